@@ -1,0 +1,55 @@
+"""Timing two things side by side, in turns, so that both meet the same machine."""
+
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+M21NETS = [sys.executable, "-m", "m21nets"]
+
+
+def best_seconds(
+    *jobs: Callable[[], object], rounds: int = 5, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
+    """The shortest time of each job."""
+    best = [float("inf")] * len(jobs)
+    for _ in range(rounds):
+        for index, job in enumerate(jobs):
+            start = clock()
+            job()
+            best[index] = min(best[index], clock() - start)
+    return best
+
+
+def peak_bytes(job: Callable[[], object]) -> int:
+    """The most memory that Python and numpy held for a job at one time."""
+    tracemalloc.start()
+    try:
+        job()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def process(*words: str | Path) -> Callable[[], object]:
+    """A job that runs a command from a cold start."""
+    return lambda: subprocess.run(words, check=True, capture_output=True)
+
+
+def music21_key_process(path: Path) -> Callable[[], object]:
+    """The peer of a cold start: parse with music21, without its cache, and find the key."""
+    script = (
+        "import sys, music21; "
+        "music21.converter.parse(sys.argv[1], forceSource=True, storePickle=False).analyze('key')"
+    )
+    return process(sys.executable, "-c", script, path)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print Markdown, a row as soon as it is measured."""
+    print("|", " | ".join(header), "|\n|" + " --- |" * len(header))
+    for row in rows:
+        print("|", " | ".join(map(str, row)), "|", flush=True)
+    print()

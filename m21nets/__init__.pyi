@@ -1,0 +1,10 @@
+from .api.composites import modal_composite as modal_composite
+from .api.composites import temporal_composites as temporal_composites
+from .api.composites import tonal_composite as tonal_composite
+from .api.keys import find_key as find_key
+from .api.reading import read as read
+from .api.reading import read_all as read_all
+from .errors import M21NetsError as M21NetsError
+from .score.key import Key as Key
+from .score.piece import Piece as Piece
+from .version import __version__ as __version__

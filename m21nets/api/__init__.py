@@ -1,0 +1,1 @@
+"""The public functions. This is the only layer in which a source becomes a `Piece`."""

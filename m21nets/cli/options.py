@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+import re
+import sys
+
+import click
+
+
+def _bar_range(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*(\d{1,9})\s*(?:(-|–|:|\.\.)\s*(\d{1,9})?)?\s*", text)
+    if not match:
+        raise click.BadParameter("write one bar (5), a range (5-12) or an open range (5-)")
+    return int(match[1]), int(match[3] or (sys.maxsize if match[2] else match[1]))
+
+
+part = click.option(
+    "--part",
+    metavar="PART",
+    multiple=True,
+    callback=lambda _, __, parts: parts or None,
+    help="Only this part: its name, or its number from 1 at the top. Repeat for several.",
+)
+bars = click.option(
+    "--bars", metavar="FIRST-LAST", callback=_bar_range, help="Only these bars, as printed."
+)
+key = click.option("--key", metavar="KEY", help="Overrule the found key, as in 'Eb dorian'.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")

@@ -1,0 +1,36 @@
+"""Results go to standard output, messages to standard error."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text from a file, made unable to steer the terminal."""
+    return _UNPRINTABLE.sub("?", text)
+
+
+def say(text: str = "") -> None:
+    """Print a line of results."""
+    click.echo(printable(text))
+
+
+def tell(text: str) -> None:
+    """Print a message that is no part of the results."""
+    click.echo(printable(text), err=True)
+
+
+def say_json(value: object) -> None:
+    """Print results for programs."""
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print results in aligned columns."""
+    lines = [list(header), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))

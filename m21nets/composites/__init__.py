@@ -1,0 +1,1 @@
+"""Composites, which are 12-vectors over pitch classes, and the autoassociator."""

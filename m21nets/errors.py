@@ -1,0 +1,29 @@
+"""Every refusal is an `M21NetsError` that names the input, the cause and what to do."""
+
+from collections.abc import Collection
+
+
+class M21NetsError(Exception):
+    """The root of all errors that m21nets raises on purpose."""
+
+
+class ReadError(M21NetsError):
+    """A file is missing, damaged, of the wrong kind or past a limit."""
+
+
+class WriteError(M21NetsError):
+    """A result could not be written; what was there before is left whole."""
+
+
+class InputError(M21NetsError, ValueError):
+    """The data cannot be analysed as asked: no notes, no such part, too large."""
+
+
+class OptionError(M21NetsError, ValueError):
+    """An option has a value that is wrong whatever the data."""
+
+
+def check_choice(option: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a value that is not one of the named choices."""
+    if not isinstance(value, str) or value not in choices:
+        raise OptionError(f"unknown {option} {value!r}: choose from {', '.join(choices)}")

@@ -1,0 +1,1 @@
+"""Results as files: tables, graph files and marked-up scores."""

@@ -1,0 +1,1 @@
+"""The key and mode of a piece, and its local keys."""

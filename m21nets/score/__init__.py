@@ -1,0 +1,1 @@
+"""The note table, and pitches, keys, bars and times as values."""

@@ -1,0 +1,88 @@
+"""The table of bars, and where a time falls in it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from m21nets.score.arrays import Floats, Ints, Table
+from m21nets.score.times import snap, tidy
+
+BAR_DTYPE = np.dtype(
+    [
+        ("start", "f8"),
+        ("number", "i4"),  # as printed
+        ("numerator", "i2"),
+        ("denominator", "i2"),
+        ("missing", "f8"),  # quarter notes that a pickup lacks at its start
+    ]
+)
+_SAME_TIME = 1e-6
+
+
+def bar_table(start: Floats, end: float, number: ArrayLike | None, metre: ArrayLike) -> Table:
+    """Bars from their starts and (numerator, denominator) pairs, with the pickups found.
+
+    Without printed numbers, an opening pickup is bar 0 and the first full bar is bar 1.
+    """
+    bars = np.zeros(len(start), BAR_DTYPE)
+    bars["start"] = start
+    bars["numerator"], bars["denominator"] = np.transpose(metre)
+    full = 4.0 * bars["numerator"] / bars["denominator"]
+    length = np.append(start[1:], end) - start
+    lacking = np.maximum(tidy(full - length), 0)
+    if len(bars) > 1:
+        bars["missing"][0] = lacking[0]
+    # A bar split by a repeat sign or a double bar: the second half leads into the next bar.
+    for index in np.flatnonzero(lacking[:-1] * lacking[1:]).tolist():
+        halves = abs(length[index] - lacking[index + 1]) < _SAME_TIME
+        if halves and not bars["missing"][index]:
+            bars["missing"][index + 1] = lacking[index + 1]
+    bars["number"] = np.cumsum(bars["missing"] == 0) if number is None else number
+    return bars
+
+
+def bars_from_starts(start: Floats, end: float) -> Table:
+    """Bars of which only the starts are known: each takes the metre that its length suggests."""
+    length = snap(np.diff(start))
+    if not len(length):
+        return bar_table(start, end, None, (4, 4))
+    usual = float(np.sort(length)[len(length) // 2])
+    length = np.append(length, usual)
+    # A short bar that stands alone is a pickup or half a bar, not a change of metre.
+    repeated = np.diff(length, prepend=0) * np.diff(length, append=0) == 0
+    length = np.where((length < usual) & ~repeated, usual, length)
+    denominator = np.select([length % 1 == 0, length % 0.5 == 0], [4, 8], 16)
+    numerator = np.clip(np.rint(length * denominator / 4), 1, np.iinfo(np.int16).max)
+    return bar_table(start, end, None, np.column_stack([numerator, denominator]))
+
+
+def display_bars(first: float, end: float) -> Table:
+    """Bars of four quarter notes, for music whose metre is unknown; bar 1 starts at time 0."""
+    index = np.arange(min(np.floor(first / 4), 0), max(np.ceil(end / 4), 1))
+    return bar_table(4 * index, 4 * index[-1] + 4, index + 1, (4, 4))
+
+
+def beat_lengths(bars: Table) -> Floats:
+    """Quarter notes in one beat of each bar: 1.5 in 6/8."""
+    compound = (bars["numerator"] % 3 == 0) & (bars["numerator"] > 3)
+    lengths: Floats = np.where(compound, 12.0, 4.0) / bars["denominator"]
+    return lengths
+
+
+def bar_indexes(bars: Table, times: ArrayLike) -> Ints:
+    """The row of `bars` in which each time falls."""
+    return np.maximum(np.searchsorted(bars["start"], np.add(times, _SAME_TIME), "right") - 1, 0)
+
+
+def bar_and_beat(bars: Table, times: ArrayLike) -> tuple[Ints, Floats]:
+    """The printed bar number and the beat, counted from 1, of each time."""
+    index = bar_indexes(bars, times)
+    into_bar = times - (bars["start"] - bars["missing"])[index]
+    return bars["number"][index], tidy(1 + into_bar / beat_lengths(bars)[index])
+
+
+def metrical_strength(bars: Table, times: ArrayLike) -> Floats:
+    """1 on a downbeat, 1/2 in the middle of four beats, 1/4 on another beat, 0 between beats."""
+    beat = snap(bar_and_beat(bars, times)[1])
+    beats_in_bar = 4.0 * bars["numerator"] / bars["denominator"] / beat_lengths(bars)
+    middle = (beats_in_bar[bar_indexes(bars, times)] == 4) & (beat == 3)
+    return np.select([beat == 1, middle, beat % 1 == 0], [1, 0.5, 0.25], 0.0)

@@ -1,0 +1,174 @@
+"""`Piece`: what every reader produces and every analysis takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from m21nets.errors import InputError
+from m21nets.score.arrays import Floats, Ints, Table
+from m21nets.score.bars import bars_from_starts, display_bars
+from m21nets.score.excerpt import BarRange, PartChoice, notes_in_bars, notes_in_parts
+from m21nets.score.key import Key
+from m21nets.score.limits import check_size
+from m21nets.score.notes import checked_column, note_table
+from m21nets.score.pitch import guess_spelling, pitch_name
+from m21nets.score.times import snap
+
+if TYPE_CHECKING:
+    import music21
+
+
+class Timing(NamedTuple):
+    """When each row of the note table starts and ends, ready to be compared with ``==``."""
+
+    onset: Floats
+    end: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Piece:
+    """One piece of music as a read-only table of notes.
+
+    >>> piece = Piece.from_notes([0, 1, 2], [1, 1, 2], [60, 64, 67])
+    >>> piece.note_names()
+    ['C4', 'E4', 'G4']
+    """
+
+    notes: Table
+    bars: Table
+    parts: Mapping[int, str] = field(default_factory=dict)  # names, by number
+    title: str = ""
+    composer: str = ""
+    declared_key: Key | None = None  # as the file states it; no analysis reads this
+    origin: str = "the given notes"  # how messages name the source
+    spelled: bool = True  # False: the tpc column is a guess
+    metred: bool = True  # False: the bars are for display only
+    quantize: float | None = None  # for performances: the grid, in quarter notes, of `timing`
+
+    def __post_init__(self) -> None:
+        # Cached properties would go stale if the tables could change.
+        self.notes.flags.writeable = self.bars.flags.writeable = False
+
+    @classmethod
+    def from_notes(
+        cls,
+        onset: ArrayLike,
+        duration: ArrayLike,
+        pitch: ArrayLike,
+        tpc: ArrayLike | None = None,
+        part: ArrayLike | None = None,
+        voice: ArrayLike | None = None,
+        bars: ArrayLike | None = None,
+        *,
+        title: str = "",
+    ) -> "Piece":
+        """Make a piece from arrays with one value per note, kept as given.
+
+        Times are in quarter notes, `pitch` is a MIDI number and `tpc` counts fifths from C.
+        `bars` holds the time at which each bar starts; without it the metre is unknown.
+        The ``link`` column gives each note's index in these arrays.
+        """
+        onsets = checked_column("onset", onset)
+        count = len(onsets)
+        durations = checked_column("duration", duration, count)
+        if (durations < 0).any():
+            raise InputError(f"duration[{durations.argmin()}] is negative; give 0 or more")
+        first, end = float(onsets.min(initial=0)), float((onsets + durations).max(initial=0))
+        check_size(cls.origin, count, end - first)
+
+        def whole(name: str, values: ArrayLike | None, default: int, low: int, high: int) -> Ints:
+            if values is None:
+                return np.full(count, default)
+            return checked_column(name, values, count, (low, high)).astype(np.int64)
+
+        pitches = whole("pitch", pitch, 0, 0, 127)
+        tpcs = guess_spelling(pitches) if tpc is None else whole("tpc", tpc, 0, -35, 35)
+        parts = whole("part", part, 1, -32767, 32767)
+        if bars is None:
+            bar_table = display_bars(first, end)
+        else:
+            starts = checked_column("bars", bars)
+            if not len(starts) or (np.diff(starts) <= 0).any():
+                raise InputError("bars must hold the start time of each bar, in rising order")
+            if count and onsets.min() < starts[0] - 1e-3:  # a pickup before the first barline
+                starts = np.append(onsets.min(), starts)
+            bar_table = bars_from_starts(starts, end)
+        notes = note_table(
+            bar_table,
+            onset=onsets,
+            duration=durations,
+            pitch=pitches,
+            tpc=tpcs,
+            part=parts,
+            voice=whole("voice", voice, 0, -32767, 32767),
+            link=np.arange(count),
+        )
+        names = {number: f"Part {number}" for number in sorted(set(parts.tolist()))}
+        return cls(notes, bar_table, names, title, spelled=tpc is not None, metred=bars is not None)
+
+    @cached_property
+    def end(self) -> float:
+        """When the last note stops."""
+        return float((self.notes["onset"] + self.notes["duration"]).max()) if len(self) else 0.0
+
+    @cached_property
+    def timing(self) -> Timing:
+        """Snapped times of the notes; on the `quantize` grid if the piece has one."""
+        onset, duration = self.notes["onset"], self.notes["duration"]
+        end = onset + duration
+        if self.quantize:
+            step = self.quantize
+            onset = np.rint(onset / step) * step
+            end = np.maximum(np.rint(end / step) * step, onset + step * (duration > 0))
+        return Timing(snap(onset), snap(end))
+
+    @cached_property
+    def voices(self) -> tuple[Ints, ...]:
+        """Single lines: for each, its row numbers in `notes`, in order of time."""
+        from m21nets.score.voices import find_voices
+
+        return find_voices(self)
+
+    def select(self, part: PartChoice | None = None, bars: BarRange | None = None) -> "Piece":
+        """An excerpt, with its times and bar numbers unchanged.
+
+        `part` is a name or a number from 1, or a list of them. `bars` is a printed bar number or
+        a ``(first, last)`` pair, both included; notes are cut at the ends of that range.
+        """
+        excerpt = self
+        if part is not None:
+            notes, parts = notes_in_parts(excerpt, part)
+            excerpt = replace(excerpt, notes=notes, parts=parts)
+        if bars is not None:
+            notes, bar_table = notes_in_bars(excerpt, bars)
+            excerpt = replace(excerpt, notes=notes, bars=bar_table)
+        return excerpt
+
+    def note_names(self, rows: Ints | slice = slice(None)) -> list[str]:
+        """Names such as ``"Ab4"`` for the given rows, or for all."""
+        pitch, tpc = self.notes["pitch"][rows], self.notes["tpc"][rows]
+        return list(map(pitch_name, pitch.tolist(), tpc.tolist()))
+
+    def require_notes(self) -> None:
+        """Refuse a piece in which nothing sounds; every analysis starts with this."""
+        if not self.notes["duration"].any():
+            raise InputError(
+                f"{self.origin}: no notes to analyse (rests, drums and grace notes do not count); "
+                "choose another file, part or range of bars"
+            )
+
+    def to_music21(self) -> "music21.stream.Score":
+        """A new score of these notes, at sounding pitch."""
+        from m21nets.score.notation import to_score
+
+        return to_score(self)
+
+    def __len__(self) -> int:
+        return len(self.notes)
+
+    def __repr__(self) -> str:
+        return f"<Piece {self.title or self.origin!r}: {len(self)} notes, {len(self.bars)} bars>"
