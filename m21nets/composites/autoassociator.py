@@ -1,0 +1,95 @@
+"""Bharucha's autoassociator: it learns patterns, then expects what is missing from a new one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from m21nets.composites.patterns import Patterns, checked_patterns, peaking_at_one
+from m21nets.composites.trainable import Trainable
+from m21nets.composites.training import Training, checked_seeds, train_side_by_side
+from m21nets.errors import InputError
+from m21nets.score.arrays import Floats, Ints
+
+_INITIAL_SPREAD = 0.01
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Autoassociator(Trainable):
+    """Weights from input units to as many expectation units, trained by the delta rule.
+
+    Training stops once every error is under `criterion`. Completion comes from stopping early:
+    a much lower criterion trains the weights towards the identity, which only echoes its input.
+
+    >>> from m21nets.composites.patterns import training_set
+    >>> network = Autoassociator(seed=0).fit(training_set("major-keys"))
+    >>> float(network.expect("D E F G A B")[0].round(1))  # the missing C
+    0.5
+
+    J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 1999.
+    """
+
+    rate: float = 0.05
+    criterion: float = 0.2
+
+    _KIND = "autoassociator"
+
+    @property
+    def weights(self) -> Floats:
+        """``weights[i, e]`` links input `i` to expectation `e`."""
+        return self.training.weights[0]
+
+    def fit(self, patterns: Patterns) -> Self:
+        """Learn a row for each pattern, from fresh weights. Each is first scaled to peak at 1."""
+        (self._training,) = self._train(patterns, [self.seed])
+        return self
+
+    def fit_seeds(self, patterns: Patterns, seeds: int | Iterable[int]) -> list[Self]:
+        """A new network for each seed: what `fit` would give, but trained side by side."""
+        seeds = checked_seeds(seeds)
+        return list(map(self._trained_copy, self._train(patterns, seeds), seeds))
+
+    def expect(self, pattern: Patterns) -> Floats:
+        """The expectation at each unit, for a pattern or a row of each, scaled to peak at 1."""
+        return (
+            peaking_at_one(checked_patterns("pattern", pattern, len(self.weights))) @ self.weights
+        )
+
+    def averaged_over_keys(self) -> Self:
+        """A copy whose weights depend on the interval alone, so that all keys are treated alike."""
+        units = np.arange(len(self.weights))
+        intervals = (units - units[:, None]) % len(units)
+        means = np.bincount(intervals.ravel(), self.weights.ravel()) / len(units)
+        return self._trained_copy(replace(self.training, weights=[means[intervals]]), self.seed)
+
+    def _fits(self, layers: list[Floats]) -> bool:
+        return [layer.shape for layer in layers] == [(len(layers[0]),) * 2]
+
+    def _train(self, given: Patterns, seeds: list[int]) -> list[Training]:
+        patterns = peaking_at_one(np.atleast_2d(checked_patterns("patterns", given)))
+        energy = float((patterns**2).sum(axis=1).max())
+        if not energy:
+            raise InputError("the patterns are all zeros: give something to learn")
+        if self.rate * energy >= 2:
+            raise InputError(
+                f"rate is {self.rate:g}, at which these patterns make training diverge: "
+                f"keep it under {2 / energy:.3g}"
+            )
+
+        def epoch(layers: list[Floats], order: Ints) -> Floats:
+            (weights,) = layers
+            for shown in patterns[order, None]:  # (seeds, 1, units)
+                weights += shown.mT * (self.rate * (shown - shown @ weights))
+            worst: Floats = np.abs(patterns - patterns @ weights).max(axis=(1, 2))
+            return worst
+
+        return train_side_by_side(
+            epoch,
+            seeds,
+            shapes=[(patterns.shape[1],) * 2],
+            spread=_INITIAL_SPREAD,
+            pattern_count=len(patterns),
+            criterion=self.criterion,
+            max_epochs=self.max_epochs,
+        )
