@@ -1,0 +1,1 @@
+"""Viewpoints, the transition recognition (TR) network, its maps, and motifs."""

@@ -1,0 +1,200 @@
+"""The transition recognition network."""
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from m21nets.errors import InputError
+from m21nets.score.arrays import Ints
+from m21nets.score.piece import Piece
+from m21nets.storage import FilePath
+from m21nets.transitions.alphabet import Alphabet
+from m21nets.transitions.recognition import Firing, Recognizer
+from m21nets.transitions.suffixes import END, SuffixIndex, join_sequences
+from m21nets.transitions.viewpoints.lines import Line, Place
+from m21nets.transitions.viewpoints.viewpoint import Viewpoint
+
+if TYPE_CHECKING:
+    from m21nets.transitions.graph import TransitionMap
+
+Pattern: TypeAlias = tuple[Hashable, ...]
+MAX_SYMBOLS = 200_000_000
+MAX_CELLS = 200_000
+
+
+class TRNetwork:
+    """A cell for every pattern in some sequences, held in linear space.
+
+    >>> network = TRNetwork.from_sequences(["GEDECEDE"])
+    >>> len(network.symbols), network.cell_count, network.count("EDE")
+    (4, 25, 2)
+    >>> network.following("E")
+    {'D': 0.6666666666666666, 'C': 0.3333333333333333}
+    """
+
+    def __init__(self, viewpoint: Viewpoint | None = None) -> None:
+        self.viewpoint = viewpoint  # how scores become symbols; None for plain sequences
+        self.alphabet = Alphabet(viewpoint.identity if viewpoint else None)
+        self.numbers: list[Ints] = []  # each sequence, as numbers in the alphabet
+        self.lines: list[Line | None] = []  # where each sequence stands in a score
+        self._size = 0
+
+    @classmethod
+    def from_sequences(cls, sequences: Iterable[Iterable[Hashable]]) -> "TRNetwork":
+        """Learn sequences of any hashable symbols. No pattern spans two sequences."""
+        if isinstance(sequences, str | bytes) or not isinstance(sequences, Iterable):
+            raise InputError("from_sequences takes a list of sequences; put this one in a list")
+        return cls().add(*sequences)
+
+    def add(self, *sequences: Iterable[Hashable] | Piece) -> "TRNetwork":
+        """Learn more sequences, or pieces if the network has a viewpoint. Returns the network."""
+        learned = [
+            (self.alphabet.learn(symbols), line)
+            for item in sequences
+            for symbols, line in self._view(item)
+        ]
+        return self.extend(learned)
+
+    def extend(self, learned: list[tuple[Ints, Line | None]]) -> "TRNetwork":
+        """Add sequences that are already numbered by this network's alphabet."""
+        size = self._size + sum(len(numbers) + 1 for numbers, _ in learned)
+        if size > MAX_SYMBOLS:
+            raise InputError(f"a network holds {MAX_SYMBOLS:,} symbols; split the sequences")
+        self._size = size
+        self.numbers += [numbers for numbers, _ in learned]
+        self.lines += [line for _, line in learned]
+        for stale in ("index", "_all_numbers", "cell_count"):
+            self.__dict__.pop(stale, None)
+        return self
+
+    def _view(
+        self, item: Iterable[Hashable] | Piece
+    ) -> Iterable[tuple[Iterable[Hashable], Line | None]]:
+        if not isinstance(item, Piece):
+            return [(item, None)]
+        if self.viewpoint is None:
+            raise InputError("this network has no viewpoint for scores; make one with tr_network")
+        return self.viewpoint.view(item)
+
+    @cached_property
+    def _all_numbers(self) -> Ints:
+        return join_sequences(self.numbers)
+
+    @cached_property
+    def index(self) -> SuffixIndex:
+        """The suffix array, built on the first question after an `add`."""
+        return SuffixIndex(self.alphabet.codes_of(self._all_numbers))
+
+    @property
+    def symbols(self) -> list[Hashable]:
+        """The symbol of each input cell."""
+        return [self.pattern_at(p, 1)[0] for p in self.index.suffixes[self.index.input_cells().row]]
+
+    @property
+    def pieces(self) -> list[Piece]:
+        """The pieces that it has learned."""
+        return list(dict.fromkeys(line.piece for line in self.lines if line))
+
+    @cached_property
+    def cell_count(self) -> int:
+        """The number of transition cells: distinct patterns of two or more symbols."""
+        new = self.index.lengths() - np.maximum(self.index.shared[:-1], 1)
+        return int(np.maximum(new, 0).sum(dtype=np.int64))
+
+    def sequences(self) -> list[Pattern]:
+        """All that it has learned, in order."""
+        symbols = [None, *self.alphabet.symbols]
+        return [tuple(map(symbols.__getitem__, numbers.tolist())) for numbers in self.numbers]
+
+    def pattern_at(self, position: int, length: int) -> Pattern:
+        """The symbols at a position of the index's text."""
+        symbols = self.alphabet.symbols
+        return tuple(symbols[n - 1] for n in self._all_numbers[position:][:length].tolist())
+
+    def places_at(self, positions: Ints, length: int) -> list[Place]:
+        """The places of the patterns at some positions of the index's text."""
+        sequences = self.index.sequence_of(positions)
+        offsets = positions - self.index.starts[sequences]
+        return [
+            line.place(sequence, at, length)
+            if (line := self.lines[sequence])
+            else Place(sequence, at, float(at), float(at + length))
+            for sequence, at in zip(sequences.tolist(), offsets.tolist(), strict=True)
+        ]
+
+    def _find(self, pattern: Iterable[Hashable]) -> tuple[range, int]:
+        """The rows of the index that start with a pattern, and its length."""
+        if isinstance(pattern, str) and self.viewpoint:
+            raise InputError(
+                f"{pattern!r}: give a list of symbols, such as ['C4', 'D4'] or [2, -1]"
+            )
+        if not isinstance(pattern, Iterable) or not (symbols := list(pattern)):
+            raise InputError("a pattern must be a sequence of one or more symbols")
+        codes = [code for code in map(self.alphabet.code, symbols) if code]
+        return self.index.find(codes) if len(codes) == len(symbols) else range(0), len(symbols)
+
+    def count(self, pattern: Iterable[Hashable]) -> int:
+        """How often a pattern occurs, overlaps included; takes logarithmic time."""
+        return len(self._find(pattern)[0])
+
+    def locate(self, pattern: Iterable[Hashable]) -> list[Place]:
+        """Every occurrence of a pattern, in the order of the sequences."""
+        rows, length = self._find(pattern)
+        return self.places_at(self.index.positions(rows.start, len(rows)), length)
+
+    def following(self, pattern: Iterable[Hashable]) -> dict[Hashable, float]:
+        """The symbols that come after a pattern, with their probabilities, likeliest first."""
+        rows, length = self._find(pattern)
+        counts = {}
+        while rows:
+            position = int(self.index.suffixes[rows.start]) + length
+            code = int(self.index.text[position])
+            same = self.index.find([code], rows, length)
+            if code != END:
+                counts[self.pattern_at(position, 1)[0]] = len(same)
+            rows = range(same.stop, rows.stop)
+        total = sum(counts.values())
+        return {s: n / total for s, n in sorted(counts.items(), key=lambda item: -item[1])}
+
+    def recognizer(self) -> Recognizer:
+        """A listener to feed symbol by symbol; it knows what the network has learned so far."""
+        return Recognizer(self.index, self.alphabet)
+
+    def recognize(self, music: Iterable[Hashable] | Piece) -> list[Firing]:
+        """What fires on each symbol of a sequence, or of each voice of a piece in turn."""
+        firings = []
+        for sequence, (symbols, line) in enumerate(self._view(music)):
+            listener = self.recognizer()
+            for position, symbol in enumerate(symbols):
+                firings.append(listener.step(symbol, line and line.place(sequence, position, 1)))
+        return firings
+
+    def to_networkx(
+        self, *, max_level: int | None = None, min_count: int = 1, max_cells: int = MAX_CELLS
+    ) -> "TransitionMap":
+        """Every cell up to `max_level` that fires `min_count` times or more, as a DAG.
+
+        More than `max_cells` are refused: `transition_map` picks out the readable part.
+        """
+        from m21nets.transitions.whole import whole_graph
+
+        return whole_graph(self, max_level, min_count, max_cells)
+
+    def save(self, path: FilePath) -> None:
+        """Write the network, with the notes of its pieces, to a file that `load` opens."""
+        from m21nets.transitions.saving import save_network
+
+        save_network(self, path)
+
+    @staticmethod
+    def load(path: FilePath) -> "TRNetwork":
+        """Open a file that `save` wrote."""
+        from m21nets.transitions.saving import load_network
+
+        return load_network(path)
+
+    def __repr__(self) -> str:
+        symbols = self._size - len(self.numbers)
+        return f"<TRNetwork of {symbols:,} symbols in {len(self.numbers):,} sequences>"

@@ -1,0 +1,34 @@
+"""What a viewpoint may know about a piece."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from m21nets.score.arrays import Floats
+from m21nets.score.key import Key
+from m21nets.score.piece import Piece
+
+
+@dataclass
+class Context:
+    """A piece, and the settings under which it is viewed."""
+
+    piece: Piece
+    key: Key | None = None  # overrules the local keys
+    tick: float | None = None  # overrules the grid that the rhythms call for
+
+    @cached_property
+    def key_changes(self) -> tuple[Floats, list[Key]]:
+        """When each key takes over, and the keys."""
+        if self.key:
+            return self.piece.timing.onset[:1], [self.key]
+        from m21nets.keys.local import local_keys
+
+        spans = local_keys(self.piece)
+        return np.array([s.start for s in spans]), [Key(s.key.tpc, s.key.mode) for s in spans]
+
+    def keys_at(self, times: Floats) -> list[Key]:
+        """The key at each time."""
+        starts, keys = self.key_changes
+        return [keys[index] for index in np.searchsorted(starts[1:], times, "right").tolist()]

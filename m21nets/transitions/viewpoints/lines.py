@@ -1,0 +1,68 @@
+"""Tying symbols to the score that they came from."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from m21nets.score.arrays import Floats, Ints
+from m21nets.score.bars import bar_and_beat
+from m21nets.score.piece import Piece
+
+
+class Place(NamedTuple):
+    """One occurrence of a pattern. The fields from `piece` on are filled in only for scores."""
+
+    sequence: int
+    position: int  # of its first symbol in that sequence, from 0
+    start: float  # quarter notes; symbols, outside a score
+    end: float
+    piece: Piece | None = None
+    part: int | None = None  # None where a symbol spans all parts
+    bar: int | None = None
+    beat: float | None = None
+    notes: Ints | None = None  # row numbers in ``piece.notes``
+
+    def __str__(self) -> str:
+        if self.piece is None:
+            return f"sequence {self.sequence + 1}, symbol {self.position + 1}"
+        part = "" if self.part is None else f"{self.piece.parts[self.part]}, "
+        return f"{part}bar {self.bar}, beat {self.beat:.3g}"
+
+    def __repr__(self) -> str:
+        return f"<Place {self}>"
+
+
+@dataclass(frozen=True, eq=False)
+class VoiceLine:
+    """A sequence along one voice. Its first symbol takes `looks_back` + 1 notes."""
+
+    piece: Piece
+    rows: Ints
+    looks_back: int
+
+    def place(self, sequence: int, position: int, length: int) -> Place:
+        """Where `length` symbols from `position` stand in the score."""
+        rows, notes = self.rows[position : position + length + self.looks_back], self.piece.notes
+        first, last = notes[rows[0]], notes[rows[-1]]
+        start, end = float(first["onset"]), float(last["onset"] + last["duration"])
+        where = int(first["part"]), int(first["bar"]), float(first["beat"])
+        return Place(sequence, position, start, end, self.piece, *where, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class TimeLine:
+    """A sequence across all parts. Symbol `i` lasts from ``edges[i]`` to ``edges[i + 1]``."""
+
+    piece: Piece
+    edges: Floats
+
+    def place(self, sequence: int, position: int, length: int) -> Place:
+        """Where `length` symbols from `position` stand, with the notes that begin there."""
+        start, end = self.edges[[position, position + length]].tolist()
+        bar, beat = bar_and_beat(self.piece.bars, start)
+        rows = np.arange(*np.searchsorted(self.piece.timing.onset, [start, end]))
+        return Place(sequence, position, start, end, self.piece, None, int(bar), float(beat), rows)
+
+
+Line = VoiceLine | TimeLine
