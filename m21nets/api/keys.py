@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from m21nets.api.reading import Source, read
-from m21nets.keys import finding
+from m21nets.keys import finding, local
+from m21nets.keys.methods import DEFAULT_METHOD
 from m21nets.score.excerpt import BarRange, PartChoice
 
 
 def find_key(
     source: Source,
     *,
-    method: str = finding.DEFAULT_METHOD,
+    method: str = DEFAULT_METHOD,
     modes: Sequence[str] | None = None,
     part: PartChoice | None = None,
     bars: BarRange | None = None,
@@ -21,3 +22,22 @@ def find_key(
     'F# minor'
     """
     return finding.find_key(read(source, part=part, bars=bars), method=method, modes=modes)
+
+
+def local_keys(
+    source: Source,
+    *,
+    method: str = DEFAULT_METHOD,
+    sensitivity: float = 1.0,
+    part: PartChoice | None = None,
+    bars: BarRange | None = None,
+) -> list[local.KeySpan]:
+    """The keys that the music passes through, in order and without gaps.
+
+    A `sensitivity` above 1 follows briefer changes, one below 1 only longer ones, and 0 none.
+
+    >>> print(local_keys("corpus:bach/bwv66.6")[-1].key)
+    F# minor
+    """
+    piece = read(source, part=part, bars=bars)
+    return local.local_keys(piece, method=method, sensitivity=sensitivity)

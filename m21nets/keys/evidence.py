@@ -2,11 +2,16 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from m21nets.composites.profiles import correlations
 from m21nets.composites.tonal import tonal_composite
+from m21nets.keys.steps import cut_into_steps, sounding_time, sounds_of
 from m21nets.score.arrays import Floats
 from m21nets.score.piece import Piece
 
+QUALITIES = ("major", "minor")
+_PROFILE_CHANGE_COST = 8.0
 _PROFILE_SHARPNESS = 15.0  # turns a lead of 0.1 in correlation into odds of about 4 to 1
 
 
@@ -18,7 +23,23 @@ class Evidence(NamedTuple):
     correlation: Floats | None = None
 
 
+class LocalEvidence(NamedTuple):
+    """Support for each major and minor key in the steps between `edges`."""
+
+    edges: Floats
+    log_odds: Floats  # (steps, 2, 12), each step up to a constant
+    change_cost: float  # the log odds that a change of key must gain
+
+
 def profile_evidence(piece: Piece, profiles: Floats) -> Evidence:
     """Correlate the tonal composite with a major and a minor profile."""
     fit = correlations(tonal_composite(piece), profiles)
-    return Evidence(("major", "minor"), _PROFILE_SHARPNESS * fit, fit)
+    return Evidence(QUALITIES, _PROFILE_SHARPNESS * fit, fit)
+
+
+def local_profile_evidence(piece: Piece, profiles: Floats) -> LocalEvidence:
+    """Correlate what sounds in each step with a major and a minor profile."""
+    sounds = sounds_of(piece)
+    steps = cut_into_steps(sounds)
+    fit = correlations(np.sqrt(sounding_time(sounds, steps) / steps.unit), profiles)
+    return LocalEvidence(steps.edges, 4 * fit, _PROFILE_CHANGE_COST)

@@ -2,24 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from m21nets.errors import OptionError, check_choice
-from m21nets.keys import methods
 from m21nets.keys.evidence import Evidence
+from m21nets.keys.methods import DEFAULT_METHOD, load_method
 from m21nets.keys.spelling import Speller
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 
 if TYPE_CHECKING:
     import music21
-
-DEFAULT_METHOD = "albrecht-shanahan"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,21 +35,13 @@ class FoundKey(Key):
         return key
 
 
-@cache
-def method_names() -> tuple[str, ...]:
-    """The values that `method` can take."""
-    return tuple(module.name.replace("_", "-") for module in iter_modules(methods.__path__))
-
-
 def find_key(
     piece: Piece, *, method: str = DEFAULT_METHOD, modes: Sequence[str] | None = None
 ) -> FoundKey:
     """The likeliest key of a piece."""
-    check_choice("method", method, method_names())
+    weigh = load_method(method).weigh
     piece.require_notes()
-    evidence: Evidence = import_module(f"{methods.__name__}.{method.replace('-', '_')}").weigh(
-        piece
-    )
+    evidence: Evidence = weigh(piece)
     modes = evidence.modes if modes is None else [modes] if isinstance(modes, str) else modes
     if not modes:
         raise OptionError("modes is empty: name at least one")

@@ -9,13 +9,14 @@ from m21nets.score.piece import Piece
 
 
 class Speller:
-    """Chooses among the enharmonic names of a key by the notes of one piece."""
+    """Chooses among the enharmonic names of a key by the notes of a piece, or some rows of it."""
 
-    def __init__(self, piece: Piece) -> None:
+    def __init__(self, piece: Piece, rows: slice = slice(None)) -> None:
         self._time_on: defaultdict[int, float] = defaultdict(float)
-        if piece.spelled:
-            flattest = int(piece.notes["tpc"].min())
-            totals = np.bincount(piece.notes["tpc"] - flattest, piece.notes["duration"])
+        notes = piece.notes[rows]
+        if piece.spelled and len(notes):
+            flattest = int(notes["tpc"].min())
+            totals = np.bincount(notes["tpc"] - flattest, notes["duration"])
             self._time_on.update(enumerate(totals.tolist(), flattest))
 
     def tonic(self, tonic_pc: int, mode: str) -> int:

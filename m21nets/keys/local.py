@@ -1,0 +1,131 @@
+"""Local keys: from a method's evidence at each step to spans of one key."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from m21nets.errors import OptionError
+from m21nets.keys.evidence import QUALITIES, LocalEvidence
+from m21nets.keys.finding import find_key
+from m21nets.keys.methods import DEFAULT_METHOD, load_method, method_names
+from m21nets.keys.spelling import Speller
+from m21nets.score.arrays import Floats, Ints
+from m21nets.score.bars import bar_and_beat
+from m21nets.score.key import Key
+from m21nets.score.piece import Piece
+
+
+@dataclass(frozen=True)
+class KeySpan:
+    """A stretch of music in one key, from `start` to `end` in quarter notes.
+
+    It starts at `beat` of `bar`, as printed. Its last note starts at `end_beat` of `end_bar`.
+    `probability` is the mean over the span for the key's tonic and quality.
+    """
+
+    start: float
+    end: float
+    key: Key
+    bar: int
+    beat: float
+    end_bar: int
+    end_beat: float
+    probability: float
+
+    def __str__(self) -> str:
+        return f"{self.key} from bar {self.bar}, beat {self.beat:.3g}, to bar {self.end_bar}"
+
+
+class KeyProbabilities(NamedTuple):
+    """``probabilities[i, quality, tonic_pc]`` holds from ``edges[i]`` to ``edges[i + 1]``.
+
+    Quality 0 is major and 1 is minor. The 24 values of a step sum to 1.
+    """
+
+    edges: Floats
+    probabilities: Floats
+
+
+def key_probabilities(piece: Piece, *, method: str = DEFAULT_METHOD) -> KeyProbabilities:
+    """How likely each major and minor key is at each step of about a beat, before smoothing."""
+    return _probabilities(_follow(piece, method))
+
+
+def local_keys(
+    piece: Piece, *, method: str = DEFAULT_METHOD, sensitivity: float = 1.0
+) -> list[KeySpan]:
+    """The keys of a piece in order, from the start of its first bar to the end of its last note."""
+    if not 0 <= sensitivity < math.inf:
+        raise OptionError(f"sensitivity is {sensitivity}: give 0 or more; the default is 1")
+    evidence = _follow(piece, method)
+    cost = evidence.change_cost / sensitivity if sensitivity else math.inf
+    path = best_path(evidence.log_odds.reshape(-1, 24), cost)
+    firsts = np.flatnonzero(np.diff(path, prepend=-1))
+
+    edges, probabilities = _probabilities(evidence)
+    lengths = np.diff(edges)
+    chosen = probabilities.reshape(-1, 24)[np.arange(len(path)), path]
+    means = np.add.reduceat(chosen * lengths, firsts) / np.add.reduceat(lengths, firsts)
+
+    onsets = piece.notes["onset"]
+    times = np.append(edges[firsts], piece.end)
+    times[0] = min(piece.bars["start"][0], onsets[0])
+    rows = [0, *np.searchsorted(onsets, times[1:-1] - 0.002).tolist(), len(onsets)]
+    bars, beats = bar_and_beat(piece.bars, times[:-1])
+    home = find_key(piece, method=method)
+    spans = []
+    for index, (first_row, stop_row) in enumerate(pairwise(rows)):
+        row, tonic_pc = divmod(int(path[firsts[index]]), 12)
+        at_home = (home.tonic_pc, home.quality) == (tonic_pc, QUALITIES[row])
+        mode = home.mode if at_home else QUALITIES[row]
+        last = piece.notes[stop_row - 1]
+        spans.append(
+            KeySpan(
+                float(times[index]),
+                float(times[index + 1]),
+                Key(Speller(piece, slice(first_row, stop_row)).tonic(tonic_pc, mode), mode),
+                int(bars[index]),
+                float(beats[index]),
+                int(last["bar"]),
+                float(last["beat"]),
+                float(means[index]),
+            )
+        )
+    return spans
+
+
+def best_path(scores: Floats, change_cost: float) -> Ints:
+    """The column for each row that gives the highest total, less a cost for each change.
+
+    This is Viterbi's algorithm for a hidden Markov model whose changes are all equally likely.
+
+    >>> best_path(np.array([[2.0, 0], [0, 1], [2, 0], [0, 9]]), 1.0).tolist()
+    [0, 0, 0, 1]
+    """
+    totals = scores.astype(np.float64)
+    for before, now in pairwise(totals):
+        now += np.maximum(before, before[before.argmax()] - change_cost)
+    leaders = totals.argmax(axis=1).tolist()
+    worth_keeping = totals >= totals.max(axis=1, keepdims=True) - change_cost
+    path = leaders.copy()
+    for step in range(len(path) - 2, -1, -1):
+        if worth_keeping[step, path[step + 1]]:
+            path[step] = path[step + 1]
+    return np.array(path)
+
+
+def _follow(piece: Piece, method: str) -> LocalEvidence:
+    module = load_method(method)
+    if not hasattr(module, "follow"):
+        able = ", ".join(name for name in method_names() if hasattr(load_method(name), "follow"))
+        raise OptionError(f"method {method} finds no local keys: choose from {able}")
+    evidence: LocalEvidence = module.follow(piece)
+    return evidence
+
+
+def _probabilities(evidence: LocalEvidence) -> KeyProbabilities:
+    odds = np.exp(evidence.log_odds - evidence.log_odds.max(axis=(1, 2), keepdims=True))
+    return KeyProbabilities(evidence.edges, odds / odds.sum(axis=(1, 2), keepdims=True))
