@@ -1,20 +1,103 @@
-"""Single lines of notes."""
+"""Single lines of notes: the notated voices, and voices separated where none are notated."""
 
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from heapq import heappop, heappush
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from m21nets.score.arrays import Ints
+from m21nets.score.voice_links import Texture, successors
 
 if TYPE_CHECKING:
     from m21nets.score.piece import Piece
 
+_BLOCK = 8192  # notes linked at a time, which bounds the memory
+_EDGE = 8  # notes at each end of a run that tell its register
+
 
 def find_voices(piece: "Piece") -> tuple[Ints, ...]:
-    """Each notated voice of each part, taking the top note of a chord and no grace notes."""
+    """Put every note but the grace notes in one line, part by part.
+
+    A notated voice is followed along the top of its chords. The other notes of a part are
+    separated, and their lines come after the notated ones, from the highest down.
+    """
     notes, (onset, end) = piece.notes, piece.timing
-    rows = np.lexsort((notes["pitch"], onset, notes["voice"], notes["part"]))
+    rows = np.lexsort((notes["pitch"], onset, notes["part"]))
     rows = rows[(end > onset)[rows]]
-    changes = np.diff(notes["part"][rows]) | np.diff(notes["voice"][rows])
-    lines = np.split(rows, np.flatnonzero(changes) + 1)
-    return tuple(line[np.diff(onset[line], append=np.inf) > 0] for line in lines if len(line))
+    performed = is_performed(piece)
+    lines: list[Ints] = []
+    for part in _split(rows, notes["part"]):
+        loose = np.ones(len(part), bool)
+        voice = notes["voice"][part]
+        for places in _split(np.argsort(voice, kind="stable"), voice):
+            own = part[places]
+            if voice[places[0]] or (end[own[:-1]] <= onset[own[1:]]).all():
+                top = np.diff(onset[own], append=np.inf) > 0
+                lines.append(own[top])
+                loose[places[top]] = False
+        if loose.any():
+            rest = part[loose]
+            texture = Texture.of(onset[rest], end[rest], notes["pitch"][rest], performed)
+            lines += [rest[line] for line in _separate(texture)]
+    return tuple(lines)
+
+
+def is_performed(piece: "Piece") -> bool:
+    """Whether the times are a player's, so that notes of one line may overlap."""
+    if piece.quantize:
+        return True
+    steps = np.diff(piece.timing.onset)
+    twenty_fourths = steps[steps > 0] * 24
+    off_grid = np.abs(twenty_fourths - np.rint(twenty_fourths)) > 0.05
+    return bool(2 * off_grid.sum() > len(off_grid))
+
+
+def _split(rows: Ints, column: Ints) -> list[Ints]:
+    """Cut rows wherever their value in a column changes."""
+    return np.split(rows, np.flatnonzero(np.diff(column[rows])) + 1) if len(rows) else []
+
+
+def _separate(texture: Texture) -> list[Ints]:
+    """Lines through a texture: each run of linked notes joins the nearest line that is silent."""
+    onset, end, pitch = (column.tolist() for column in texture[:3])
+    lines: list[list[int]] = []
+    busy: list[tuple[float, float, int]] = []  # until when, register, line
+    silent: list[tuple[float, int]] = []  # register, line
+    for run in _runs(texture):
+        while busy and busy[0][0] <= onset[run[0]]:
+            insort(silent, heappop(busy)[1:])
+        if silent:
+            register = _mean([pitch[note] for note in run[:_EDGE]])
+            place = bisect_left(silent, (register, 0), hi=len(silent) - 1)
+            place -= place and register - silent[place - 1][0] < silent[place][0] - register
+            line = silent.pop(place)[1]
+            lines[line] += run
+        else:
+            line = len(lines)
+            lines.append(run)
+        last = run[-1]
+        free = (onset[last] + end[last]) / 2 if texture.performed else end[last]
+        heappush(busy, (free, _mean([pitch[note] for note in lines[line][-_EDGE:]]), line))
+    return sorted(map(np.array, lines), key=lambda line: -texture.pitch[line].mean())
+
+
+def _runs(texture: Texture) -> Iterator[list[int]]:
+    """Chains of linked notes, in the order in which they begin."""
+    for first in range(0, len(texture.pitch), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        onset, end, pitch, performed = texture
+        following = successors(Texture(onset[block], end[block], pitch[block], performed))
+        followers = set(following)
+        for note in range(len(following)):
+            if note not in followers:
+                run = []
+                while note >= 0:
+                    run.append(first + note)
+                    note = following[note]
+                yield run
+
+
+def _mean(values: list[int]) -> float:
+    return sum(values) / len(values)

@@ -1,0 +1,37 @@
+"""Fitting the small networks of voice separation and motif ranking. Needs m21nets[train]."""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from m21nets.score.perceptron import Perceptron
+
+
+def fit(rows, targets, hidden, *, steps, weights=None, decay=0.01, batch=512, seed=0):
+    """A network whose score is the log-odds of targets between 0 and 1.
+
+    Rows are drawn in proportion to `weights`.
+    """
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    mean, spread = rows.mean(axis=0, dtype="f8"), rows.std(axis=0, dtype="f8") + 1e-3
+    inputs = torch.from_numpy(np.ascontiguousarray((rows - mean) / spread, "f4"))
+    wanted = torch.from_numpy(np.asarray(targets, "f4"))
+    linear = [torch.nn.Linear(*sizes) for sizes in pairwise([rows.shape[1], *hidden, 1])]
+    network = torch.nn.Sequential(*[m for layer in linear for m in (layer, torch.nn.ReLU())][:-1])
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
+    chances = None if weights is None else weights / weights.sum()
+    draws = np.random.default_rng(seed).choice(len(rows), (steps, batch), p=chances)
+    for drawn in torch.from_numpy(draws):
+        optimiser.zero_grad()
+        scores = network(inputs[drawn])[:, 0]
+        torch.nn.functional.binary_cross_entropy_with_logits(scores, wanted[drawn]).backward()
+        optimiser.step()
+        schedule.step()
+    layers = [np.vstack([m.weight.detach().numpy().T, m.bias.detach().numpy()]) for m in linear]
+    # The first layer takes over the standardising of the features.
+    layers[0][:-1] /= spread[:, None]
+    layers[0][-1] -= mean @ layers[0][:-1]
+    return Perceptron(layers)
