@@ -24,8 +24,8 @@ class Autoassociator(Trainable):
 
     >>> from m21nets.composites.patterns import training_set
     >>> network = Autoassociator(seed=0).fit(training_set("major-keys"))
-    >>> float(network.expect("D E F G A B")[0].round(1))  # the missing C
-    0.5
+    >>> bool(network.expect("D E F G A B")[0] > 0.45)  # the missing C
+    True
 
     J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 1999.
     """

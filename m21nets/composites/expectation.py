@@ -1,25 +1,37 @@
 """What a listener who knows the keys expects of a piece, and how far each note departs from it."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from m21nets.composites.autoassociator import Autoassociator
+from m21nets.composites.by_bar import last_onsets_before
 from m21nets.composites.patterns import training_set
 from m21nets.composites.temporal import temporal_composites
 from m21nets.composites.tonal import Weight
 from m21nets.errors import InputError
 from m21nets.score.arrays import Floats
 from m21nets.score.piece import Piece
+from m21nets.score.pitch import tpc_name
 
 HALF_LIFE = 4.0
 _LEAST_EXPECTATION = 0.02  # no note is impossible, so none is infinitely surprising
+_NOTES_IN_A_SCALE = 7
+
+
+class ImpliedNote(NamedTuple):
+    """A pitch class that a passage lacks, and how strongly it is expected; 1 is as if heard."""
+
+    name: str
+    pitch_class: int
+    expectation: float
 
 
 @cache
 def default_listener() -> Autoassociator:
-    """An autoassociator trained on the 24 keys, which treats all transpositions alike."""
-    return Autoassociator().fit(training_set("keys")).averaged_over_keys()
+    """An autoassociator trained on the 12 major keys, which treats all transpositions alike."""
+    return Autoassociator().fit(training_set("major-keys")).averaged_over_keys()
 
 
 def listener(network: Autoassociator | None) -> Autoassociator:
@@ -29,6 +41,24 @@ def listener(network: Autoassociator | None) -> Autoassociator:
     if not isinstance(network, Autoassociator) or len(network.weights) != 12:
         raise InputError("network must be an Autoassociator trained on patterns of 12 values")
     return network
+
+
+def spelling_centre(piece: Piece) -> float:
+    """The middle of the piece on the line of fifths."""
+    return float(np.average(piece.notes["tpc"], weights=piece.notes["duration"]))
+
+
+def implied_notes(composite: Floats, expected: Floats, centre: float) -> list[ImpliedNote]:
+    """The absent pitch classes among the seven most expected, spelled near `centre`."""
+    level = expected.round(9)  # so that equal expectations stand or fall together
+    least = np.sort(level)[-_NOTES_IN_A_SCALE]
+    implied = (composite == 0) & (level >= least) & (level > 0)
+    flattest = round(centre) - 5
+    return [
+        ImpliedNote(tpc_name(flattest + (7 * pc - flattest) % 12), pc, float(expected[pc]))
+        for pc in np.argsort(-level, kind="stable").tolist()
+        if implied[pc]
+    ]
 
 
 def surprise(
@@ -43,11 +73,8 @@ def surprise(
     Notes struck together do not hear each other. With nothing before it, a note has log2(12) bits.
     """
     piece.require_notes()
-    _, first, moment = np.unique(piece.timing.onset, return_index=True, return_inverse=True)
-    times = piece.notes["onset"][first]
-    if weight == "onset":  # an onset counts from its own instant, so ask at the one before
-        last_of_previous = piece.notes["onset"][first[1:] - 1]
-        times = np.append(times[0] - 1, last_of_previous)
+    struck, first, moment = np.unique(piece.timing.onset, return_index=True, return_inverse=True)
+    times = last_onsets_before(piece, struck) if weight == "onset" else piece.notes["onset"][first]
     heard = temporal_composites(
         piece, half_life=half_life, weight=weight, times=times, normalize=False
     ).composites

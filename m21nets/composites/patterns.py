@@ -85,6 +85,12 @@ def in_every_key(profiles: Mapping[str, Floats]) -> dict[str, Floats]:
     }
 
 
+def key_patterns(profiles: Floats) -> dict[str, Floats]:
+    """The keys of a major profile, and of a minor one after it, stretched to span 0 to 1."""
+    spanning = peaking_at_one(profiles - profiles.min(axis=1, keepdims=True))
+    return in_every_key(dict(zip(("major", "minor"), spanning, strict=False)))
+
+
 def training_set(name: str) -> dict[str, Floats]:
     """A ready-made set of patterns, by their names; `TRAINING_SETS` lists the sets.
 
@@ -94,5 +100,4 @@ def training_set(name: str) -> dict[str, Floats]:
     if name in ("church-modes", "north-indian"):
         scales = CHURCH_MODES if name == "church-modes" else NORTH_INDIAN_SCALES
         return {mode: pitch_class_set(degrees) for mode, degrees in scales.items()}
-    major, minor = peaking_at_one(KRUMHANSL_KESSLER - KRUMHANSL_KESSLER.min(axis=1, keepdims=True))
-    return in_every_key({"major": major, "minor": minor} if name == "keys" else {"major": major})
+    return key_patterns(KRUMHANSL_KESSLER if name == "keys" else KRUMHANSL_KESSLER[:1])

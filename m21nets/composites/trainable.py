@@ -26,13 +26,10 @@ class Trainable(ABC):
     _KIND: ClassVar[str]  # its name in a saved file
 
     def __post_init__(self) -> None:
-        check_fraction("rate", self.rate)
-        check_fraction("criterion", self.criterion)
-        check_whole("max_epochs", self.max_epochs, 1)
-        check_whole("seed", self.seed, 0)
-        # numpy's own numbers, as from a sweep over an array, would not save as JSON.
-        self.rate, self.criterion = float(self.rate), float(self.criterion)
-        self.max_epochs, self.seed = int(self.max_epochs), int(self.seed)
+        self.rate = check_fraction("rate", self.rate)
+        self.criterion = check_fraction("criterion", self.criterion)
+        self.max_epochs = check_whole("max_epochs", self.max_epochs, 1)
+        self.seed = check_whole("seed", self.seed, 0)
         self._training: Training | None = None
 
     @property

@@ -38,27 +38,26 @@ class Training:
         return f"{outcome} in {len(self.errors)} epochs, worst error {self.errors[-1]:.3f}"
 
 
-def check_whole(option: str, value: object, least: int) -> None:
-    """Refuse anything but a whole number from `least` up."""
+def check_whole(option: str, value: object, least: int) -> int:
+    """The value as a plain int, refused unless it is a whole number from `least` up."""
     if not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"{option} is {value!r}: give a whole number, {least} or more")
+    return int(value)
 
 
-def check_fraction(option: str, value: object) -> None:
-    """Refuse anything but a number from 0 to 1."""
+def check_fraction(option: str, value: object) -> float:
+    """The value as a plain float, refused unless it lies from 0 to 1."""
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise OptionError(f"{option} is {value!r}: give a number from 0 to 1")
+    return float(value)
 
 
 def checked_seeds(seeds: int | Iterable[int]) -> list[int]:
     """The given seeds; a count stands for that many, from 0."""
     if not isinstance(seeds, Iterable):
-        check_whole("seeds", seeds, 1)
-        return list(range(seeds))
-    listed = list(seeds)
+        return list(range(check_whole("seeds", seeds, 1)))
+    listed = [check_whole("seed", seed, 0) for seed in seeds]
     check_whole("the number of seeds", len(listed), 1)
-    for seed in listed:
-        check_whole("seed", seed, 0)
     return listed
 
 
