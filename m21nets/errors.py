@@ -1,6 +1,7 @@
 """Every refusal is an `M21NetsError` that names the input, the cause and what to do."""
 
 from collections.abc import Collection
+from numbers import Integral
 
 
 class M21NetsError(Exception):
@@ -27,3 +28,9 @@ def check_choice(option: str, value: object, choices: Collection[str]) -> None:
     """Refuse a value that is not one of the named choices."""
     if not isinstance(value, str) or value not in choices:
         raise OptionError(f"unknown {option} {value!r}: choose from {', '.join(choices)}")
+
+
+def check_count(option: str, value: object, least: int = 1) -> None:
+    """Refuse a value that is not a whole number of at least `least`."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise OptionError(f"{option} is {value!r}: give a whole number, {least} or more")

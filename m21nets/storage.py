@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,28 +16,62 @@ from numpy.typing import NDArray
 from m21nets.errors import ReadError, WriteError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+DRAFT_PREFIX = ".m21nets-draft-"
 
 
 @contextmanager
-def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once it is complete."""
-    target = Path(path).expanduser().resolve()
-    draft = target.parent / f".m21nets-{os.urandom(6).hex()}.tmp"
+def writing(path: FilePath) -> Iterator[Path]:
+    """The full form of a path, with the system's refusals turned into ours."""
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
-            yield file
-        with suppress(FileNotFoundError):
-            draft.chmod(target.stat().st_mode)  # a private file stays private
-        draft.replace(target)
+        yield Path(path).expanduser().resolve()
     except OSError as error:
         raise WriteError(
             f"{path}: cannot be written ({error.strerror or error}); "
             "check the path, its permissions and the free space"
         ) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is complete."""
+    with writing(path) as target:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = _draft_in(target.parent)
+        try:
+            with draft.open("xb") as file:
+                yield file
+            _move(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: FilePath) -> Iterator[Path]:
+    """A folder whose files move into the folder `path` only once all of them are complete."""
+    with writing(path) as target:
+        draft = _draft_in(target)
+        draft.mkdir(parents=True)
+        try:
+            yield draft
+            moves = {file: target / file.name for file in draft.iterdir()}
+            if blocked := next(filter(Path.is_dir, moves.values()), None):
+                raise WriteError(f"{blocked}: a folder is in the way; move it or write elsewhere")
+            for file, destination in moves.items():
+                _move(file, destination)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / (DRAFT_PREFIX + os.urandom(6).hex())
+
+
+def _move(draft: Path, target: Path) -> None:
+    if target.exists() and not target.is_file():  # replacing a device or a pipe would destroy it
+        raise WriteError(f"{target}: is not an ordinary file; choose another name")
+    with suppress(FileNotFoundError):
+        shutil.copymode(target, draft)  # a private file stays private
+    draft.replace(target)
 
 
 class Saved(NamedTuple):

@@ -2,11 +2,15 @@
 
 import re
 import sys
+from typing import TypeAlias
 
 import click
 
+Parts: TypeAlias = tuple[str, ...] | None
+Bars: TypeAlias = tuple[int, int] | None
 
-def _bar_range(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+
+def _bar_range(_: click.Context, __: click.Parameter, text: str | None) -> Bars:
     if text is None:
         return None
     match = re.fullmatch(r"\s*(\d{1,9})\s*(?:(-|–|:|\.\.)\s*(\d{1,9})?)?\s*", text)
@@ -27,3 +31,18 @@ bars = click.option(
 )
 key = click.option("--key", metavar="KEY", help="Overrule the found key, as in 'Eb dorian'.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+viewpoint = click.option(
+    "--viewpoint",
+    metavar="NAME",
+    help="What the patterns are made of: interval, pitch, pitch-class, diatonic-interval, contour, "
+    "degree, duration, duration-ratio, chord, key or grid. Join several with +.  [default: interval]",
+)
+tick = click.option(
+    "--tick",
+    type=float,
+    metavar="QUARTERS",
+    help="The step of the grid viewpoint.  [default: the longest that fits every note]",
+)
+max_nodes = click.option(
+    "--max-nodes", type=click.IntRange(min=1), default=100, help="The size of the map."
+)

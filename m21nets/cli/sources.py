@@ -37,6 +37,12 @@ class Batch:
             except M21NetsError as error:
                 self._report(error)
 
+    def pieces(self) -> list[Piece]:
+        """All the pieces that can be read, for a job that takes them together."""
+        pieces: list[Piece] = []
+        self.run(pieces.append)
+        return pieces
+
     def finish(self) -> None:
         """Exit with status 1 if any input failed."""
         if self.failed:

@@ -1,6 +1,7 @@
 """The transition recognition network."""
 
 from collections.abc import Hashable, Iterable
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -18,6 +19,7 @@ from m21nets.transitions.viewpoints.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from m21nets.transitions.graph import TransitionMap
+    from m21nets.transitions.sharing import SharedPattern
 
 Pattern: TypeAlias = tuple[Hashable, ...]
 MAX_SYMBOLS = 200_000_000
@@ -63,11 +65,17 @@ class TRNetwork:
         if size > MAX_SYMBOLS:
             raise InputError(f"a network holds {MAX_SYMBOLS:,} symbols; split the sequences")
         self._size = size
-        self.numbers += [numbers for numbers, _ in learned]
-        self.lines += [line for _, line in learned]
-        for stale in ("index", "_all_numbers", "cell_count"):
+        self.numbers.extend(numbers for numbers, _ in learned)
+        self.lines.extend(line for _, line in learned)
+        for stale in ("index", "all_numbers", "cell_count"):
             self.__dict__.pop(stale, None)
         return self
+
+    def snapshot(self) -> "TRNetwork":
+        """A network that shares this one's index, and is not changed by what this one learns."""
+        twin = copy(self)
+        twin.numbers, twin.lines = list(self.numbers), list(self.lines)
+        return twin
 
     def _view(
         self, item: Iterable[Hashable] | Piece
@@ -79,13 +87,14 @@ class TRNetwork:
         return self.viewpoint.view(item)
 
     @cached_property
-    def _all_numbers(self) -> Ints:
+    def all_numbers(self) -> Ints:
+        """The sequences end to end, laid out as the text of the index."""
         return join_sequences(self.numbers)
 
     @cached_property
     def index(self) -> SuffixIndex:
         """The suffix array, built on the first question after an `add`."""
-        return SuffixIndex(self.alphabet.codes_of(self._all_numbers))
+        return SuffixIndex(self.alphabet.codes_of(self.all_numbers))
 
     @property
     def symbols(self) -> list[Hashable]:
@@ -111,7 +120,7 @@ class TRNetwork:
     def pattern_at(self, position: int, length: int) -> Pattern:
         """The symbols at a position of the index's text."""
         symbols = self.alphabet.symbols
-        return tuple(symbols[n - 1] for n in self._all_numbers[position:][:length].tolist())
+        return tuple(symbols[n - 1] for n in self.all_numbers[position:][:length].tolist())
 
     def places_at(self, positions: Ints, length: int) -> list[Place]:
         """The places of the patterns at some positions of the index's text."""
@@ -157,6 +166,14 @@ class TRNetwork:
             rows = range(same.stop, rows.stop)
         total = sum(counts.values())
         return {s: n / total for s, n in sorted(counts.items(), key=lambda item: -item[1])}
+
+    def shared(
+        self, first: int | Piece, second: int | Piece, *, min_length: int = 3, limit: int = 50
+    ) -> list["SharedPattern"]:
+        """The longest patterns that two pieces, or two sequences by number, have in common."""
+        from m21nets.transitions.sharing import shared_patterns
+
+        return shared_patterns(self, first, second, min_length, limit)
 
     def recognizer(self) -> Recognizer:
         """A listener to feed symbol by symbol; it knows what the network has learned so far."""

@@ -116,6 +116,16 @@ class SuffixIndex:
             found.append(cells.take(maximal))
         return Cells.join(found)
 
+    def inside(self, cells: Cells, position: int, length: int) -> Ints:
+        """The indexes of those cells whose patterns occur within one stretch of the text."""
+        rows = self.rows[position : position + length]
+        order = np.argsort(rows)
+        first = np.searchsorted(rows[order], cells.row)
+        stop = np.searchsorted(rows[order], cells.row + cells.occurrences)
+        starting = np.flatnonzero((stop > first) & (cells.length <= length))
+        fits = [order[first[i] : stop[i]].min() + cells.length[i] <= length for i in starting]
+        return starting[np.array(fits, bool)]
+
     def positions(self, row: int, count: int, most: int | None = None) -> Ints:
         """Where in the text a cell's pattern starts, in order; the first `most` if given."""
         if most is not None and count > 64 * most:
@@ -152,7 +162,7 @@ class SuffixIndex:
         def prefix(position: int) -> bytes:
             return text[position * width + near : position * width + far]
 
-        suffixes = self.suffixes.data
+        suffixes = self.suffixes.data.cast("B").cast("i") if text else ()
         within = range(len(suffixes)) if within is None else within
         first = bisect_left(suffixes, wanted, within.start, within.stop, key=prefix)
         return range(first, bisect_right(suffixes, wanted, first, within.stop, key=prefix))

@@ -49,6 +49,12 @@ class VoiceLine:
         where = int(first["part"]), int(first["bar"]), float(first["beat"])
         return Place(sequence, position, start, end, self.piece, *where, rows)
 
+    def times(self) -> tuple[Floats, Floats]:
+        """When each symbol starts and ends."""
+        notes = self.piece.notes[self.rows]
+        ends = (notes["onset"] + notes["duration"])[self.looks_back :]
+        return notes["onset"][: len(ends)], ends
+
 
 @dataclass(frozen=True, eq=False)
 class TimeLine:
@@ -63,6 +69,10 @@ class TimeLine:
         bar, beat = bar_and_beat(self.piece.bars, start)
         rows = np.arange(*np.searchsorted(self.piece.timing.onset, [start, end]))
         return Place(sequence, position, start, end, self.piece, None, int(bar), float(beat), rows)
+
+    def times(self) -> tuple[Floats, Floats]:
+        """When each symbol starts and ends."""
+        return self.edges[:-1], self.edges[1:]
 
 
 Line = VoiceLine | TimeLine

@@ -61,8 +61,13 @@ class Viewpoint:
         """The name of each aspect."""
         return [aspect if isinstance(aspect, str) else OWN for aspect in self.aspects]
 
+    @property
+    def follows_voices(self) -> bool:
+        """Whether each voice gives a sequence; if not, a piece gives one."""
+        return not all(name in VERTICAL for name in self.names)
+
     def view(self, piece: Piece) -> Iterator[tuple[Sequence[Hashable], Line]]:
-        """The sequences of a piece: one per voice, or one in all if every aspect is vertical."""
+        """The sequences of a piece, each with its place in the score."""
         if OWN in self.aspects:
             raise InputError(
                 "this network was made with a function as its viewpoint, which is not saved; "
@@ -71,7 +76,7 @@ class Viewpoint:
         piece.require_notes()
         context = Context(piece, self.key, self.tick)
         tracks = {name: VERTICAL[name](context) for name in self.names if name in VERTICAL}
-        if all(name in tracks for name in self.names):
+        if not self.follows_voices:
             times = np.unique(np.concatenate([track.times for track in tracks.values()]))
             columns = [_sample(tracks[name], times) for name in self.names]
             yield _combine(columns), TimeLine(piece, np.append(times, piece.timing.end.max()))

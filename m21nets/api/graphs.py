@@ -1,0 +1,17 @@
+"""Writing a graph in the format that a file name calls for."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from m21nets.errors import check_choice
+from m21nets.export.gexf import write_gexf
+from m21nets.export.graphml import write_graphml
+from m21nets.export.looks import Graph
+from m21nets.storage import FilePath
+
+
+def graph_writer(path: FilePath) -> Callable[[Graph, FilePath], None]:
+    """The function that writes a file of this suffix."""
+    writers = {".graphml": write_graphml, ".gexf": write_gexf}
+    check_choice("suffix for a map", suffix := Path(path).suffix.lower(), writers)
+    return writers[suffix]

@@ -1,0 +1,131 @@
+"""A graph as Gephi can take it: unique ids, one edge per pair, and one type per column."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from m21nets.errors import InputError
+from m21nets.export.looks import Graph, Look, edge_color, node_looks
+
+# Gephi takes these names for looks or drops them, so data under them gets another name.
+_RESERVED = {"id", "timeset", "label", "color", "r", "g", "b"}
+_NODE_RESERVED = _RESERVED | {"x", "y", "z", "size", "nodelabel", "xpos", "ypos", "zpos"}
+_EDGE_RESERVED = _RESERVED | {"weight", "edgelabel"}
+_XML_ESCAPES = {
+    **dict.fromkeys([*range(32), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], "\ufffd"),
+    **{ord(character): f"&#{ord(character)};" for character in "\t\n\r"},
+    **str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}),
+}
+
+
+def xml_text(value: object) -> str:
+    """Text that stays text inside an XML element or a quoted attribute."""
+    return str(value).translate(_XML_ESCAPES)
+
+
+class Column(NamedTuple):
+    """One attribute: its values are ready for XML, and None where there is none."""
+
+    id: str
+    title: str
+    type: str
+    values: list[str | None]
+
+
+class Edge(NamedTuple):
+    """The one edge between two nodes."""
+
+    source: Hashable
+    target: Hashable
+    weight: float
+    color: str
+    label: str | None
+
+
+@dataclass
+class GephiGraph:
+    """All that a graph file holds, whichever its format."""
+
+    directed: bool
+    ids: dict[Hashable, str]
+    looks: dict[Hashable, Look]
+    edges: list[Edge]
+    node_columns: list[Column]
+    edge_columns: list[Column]
+
+
+def for_gephi(graph: Graph) -> GephiGraph:
+    """Prepare any networkx graph, which is left unchanged."""
+    if not isinstance(graph, nx.Graph):
+        raise InputError(f"cannot write a {type(graph).__name__} as a graph; see transition_map")
+    ids = {node: xml_text(node) for node in graph}
+    if len(set(ids.values()) - {""}) < len(ids):
+        ids = {node: str(number) for number, node in enumerate(graph)}
+    looks = node_looks(graph)
+    node_data = [_unused(data, looks[node]._asdict()) for node, data in graph.nodes(data=True)]
+
+    edges: dict[tuple[Hashable, Hashable], Edge] = {}
+    edge_data = []
+    for source, target, data in graph.edges(data=True):
+        weight = _plain(data.get("weight"))
+        weight = weight if isinstance(weight, int | float) and weight > 0 else 1.0
+        if earlier := edges.get((source, target)):
+            edges[source, target] = earlier._replace(weight=earlier.weight + weight)
+        else:
+            label = None if data.get("label") is None else str(data["label"])
+            edge = edges[source, target] = Edge(source, target, weight, edge_color(data), label)
+            edge_data.append(_unused(data, {"weight": weight, "color": edge.color, "label": label}))
+    return GephiGraph(
+        graph.is_directed(),
+        ids,
+        looks,
+        list(edges.values()),
+        _columns("n", node_data, _NODE_RESERVED),
+        _columns("e", edge_data, _EDGE_RESERVED),
+    )
+
+
+def _unused(data: Mapping[Any, Any], shown: Mapping[str, object]) -> dict[Any, Any]:
+    """The attributes that the looks do not already carry."""
+    return {k: v for k, v in data.items() if k not in shown or _plain(v) != shown[k]}
+
+
+def _columns(prefix: str, rows: Sequence[Mapping[Any, Any]], reserved: set[str]) -> list[Column]:
+    columns, taken = [], set(reserved)
+    for name in dict.fromkeys(name for row in rows for name in row):
+        title = str(name)
+        while title.lower() in taken:
+            title += "_value"
+        taken.add(title.lower())
+        values = [_plain(row.get(name)) for row in rows]
+        types = set(map(type, values)) - {type(None)}
+        if types == {bool}:
+            kind, show = "boolean", lambda value: str(value).lower()
+        elif types == {int}:
+            kind, show = "long", str
+        elif types and types <= {int, float}:
+            kind, show = "double", lambda value: repr(float(value))
+        else:
+            kind, show = "string", xml_text
+        texts = [None if value is None else show(value) for value in values]
+        simple = title.isascii() and title.isidentifier()
+        identifier = f"{prefix}_{title.lower() if simple else len(columns)}"
+        columns.append(Column(identifier, xml_text(title), kind, texts))
+    return columns
+
+
+def _plain(value: object) -> bool | int | float | str | None:
+    if value is None or isinstance(value, str | bool):
+        return str(value) if isinstance(value, np.str_) else value
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, int | Integral):
+        return int(value) if abs(int(value)) < 2**63 else str(value)
+    if isinstance(value, float | Real):
+        return float(value) if math.isfinite(value) else None
+    return str(value)

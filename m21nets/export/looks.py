@@ -1,0 +1,101 @@
+"""How each node and edge of a graph looks, the same in every file and picture."""
+
+import math
+import re
+from collections.abc import Hashable, Mapping
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from m21nets.export import palette
+from m21nets.export.layout import Box, in_levels, in_rings
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Graph: TypeAlias = "nx.Graph[Any]"
+
+# Gephi rescales a layout unless the radii span exactly this range.
+SMALLEST, LARGEST = 4.0, 100.0
+FONT_SIZE = 34.0  # the layout leaves room for a label of this size under each node
+_CHARACTER_WIDTH = 0.6 * FONT_SIZE
+_LABEL_HEIGHT = 1.4 * FONT_SIZE
+_COLOR = re.compile("#[0-9a-fA-F]{6}")
+
+
+class Look(NamedTuple):
+    """A node's centre (y grows upward), radius, colour and label."""
+
+    x: float
+    y: float
+    size: float
+    color: str
+    label: str
+
+
+def node_looks(graph: Graph) -> dict[Hashable, Look]:
+    """Lay out any graph: in rows if every node has a `level`, otherwise in rings.
+
+    A node's own `color` and `label` are kept, and so are `x`, `y` and `size` if all have them.
+    """
+    nodes = dict(graph.nodes(data=True))
+    labels = {node: str(d.get("label", d.get("pattern", node))) for node, d in nodes.items()}
+    sizes = _numbers(nodes, "size") or _sizes(nodes)
+    xs, ys = _numbers(nodes, "x"), _numbers(nodes, "y")
+    if xs and ys:
+        positions = {node: (xs[node], ys[node]) for node in nodes}
+    else:
+        boxes = {
+            node: Box(
+                max(2 * size, _CHARACTER_WIDTH * len(labels[node])), size, size + _LABEL_HEIGHT
+            )
+            for node, size in sizes.items()
+        }
+        levels = _numbers(nodes, "level")
+        positions = in_levels(graph, boxes, levels) if levels else in_rings(graph, boxes)
+    return {n: Look(*positions[n], sizes[n], _color(data), labels[n]) for n, data in nodes.items()}
+
+
+def edge_color(attributes: Mapping[str, Any]) -> str:
+    """An edge's own colour, or that of its port."""
+    return _own_color(attributes) or palette.PORTS.get(str(attributes.get("port")), palette.NEUTRAL)
+
+
+def _numbers(nodes: Mapping[Hashable, Mapping[str, Any]], name: str) -> dict[Hashable, float]:
+    """An attribute of every node, or nothing if one of them lacks a number for it."""
+    values = {}
+    for node, data in nodes.items():
+        if not isinstance(value := data.get(name), int | float | Real) or not math.isfinite(value):
+            return {}
+        values[node] = float(value)
+    return values
+
+
+def _sizes(nodes: Mapping[Hashable, Mapping[str, Any]]) -> dict[Hashable, float]:
+    """Area grows with count, but the motifs outrank all else."""
+    counts = _numbers(nodes, "count") or dict.fromkeys(nodes, 1.0)
+    weights = {node: math.sqrt(abs(count)) for node, count in counts.items()}
+    heaviest = max(weights.values(), default=0)
+    for node, data in nodes.items():
+        if data.get("role") == "motif":
+            weights[node] = heaviest * (1 + 1.4 / data.get("motif", 1))
+        elif data.get("role") in ("variant", "fragment"):
+            weights[node] = max(weights[node], 0.55 * heaviest)
+    low, high = min(weights.values(), default=0), max(weights.values(), default=0)
+    if low == high:  # Gephi would shrink the layout along with equal nodes of any other size
+        return dict.fromkeys(nodes, SMALLEST)
+    scale = (LARGEST - SMALLEST) / (high - low)
+    return {node: round(SMALLEST + scale * (weight - low), 1) for node, weight in weights.items()}
+
+
+def _own_color(attributes: Mapping[str, Any]) -> str | None:
+    color = attributes.get("color")
+    return color if isinstance(color, str) and _COLOR.fullmatch(color) else None
+
+
+def _color(data: Mapping[str, Any]) -> str:
+    if own := _own_color(data):
+        return own
+    if isinstance(rank := data.get("motif"), int) and rank > 0:
+        paleness = {"variant": 0.25, "fragment": 0.5}.get(str(data.get("role")), 0)
+        return palette.tint(palette.motif_color(rank), paleness)
+    return palette.MUTED if data.get("level") == 0 else palette.NEUTRAL

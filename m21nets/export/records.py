@@ -1,0 +1,3 @@
+"""Results as plain values, for JSON and CSV."""
+
+FORMAT_VERSION = 1

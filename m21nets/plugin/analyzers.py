@@ -1,0 +1,163 @@
+"""Analysers for ``stream.analyze``, `WindowedAnalysis` and ``stream.plot("key", ...)``."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from music21 import key, pitch
+from music21.analysis import discrete
+
+from m21nets.api.composites import tonal_composite
+from m21nets.api.keys import find_key
+from m21nets.api.motifs import find_motifs
+from m21nets.api.reading import read
+from m21nets.api.transitions import transition_map
+from m21nets.errors import InputError
+from m21nets.export import palette
+from m21nets.readers.stream import Stream
+from m21nets.score.key import Key
+from m21nets.score.piece import Piece
+from m21nets.score.pitch import PITCH_CLASS_NAMES, music21_name, parse_tpc
+
+
+class Analyzer(discrete.DiscreteAnalysis, ABC):
+    """`options` go to the m21nets function behind the analyser."""
+
+    defaults: ClassVar[dict[str, Any]] = {}  # for subclasses that music21 itself instantiates
+
+    def __init__(self, referenceStream: "Stream | None" = None, **options: Any) -> None:
+        super().__init__(referenceStream)
+        self.options = self.defaults | options
+
+    @abstractmethod
+    def summarize(self, piece: Piece) -> Any:
+        """The small, comparable result for one window."""
+
+    def process(self, sStream: Stream) -> tuple[Any, str]:
+        """The result for a window, and its colour."""
+        try:
+            solution = self.summarize(read(sStream))
+        except InputError as error:  # music21 leaves such a window blank
+            raise discrete.DiscreteAnalysisException(str(error)) from error
+        found = solution, self.solutionToColor(solution)
+        self.solutionsFound.append(found)
+        return found
+
+
+class KeyAnalyzer(Analyzer):
+    """Key and mode, by `find_key`."""
+
+    name = "m21nets Key Analysis"
+    identifiers = ["m21nets.key"]  # noqa: RUF012
+
+    def getSolution(self, subStream: Stream) -> key.Key:
+        """A music21 key with its alternatives."""
+        return find_key(subStream, **self.options).to_music21()
+
+    def summarize(self, piece: Piece) -> tuple[pitch.Pitch, str, float]:
+        found = find_key(piece, **self.options)
+        return pitch.Pitch(music21_name(found.tpc)), found.mode, found.probability
+
+    def solutionToColor(self, solution: tuple[pitch.Pitch, str, float]) -> str:
+        return palette.key_color(_key_of(solution))
+
+    def solutionUnitString(self) -> str:
+        return "Keys"
+
+    def solutionLegend(self, compress: bool = False) -> list[Any]:
+        """A row for each mode, with the tonics in fifths; if compressed, only those found."""
+        keys = {_key_of(solution) for solution, _ in self.solutionsFound}
+        if not compress:
+            keys |= {Key(tpc, mode) for tpc in range(-4, 8) for mode in ("major", "minor")}
+        tonics = sorted({found.tpc for found in keys})
+        return [
+            [
+                mode.capitalize(),
+                [
+                    (k.tonic, palette.key_color(k))
+                    if (k := Key(tpc, mode)) in keys
+                    else ("", "#ffffff")
+                    for tpc in tonics
+                ],
+            ]
+            for mode in sorted({found.mode for found in keys})
+        ]
+
+
+class CompositeAnalyzer(Analyzer):
+    """The tonal composite. A window takes the colour of its strongest pitch class."""
+
+    name = "m21nets Tonal Composite"
+    identifiers = ["m21nets.composite"]  # noqa: RUF012
+
+    def getSolution(self, subStream: Stream) -> Any:
+        """Twelve floats, C first."""
+        return tonal_composite(subStream, **self.options)
+
+    def summarize(self, piece: Piece) -> tuple[float, ...]:
+        return tuple(tonal_composite(piece, **self.options).tolist())
+
+    def solutionToColor(self, solution: tuple[float, ...]) -> str:
+        return _pitch_class_color(PITCH_CLASS_NAMES[solution.index(max(solution))])
+
+    def solutionUnitString(self) -> str:
+        return "Strongest pitch class"
+
+    def solutionLegend(self, compress: bool = False) -> list[Any]:
+        used = self.getColorsUsed()
+        swatches = [(name, _pitch_class_color(name)) for name in PITCH_CLASS_NAMES]
+        return [["", [swatch for swatch in swatches if swatch[1] in used or not compress]]]
+
+
+class _CountingAnalyzer(Analyzer):
+    """A window is the darker the more it holds."""
+
+    def solutionToColor(self, solution: int) -> str:
+        return palette.tint(palette.CATEGORIES[1], 0.9 * 0.8 ** int(solution).bit_length())
+
+    def solutionLegend(self, compress: bool = False) -> list[Any]:
+        most = max(self.getSolutionsUsed(), default=0)
+        steps = [(1 << bits) >> 1 for bits in range(most.bit_length() + 1)]
+        return [["From", [(step, self.solutionToColor(step)) for step in steps]]]
+
+
+class TransitionAnalyzer(_CountingAnalyzer):
+    """The transition map. A window gives the number of repeats in it."""
+
+    name = "m21nets Transition Map"
+    identifiers = ["m21nets.transitions"]  # noqa: RUF012
+
+    def getSolution(self, subStream: Stream) -> Any:
+        """A networkx graph."""
+        return transition_map(subStream, **self.options)
+
+    def summarize(self, piece: Piece) -> int:
+        graph = transition_map(piece, **({"rank": "count"} | self.options))
+        return sum(level > 0 for _, level in graph.nodes(data="level"))
+
+    def solutionUnitString(self) -> str:
+        return "Repeats"
+
+
+class MotifAnalyzer(_CountingAnalyzer):
+    """The motifs. A window gives the number of their occurrences in it."""
+
+    name = "m21nets Motifs"
+    identifiers = ["m21nets.motifs"]  # noqa: RUF012
+
+    def getSolution(self, subStream: Stream) -> Any:
+        """A list of motifs, best first."""
+        return find_motifs(subStream, **self.options)
+
+    def summarize(self, piece: Piece) -> int:
+        return sum(len(motif.occurrences) for motif in find_motifs(piece, **self.options))
+
+    def solutionUnitString(self) -> str:
+        return "Occurrences of motifs"
+
+
+def _key_of(solution: tuple[pitch.Pitch, str, float]) -> Key:
+    return Key(parse_tpc(solution[0].name), solution[1])
+
+
+def _pitch_class_color(name: str) -> str:
+    return palette.key_color(Key(parse_tpc(name)))

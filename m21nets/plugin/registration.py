@@ -1,0 +1,53 @@
+"""Adding our names to music21."""
+
+from functools import cache, wraps
+from typing import Any
+
+from music21 import converter
+from music21.analysis import discrete
+
+from m21nets.errors import check_choice
+from m21nets.plugin import analyzers
+from m21nets.plugin.formats import GEXFConverter, GraphMLConverter
+from m21nets.readers.stream import Stream
+
+_ANALYZERS: dict[str, type[analyzers.Analyzer]] = {
+    analyzer.identifiers[0]: analyzer
+    for analyzer in (
+        analyzers.KeyAnalyzer,
+        analyzers.CompositeAnalyzer,
+        analyzers.TransitionAnalyzer,
+        analyzers.MotifAnalyzer,
+    )
+}
+
+
+def register() -> None:
+    """Make ``stream.analyze("m21nets.key")`` and ``stream.write("graphml")`` work.
+
+    music21's own names work as before, and a second call changes nothing.
+
+    >>> from music21 import corpus
+    >>> register()
+    >>> corpus.parse("bach/bwv66.6").analyze("m21nets.key")
+    <music21.key.Key of f# minor>
+    """
+    _wrap_analyze()
+    for writer in (GraphMLConverter, GEXFConverter):
+        if writer not in converter.Converter.subConvertersList():
+            converter.registerSubConverter(writer)
+
+
+@cache
+def _wrap_analyze() -> None:
+    """music21 looks analysers up in a fixed list, so our names are caught before it does."""
+    original = discrete.analyzeStream
+
+    @wraps(original)
+    def analyze(streamObj: Stream, method: str, **keywords: Any) -> Any:
+        if not method.lower().startswith("m21nets"):
+            return original(streamObj, method, **keywords)
+        check_choice("analysis", method.lower(), _ANALYZERS)
+        return _ANALYZERS[method.lower()](**keywords).getSolution(streamObj)
+
+    discrete.analyzeStream = analyze

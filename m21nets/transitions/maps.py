@@ -1,0 +1,70 @@
+"""The transition map: the readable part of a network."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from m21nets.errors import InputError, OptionError, check_count
+from m21nets.score.arrays import Ints
+from m21nets.transitions.graph import TransitionMap
+from m21nets.transitions.labels import Labeller
+from m21nets.transitions.network import TRNetwork
+from m21nets.transitions.selection import DEFAULT_NODES, choose_cells
+from m21nets.transitions.suffixes import Cells, SuffixIndex
+from m21nets.transitions.viewpoints.lines import Place
+
+if TYPE_CHECKING:
+    from m21nets.transitions.motifs.results import Motif
+
+MAX_NODES = 10_000
+_PLACES_LISTED = 12
+
+
+def transition_map(
+    network: TRNetwork, max_nodes: int = DEFAULT_NODES, motifs: Sequence["Motif"] = ()
+) -> TransitionMap:
+    """The chosen cells, each linked to its longest kept prefix (A) and suffix (B)."""
+    check_count("max_nodes", max_nodes)
+    if max_nodes > MAX_NODES:
+        raise OptionError(f"max_nodes is {max_nodes}: give at most {MAX_NODES:,}")
+    if not network.index.last_code:
+        name = network.pieces[0].origin if network.pieces else "the input"
+        raise InputError(f"{name}: too short to give any symbol; try the pitch viewpoint")
+    choices = choose_cells(network, motifs, max_nodes)
+    cells = Cells(*np.array([choice[:3] for choice in choices]).T)
+    graph = TransitionMap.of(network, cells, *_links(network.index, cells))
+    labeller, several = Labeller(network), len(network.pieces) > 1
+    for node, choice in enumerate(choices):
+        positions = graph.positions(node, _PLACES_LISTED)
+        places = network.places_at(positions, choice.length)
+        attributes, first = graph.nodes[node], places[0]
+        attributes["pattern"] = labeller.pattern(positions[0], choice.length)
+        attributes["label"] = labeller.label(positions[0], choice.length, first)
+        attributes["role"], attributes["motif"] = choice.role, choice.motif
+        if choice.role == "motif":
+            attributes["entries"] = len(motifs[choice.motif - 1].occurrences)
+        attributes["where"] = _listing(places, choice.occurrences, several)
+        if first.piece is not None:
+            part = "all" if first.part is None else first.piece.parts[first.part]
+            attributes.update(piece=first.piece.name, part=part, bar=first.bar, beat=first.beat)
+    return graph
+
+
+def _links(index: SuffixIndex, cells: Cells) -> tuple[Ints, Ints]:
+    """For cells in order of length, the last shorter one that begins each, and that ends each."""
+    a, b = np.full((2, len(cells.row)), -1)
+    stops = cells.row + cells.occurrences
+    for node, shorter in enumerate(np.searchsorted(cells.length, cells.length).tolist()):
+        if shorter:
+            start = index.suffixes[cells.row[node]]
+            for links, at in ((a, start), (b, start + cells.length[node] - cells.length[:shorter])):
+                rows = index.rows[at]
+                fitting = (cells.row[:shorter] <= rows) & (rows < stops[:shorter])
+                links[node] = np.flatnonzero(fitting)[-1]
+    return a, b
+
+
+def _listing(places: list[Place], count: int, several_pieces: bool) -> str:
+    texts = [f"{p.piece.name}: {p}" if several_pieces and p.piece else str(p) for p in places]
+    return "; ".join(texts + [f"and {count - len(texts):,} more"] * (count > len(texts)))

@@ -1,0 +1,102 @@
+"""Saving and loading networks. The suffix array is rebuilt, which is quicker than reading it."""
+
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from m21nets.errors import InputError, ReadError
+from m21nets.score.arrays import Ints
+from m21nets.score.key import Key
+from m21nets.score.packing import pack_pieces, unpack_pieces
+from m21nets.storage import FilePath, Saved, load_arrays, save_arrays
+from m21nets.transitions.network import TRNetwork
+from m21nets.transitions.viewpoints.lines import Line, TimeLine, VoiceLine
+from m21nets.transitions.viewpoints.viewpoint import Viewpoint
+
+KIND, VERSION = "TR network", 1
+_NO_PIECE = _ALL_PARTS = -1
+
+# JSON has text, numbers, booleans and None; other symbols are saved as [type, value].
+_TYPES: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Hashable]]] = {
+    "tuple": (tuple, lambda s: [*map(_to_json, s)], lambda v: tuple(map(_from_json, v))),
+    "set": (frozenset, lambda s: [*map(_to_json, s)], lambda v: frozenset(map(_from_json, v))),
+    "fraction": (Fraction, str, Fraction),
+    "complex": (complex, str, complex),
+    "bytes": (bytes, bytes.hex, bytes.fromhex),
+    "key": (Key, str, Key.parse),
+}
+
+
+def _to_json(symbol: object) -> object:
+    symbol = symbol.item() if isinstance(symbol, np.generic) else symbol
+    if symbol is None or isinstance(symbol, str | int | float):
+        return symbol
+    for name, (kind, write, _) in _TYPES.items():
+        if isinstance(symbol, kind):
+            return [name, write(symbol)]
+    raise InputError(
+        f"a symbol of type {type(symbol).__name__} cannot be saved; "
+        "use text, numbers, bytes, keys, or tuples and frozensets of these"
+    )
+
+
+def _from_json(value: Any) -> Hashable:
+    symbol: Hashable = _TYPES[value[0]][2](value[1]) if isinstance(value, list) else value
+    return symbol
+
+
+def save_network(network: TRNetwork, path: FilePath) -> None:
+    """Write a network to a file."""
+    pieces = {piece: number for number, piece in enumerate(network.pieces)}
+    records, arrays = pack_pieces(list(pieces))
+    lines, rows, edges = [], [np.zeros(0, np.int32)], [np.zeros(0)]
+    for numbers, line in zip(network.numbers, network.lines, strict=True):
+        looks_back = line.looks_back if isinstance(line, VoiceLine) else _ALL_PARTS
+        lines.append((len(numbers), pieces[line.piece] if line else _NO_PIECE, looks_back))
+        if isinstance(line, VoiceLine):
+            rows.append(line.rows.astype(np.int32))
+        elif line:
+            edges.append(line.edges)
+    view = network.viewpoint
+    details = {
+        "symbols": list(map(_to_json, network.alphabet.symbols)),
+        "viewpoint": view and [view.names, view.key and str(view.key), view.tick],
+        "pieces": records,
+    }
+    arrays |= {
+        "numbers": network.all_numbers,
+        "lines": np.array(lines, np.int64).reshape(-1, 3),
+        "rows": np.concatenate(rows),
+        "edges": np.concatenate(edges),
+    }
+    save_arrays(path, KIND, VERSION, details, arrays)
+
+
+def load_network(path: FilePath) -> TRNetwork:
+    """Read what `save_network` wrote."""
+    saved = load_arrays(path, KIND, VERSION)
+    try:
+        return _restore(saved)
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        raise ReadError(f"{path}: the saved network is incomplete; save it again") from error
+
+
+def _restore(saved: Saved) -> TRNetwork:
+    view = saved.details["viewpoint"]
+    network = TRNetwork(view and Viewpoint(tuple(view[0]), view[1] and Key.parse(view[1]), view[2]))
+    network.alphabet.learn(map(_from_json, saved.details["symbols"]))
+    pieces = unpack_pieces(saved.details["pieces"], saved.arrays)
+    numbers, rows, edges = (saved.arrays[name] for name in ("numbers", "rows", "edges"))
+    learned: list[tuple[Ints, Line | None]] = []
+    for length, piece, looks_back in saved.arrays["lines"].tolist():
+        line: Line | None = None
+        if looks_back != _ALL_PARTS:
+            line = VoiceLine(pieces[piece], rows[: length + looks_back], looks_back)
+            rows = rows[length + looks_back :]
+        elif piece != _NO_PIECE:
+            line, edges = TimeLine(pieces[piece], edges[: length + 1]), edges[length + 1 :]
+        learned.append((numbers[:length], line))
+        numbers = numbers[length + 1 :]
+    return network.extend(learned)

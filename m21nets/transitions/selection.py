@@ -1,0 +1,117 @@
+"""Choosing the cells that a transition map keeps."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from m21nets.score.arrays import Ints
+from m21nets.transitions.network import TRNetwork
+from m21nets.transitions.suffixes import Cells
+from m21nets.transitions.viewpoints.lines import VoiceLine
+
+if TYPE_CHECKING:
+    from m21nets.transitions.motifs.results import Motif
+
+DEFAULT_NODES = 100
+MOTIFS_SHOWN = 5
+_BANDS_PER_DOUBLING = 1.5
+_OCCURRENCES_SAMPLED = 60
+
+
+class Choice(NamedTuple):
+    """A cell, and why it is kept."""
+
+    row: int
+    occurrences: int
+    length: int
+    role: str = "repeat"  # or "input", "motif", "variant", "fragment"
+    motif: int = 0  # the rank of the motif that it belongs to, from 1
+
+
+def choose_cells(network: TRNetwork, motifs: Sequence["Motif"], max_nodes: int) -> list[Choice]:
+    """The input cells, the motifs with their variants and fragments, and then other repeats."""
+    index = network.index
+    inputs, repeats = index.input_cells(), index.maximal_repeats(2)
+    kept: dict[tuple[int, int], Choice] = {}
+    commonest = np.argsort(-inputs.occurrences, kind="stable")[:max_nodes]
+    frequent_inputs = list(_choices(inputs, commonest, "input"))
+    # An alphabet of words or chords could fill the map by itself.
+    first_inputs = frequent_inputs if len(inputs.row) <= max_nodes * 0.6 else []
+    wishes = chain(
+        first_inputs,
+        _motif_families(network, repeats, motifs[:MOTIFS_SHOWN], max_nodes),
+        _choices(repeats, _across_lengths(repeats, max_nodes)),
+        frequent_inputs,
+    )
+    for wish in wishes:
+        ends = index.suffixes[wish.row] + np.array([0, wish.length - 1])
+        ends_inputs = np.searchsorted(inputs.row, index.rows[ends], "right") - 1
+        group = {(c.row, c.length): c for c in (wish, *_choices(inputs, ends_inputs, "input"))}
+        new = {cell: choice for cell, choice in group.items() if cell not in kept}
+        if len(kept) + len(new) <= max_nodes:
+            kept |= new
+        if len(kept) == max_nodes:
+            break
+    return sorted(kept.values(), key=lambda choice: (choice.length, choice.row))
+
+
+def _choices(cells: Cells, which: Ints, role: str = "repeat", motif: int = 0) -> Iterator[Choice]:
+    for row, occurrences, length in np.column_stack(cells.take(which)).tolist():
+        yield Choice(row, occurrences, length, role, motif)
+
+
+def _across_lengths(cells: Cells, most: int) -> Ints:
+    """The commonest cells of each band of lengths in turn, so that all levels are shown."""
+    bands = (np.log2(cells.length, dtype=np.float32) * _BANDS_PER_DOUBLING).astype(np.uint8)
+    merit = cells.occurrences.astype(np.int64) << 32 | cells.length
+    best, ranks = [np.zeros(0, np.intp)], [np.zeros(0)]
+    for band in np.flatnonzero(np.bincount(bands)):
+        members = np.flatnonzero(bands == band)
+        merits = merit[members]
+        if len(members) > most:
+            members = members[merits >= np.partition(merits, -most)[-most]]
+        best.append(members[np.argsort(-merit[members], kind="stable")[:most]])
+        # Long patterns that come only twice say less than those that keep returning.
+        ranks.append(np.arange(len(best[-1])) / np.log2(cells.occurrences[best[-1]]) ** 0.5)
+    return np.concatenate(best)[np.argsort(np.concatenate(ranks), kind="stable")[:most]]
+
+
+def _motif_families(
+    network: TRNetwork, repeats: Cells, motifs: Sequence["Motif"], max_nodes: int
+) -> Iterator[Choice]:
+    """Each motif in its commonest form; then, motif by motif, its other forms and fragments."""
+    families = [_forms(network, motif) for motif in motifs]
+    for rank, forms in enumerate(families, 1):
+        if forms:
+            yield forms[0]._replace(role="motif", motif=rank)
+    for rank, forms in enumerate(families, 1):
+        if forms:
+            share = max_nodes // (4 * (rank + 1))
+            for form in islice(forms, 1, 1 + share // 2):
+                yield form._replace(role="variant", motif=rank)
+            start = network.index.suffixes[forms[0].row]
+            inside = repeats.take(network.index.inside(repeats, start, forms[0].length))
+            yield from _choices(inside, _across_lengths(inside, share + 1), "fragment", rank)
+
+
+def _forms(network: TRNetwork, motif: "Motif") -> list[Choice]:
+    """The cells that the occurrences of a motif fire, commonest first."""
+    voices = defaultdict(list)
+    for line, start in zip(network.lines, network.index.starts.tolist(), strict=True):
+        if isinstance(line, VoiceLine):
+            voices[line.piece].append((line, start))
+    positions, lengths = [], []
+    for occurrence in motif.occurrences[:_OCCURRENCES_SAMPLED]:
+        rows = occurrence.notes
+        for line, start in voices[occurrence.piece]:
+            at, length = int(line.rows.searchsorted(rows[0])), len(rows) - line.looks_back
+            if length > 1 and np.array_equal(line.rows[at : at + len(rows)], rows):
+                positions.append(start + at)
+                lengths.append(length)
+                break
+    cells = network.index.cells_at(np.array(positions, np.intp), np.array(lengths, np.intp))
+    forms = Counter(_choices(cells, np.arange(len(positions))))
+    return [form for form, _ in forms.most_common()]

@@ -1,0 +1,72 @@
+"""Symbols from text and from series of numbers."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from m21nets.errors import InputError, OptionError, check_choice
+from m21nets.score.arrays import Floats
+from m21nets.score.notes import checked_column
+
+_WORD = re.compile(r"\w+(?:['-]\w+)*")
+_LEVELS = 12  # about as many distinct symbols as the default step leaves
+
+
+def text_sequences(text: str, unit: Literal["words", "letters"] = "words") -> list[list[str]]:
+    """A sequence for each paragraph, in lower case. Words drop their punctuation.
+
+    >>> text_sequences("Row, row, row your boat")
+    [['row', 'row', 'row', 'your', 'boat']]
+    """
+    check_choice("unit", unit, ("words", "letters"))
+    plain = unicodedata.normalize("NFC", text).lower().replace("’", "'")
+    paragraphs = (" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", plain))
+    split = _WORD.findall if unit == "words" else list
+    return [symbols for symbols in map(split, paragraphs) if symbols]
+
+
+def series_symbols(
+    values: ArrayLike, *, step: float | None = None, changes: bool = False
+) -> list[float]:
+    """Measurements rounded to multiples of `step`, so that near values become one symbol.
+
+    By default whole numbers stay as they are, and others get a round step that leaves about a
+    dozen levels. With `changes`, the differences are taken first, as intervals are from pitches.
+
+    >>> series_symbols([0.02, 0.49, 1.01, 0.52], step=0.5)
+    [0.0, 0.5, 1.0, 0.5]
+    """
+    return many_series_symbols([values], step, changes)[0]
+
+
+def many_series_symbols(
+    several: Sequence[ArrayLike], step: float | None, changes: bool
+) -> list[list[float]]:
+    """`series_symbols` for several series, with one step for all, so that they can be compared."""
+    series = [np.diff(checked_column("values", values), int(changes)) for values in several]
+    if not all(map(len, series)):
+        raise InputError("a series is too short to give a symbol; give more values")
+    step = _round_step(np.concatenate(series)) if step is None else step
+    if not 0 < step < math.inf:
+        raise OptionError(f"step is {step}: give a positive number")
+
+    @cache
+    def symbol(level: float) -> float:
+        exact = level * step
+        return int(exact) if step % 1 == 0 else float(f"{exact:.12g}") + 0.0
+
+    return [list(map(symbol, np.rint(values / step).tolist())) for values in series]
+
+
+def _round_step(values: Floats) -> float:
+    if (values == np.rint(values)).all():
+        return 1
+    rough = float(np.ptp(values) or abs(values[0])) / _LEVELS
+    unit = 10.0 ** math.floor(math.log10(rough))
+    return next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)

@@ -1,0 +1,28 @@
+"""The plain weighted graph from each symbol to the next."""
+
+import networkx as nx
+import numpy as np
+
+from m21nets.transitions.graph import DiGraph
+from m21nets.transitions.network import TRNetwork
+from m21nets.transitions.suffixes import END
+
+
+def succession_graph(network: TRNetwork) -> DiGraph:
+    """Nodes are symbols; an edge's `weight` counts how often its target follows its source."""
+    index = network.index
+    inputs, symbols = index.input_cells(), network.symbols
+    show = network.viewpoint.text if network.viewpoint else str
+    graph: DiGraph = nx.DiGraph()
+    for symbol, count in zip(symbols, inputs.occurrences.tolist(), strict=True):
+        graph.add_node(symbol, label=show(symbol), count=count)
+    by_code = dict(zip(index.text[index.suffixes[inputs.row]].tolist(), symbols, strict=True))
+    inside = (index.text[:-1] != END) & (index.text[1:] != END)
+    sources, base = index.text[:-1][inside].astype(np.int64), index.last_code + 1
+    leaving = np.bincount(sources).tolist()
+    pairs, weights = np.unique(sources * base + index.text[1:][inside], return_counts=True)
+    for pair, weight in zip(pairs.tolist(), weights.tolist(), strict=True):
+        source, target = divmod(pair, base)
+        share = weight / leaving[source]
+        graph.add_edge(by_code[source], by_code[target], weight=weight, probability=share)
+    return graph
