@@ -4,20 +4,18 @@
 With `part` or `bars`, the listener hears that excerpt and nothing before it.
 """
 
-import os
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from m21nets.api.composites import modal_composite, tonal_composite
-from m21nets.api.reading import Source, each_piece, read
+from m21nets.api.reading import Source, read
+from m21nets.api.sources import Sources, read_many
 from m21nets.composites import expectation
 from m21nets.composites.autoassociator import Autoassociator
 from m21nets.composites.patterns import in_every_key
 from m21nets.composites.tonal import Weight
-from m21nets.errors import InputError
 from m21nets.keys.finding import find_key
 from m21nets.scales.balance import BarBalance, balance_by_bar
 from m21nets.score.arrays import Floats
@@ -26,7 +24,7 @@ from m21nets.score.key import Key
 
 
 def measured_keys(
-    sources: "Source | Iterable[Source]",
+    sources: Sources,
     *,
     key: Key | str | None = None,
     weight: Weight = "duration",
@@ -36,22 +34,14 @@ def measured_keys(
     Each piece counts once, in the key that is found for it, or in `key` if that is given.
     """
     composites = defaultdict(list)
-    for source in _listed(sources):
-        for piece in each_piece(source):
-            its_key = Key.parse(key or find_key(piece))
-            composites[its_key.quality].append(modal_composite(piece, key=its_key, weight=weight))
-    if not composites:
-        raise InputError("there is nothing to learn from: give at least one piece")
+    for piece in read_many(sources):
+        its_key = Key.parse(key or find_key(piece))
+        composites[its_key.quality].append(modal_composite(piece, key=its_key, weight=weight))
     return in_every_key({name: np.mean(composites[name], axis=0) for name in sorted(composites)})
 
 
-def _listed(sources: Any) -> Iterable[Source]:
-    one = isinstance(sources, str | os.PathLike) or hasattr(sources, "isStream")
-    return sources if isinstance(sources, Iterable) and not one else [sources]
-
-
 def train_autoassociator(
-    sources: "Source | Iterable[Source]",
+    sources: Sources,
     *,
     key: Key | str | None = None,
     weight: Weight = "duration",
@@ -98,9 +88,9 @@ def implied_notes(
     ['C']
     """
     piece = read(source, part=part, bars=bars)
-    heard = tonal_composite(piece, weight=weight)
-    expected = expectation.listener(network).expect(heard)
-    return expectation.implied_notes(heard, expected, expectation.spelling_centre(piece))
+    expected = expectations(piece, network=network, weight=weight)
+    centre = float(piece.notes["tpc"].mean())
+    return expectation.implied_notes(tonal_composite(piece) > 0, expected, centre)
 
 
 def surprise(
@@ -114,7 +104,7 @@ def surprise(
 ) -> Floats:
     """Bits of surprise for each row of `piece.notes`, given the temporal composite before it.
 
-    A blind guess among 12 pitch classes costs 3.58 bits; a note that the key rules out, 6 or more.
+    A blind guess among 12 pitch classes costs 3.58 bits; a note foreign to the key, 5 to 8.
     """
     piece = read(source, part=part, bars=bars)
     return expectation.surprise(piece, network=network, half_life=half_life, weight=weight)

@@ -11,7 +11,7 @@ from m21nets.composites.patterns import training_set
 from m21nets.composites.temporal import temporal_composites
 from m21nets.composites.tonal import Weight
 from m21nets.errors import InputError
-from m21nets.score.arrays import Floats
+from m21nets.score.arrays import Bools, Floats
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import tpc_name
 
@@ -43,16 +43,14 @@ def listener(network: Autoassociator | None) -> Autoassociator:
     return network
 
 
-def spelling_centre(piece: Piece) -> float:
-    """The middle of the piece on the line of fifths."""
-    return float(np.average(piece.notes["tpc"], weights=piece.notes["duration"]))
+def implied_notes(sounding: Bools, expected: Floats, centre: float) -> list[ImpliedNote]:
+    """The pitch classes that do not sound but are among the seven most expected, best first.
 
-
-def implied_notes(composite: Floats, expected: Floats, centre: float) -> list[ImpliedNote]:
-    """The absent pitch classes among the seven most expected, spelled near `centre`."""
+    They are spelled near `centre`, the passage's mean place on the line of fifths.
+    """
     level = expected.round(9)  # so that equal expectations stand or fall together
     least = np.sort(level)[-_NOTES_IN_A_SCALE]
-    implied = (composite == 0) & (level >= least) & (level > 0)
+    implied = ~sounding & (level >= least) & (level > 0)
     flattest = round(centre) - 5
     return [
         ImpliedNote(tpc_name(flattest + (7 * pc - flattest) % 12), pc, float(expected[pc]))

@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from m21nets.composites.training import Training, check_fraction, check_whole
-from m21nets.errors import InputError, ReadError
+from m21nets.composites.training import Training, check_fraction
+from m21nets.errors import InputError, ReadError, check_count
 from m21nets.score.arrays import Floats
 from m21nets.storage import FilePath, load_arrays, save_arrays
 
@@ -26,10 +26,10 @@ class Trainable(ABC):
     _KIND: ClassVar[str]  # its name in a saved file
 
     def __post_init__(self) -> None:
-        self.rate = check_fraction("rate", self.rate)
-        self.criterion = check_fraction("criterion", self.criterion)
-        self.max_epochs = check_whole("max_epochs", self.max_epochs, 1)
-        self.seed = check_whole("seed", self.seed, 0)
+        check_fraction("rate", self.rate)
+        check_fraction("criterion", self.criterion)
+        check_count("max_epochs", self.max_epochs)
+        check_count("seed", self.seed, 0)
         self._training: Training | None = None
 
     @property
@@ -57,7 +57,9 @@ class Trainable(ABC):
     def save(self, path: FilePath) -> None:
         """Write the settings, weights and record to a versioned ``.npz`` file."""
         layers = {f"layer{index}": layer for index, layer in enumerate(self.training.weights)}
-        details = {"settings": asdict(self), "converged": self.converged}
+        # A sweep over an array gives numpy's own numbers, which JSON does not take.
+        settings = {name: np.asarray(value).tolist() for name, value in asdict(self).items()}
+        details = {"settings": settings, "converged": self.converged}
         save_arrays(path, self._KIND, _FORMAT_VERSION, details, {"errors": self.errors, **layers})
 
     @classmethod

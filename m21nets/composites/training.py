@@ -6,12 +6,12 @@ Each seed has its own random stream, so it learns the same in company as it does
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
 
-from m21nets.errors import InputError, OptionError
+from m21nets.errors import InputError, OptionError, check_count
 from m21nets.score.arrays import Floats, Ints
 
 # Takes weight arrays with a leading axis of seeds, and the pattern that each seed meets at each
@@ -38,26 +38,21 @@ class Training:
         return f"{outcome} in {len(self.errors)} epochs, worst error {self.errors[-1]:.3f}"
 
 
-def check_whole(option: str, value: object, least: int) -> int:
-    """The value as a plain int, refused unless it is a whole number from `least` up."""
-    if not isinstance(value, Integral) or int(value) < least:
-        raise OptionError(f"{option} is {value!r}: give a whole number, {least} or more")
-    return int(value)
-
-
-def check_fraction(option: str, value: object) -> float:
-    """The value as a plain float, refused unless it lies from 0 to 1."""
+def check_fraction(option: str, value: object) -> None:
+    """Refuse a value that is not a number from 0 to 1."""
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise OptionError(f"{option} is {value!r}: give a number from 0 to 1")
-    return float(value)
 
 
 def checked_seeds(seeds: int | Iterable[int]) -> list[int]:
     """The given seeds; a count stands for that many, from 0."""
     if not isinstance(seeds, Iterable):
-        return list(range(check_whole("seeds", seeds, 1)))
-    listed = [check_whole("seed", seed, 0) for seed in seeds]
-    check_whole("the number of seeds", len(listed), 1)
+        check_count("seeds", seeds)
+        return list(range(seeds))
+    listed = list(seeds)
+    check_count("the number of seeds", len(listed))
+    for seed in listed:
+        check_count("seed", seed, 0)
     return listed
 
 

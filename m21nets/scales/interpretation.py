@@ -29,7 +29,7 @@ def hidden_unit_space(
 
 
 def pitch_class_weights(network: ValueUnitNetwork) -> Floats:
-    """The weights from the 12 pitch classes, C first, with a column for each unit that they feed."""
+    """The weights from the 12 pitch classes, C first, with a column for each unit fed."""
     inputs = len(network.weights[0]) - bool(network.biases)
     if inputs != 12:
         raise InputError(f"this network has {inputs} inputs: give one trained on 12 pitch classes")

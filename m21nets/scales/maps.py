@@ -1,13 +1,13 @@
 """The traditional maps of keys, and the modulations that nearness on a map suggests."""
 
+import math
 from collections.abc import Mapping
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from m21nets.composites.training import check_whole
-from m21nets.errors import InputError
+from m21nets.errors import InputError, check_count
 from m21nets.scales.tasks import MAJOR_AND_MINOR, TRIADS, Kinds, transposed_sets
 from m21nets.score.arrays import Floats
 from m21nets.score.key import Key
@@ -38,7 +38,7 @@ def scale_map(dimensions: int = 2, kinds: Kinds = MAJOR_AND_MINOR) -> ScaleMap:
     >>> round(scale_map(2).explained, 3)
     0.581
     """
-    check_whole("dimensions", dimensions, 1)
+    check_count("dimensions", dimensions)
     sets = transposed_sets(kinds)
     notes = np.array(list(sets.values()))
     distances = np.abs(notes[:, None] - notes).sum(axis=-1) / 2  # 7 - shared notes, for scales
@@ -107,8 +107,9 @@ def modulations(key: Key | str, space: "Mapping[str, Floats] | nx.Graph[str]") -
         start = start.replace("harmonic ", "")
     if start not in space:
         raise InputError(f"{parsed} is not on this map: choose a key like {next(iter(space))}")
+    away: Mapping[str, float]
     if isinstance(space, Mapping):
-        away = {name: np.linalg.norm(point - space[start]) for name, point in space.items()}
+        away = {name: math.dist(point, space[start]) for name, point in space.items()}
     else:
         import networkx as nx
 

@@ -12,11 +12,10 @@ from m21nets.composites.patterns import Patterns, checked_patterns
 from m21nets.composites.trainable import Trainable
 from m21nets.composites.training import (
     Training,
-    check_whole,
     checked_seeds,
     train_side_by_side,
 )
-from m21nets.errors import InputError, OptionError, check_choice
+from m21nets.errors import InputError, OptionError, check_choice, check_count
 from m21nets.scales.units import UNITS
 from m21nets.score.arrays import Floats, Ints
 
@@ -59,12 +58,12 @@ class ValueUnitNetwork(Trainable):
         check_choice("rule", self.rule, RULES)
         if logistic and self.rule != "backpropagation":
             raise OptionError(f"the {self.rule} rule is for value units: use backpropagation")
-        if isinstance(self.hidden_units, list | tuple):
+        if isinstance(self.hidden_units, Sequence):
             for size in self.hidden_units:
-                check_whole("the size of a hidden layer", size, 1)
-            self._hidden_sizes = self.hidden_units = tuple(map(int, self.hidden_units))
+                check_count("the size of a hidden layer", size)
+            self._hidden_sizes = self.hidden_units = tuple(self.hidden_units)
         else:
-            self.hidden_units = check_whole("hidden_units", self.hidden_units, 0)
+            check_count("hidden_units", self.hidden_units, 0)
             self._hidden_sizes = (self.hidden_units,) if self.hidden_units else ()
 
     @property

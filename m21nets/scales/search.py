@@ -10,9 +10,9 @@ from m21nets.composites.patterns import Patterns
 from m21nets.composites.training import (
     ConvergenceWarning,
     check_fraction,
-    check_whole,
     checked_seeds,
 )
+from m21nets.errors import check_count
 from m21nets.scales.network import ValueUnitNetwork
 
 
@@ -46,7 +46,7 @@ def fewest_hidden_units(
     `reliability` is the share of seeds that must; `settings` are those of `ValueUnitNetwork`.
     """
     check_fraction("reliability", reliability)
-    check_whole("max_hidden_units", max_hidden_units, 0)
+    check_count("max_hidden_units", max_hidden_units, 0)
     seeds = checked_seeds(seeds)
     tried: dict[int, list[ValueUnitNetwork]] = {}
     for size in range(max_hidden_units + 1):

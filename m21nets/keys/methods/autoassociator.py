@@ -9,7 +9,7 @@ from m21nets.composites.tonal import tonal_composite
 from m21nets.keys.evidence import Evidence
 from m21nets.score.piece import Piece
 
-_SHARPNESS = 25.0  # log odds per unit of correlation, fitted on training pieces
+_SHARPNESS = 20.0  # log odds per unit of correlation, fitted on training pieces
 
 
 @cache

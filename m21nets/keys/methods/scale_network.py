@@ -12,7 +12,7 @@ from m21nets.scales.tasks import mode_task
 from m21nets.scales.trained import trained_network
 from m21nets.score.piece import Piece
 
-_SHARPNESS = 25.0  # log odds per unit of correlation, fitted on training pieces
+_SHARPNESS = 8.0  # log odds per unit of correlation, fitted on training pieces
 _TIE_BREAK = 1e-6
 
 

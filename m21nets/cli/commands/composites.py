@@ -1,0 +1,120 @@
+"""``m21nets composites``"""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from m21nets.cli import options
+from m21nets.cli.output import say, say_json, say_table
+
+if TYPE_CHECKING:
+    from m21nets.composites.listening import BarHeard
+
+_VECTORS = {
+    "composite": "Each pitch class's share of the bar, in percent",
+    "temporal": "Each pitch class's share of what rings as the bar ends, in percent",
+    "expectations": "How strongly the bar leads one to expect each pitch class; 100 is as if heard",
+}
+
+
+@click.command("composites")
+@click.argument("source")
+@click.option(
+    "--show",
+    type=click.Choice(list(_VECTORS)),
+    default="composite",
+    help="What the twelve columns hold: the bar's own composite, the temporal composite at its "
+    "end, or the expectations that it sets up.",
+)
+@click.option("--half-life", default=4.0, help="How fast notes fade, in quarter notes.")
+@click.option(
+    "--weight",
+    type=click.Choice(["duration", "onset"]),
+    default="duration",
+    help="Count a note for its length, or once.",
+)
+@click.option("--network", metavar="FILE", help="A saved autoassociator to listen with.")
+@options.part
+@options.bars
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with the values unscaled.")
+@options.as_json
+def command(
+    source: str,
+    show: str,
+    half_life: float,
+    weight: Any,
+    network: str | None,
+    part: tuple[str, ...] | None,
+    bars: tuple[int, int] | None,
+    as_csv: bool,
+    as_json: bool,
+) -> None:
+    """Print composites, expectations and surprise, bar by bar."""
+    if as_csv and as_json:
+        raise click.UsageError("choose either --csv or --json")
+
+    from m21nets.api.reading import read
+    from m21nets.composites.autoassociator import Autoassociator
+    from m21nets.composites.listening import listen_by_bar
+    from m21nets.scales.balance import balance_by_bar
+
+    listener = None if network is None else Autoassociator.load(network)
+    piece = read(source, part=part, bars=bars)
+    heard = listen_by_bar(piece, network=listener, half_life=half_life, weight=weight)
+    balanced = [bar.balance.balanced for bar in balance_by_bar(piece)]
+    records = list(map(_record, heard, balanced))
+    if as_json:
+        say_json({"source": piece.origin, "bars": records})
+    elif as_csv:
+        _print_csv(records, show)
+    else:
+        _print_table(records, show)
+
+
+def _record(bar: "BarHeard", balanced: int) -> dict[str, Any]:
+    peak = bar.most_surprising
+    return {
+        "bar": bar.bar,
+        "start": bar.start,
+        **{name: getattr(bar, name).round(6).tolist() for name in _VECTORS},
+        "implied": [note.name for note in bar.implied],
+        "balanced_tritones": balanced,
+        "surprise": bar.surprise,
+        "most_surprising": peak and peak._asdict(),
+    }
+
+
+def _print_csv(records: list[dict[str, Any]], show: str) -> None:
+    from m21nets.export.tables import print_csv
+    from m21nets.score.pitch import PITCH_CLASS_NAMES
+
+    header = ["bar", "start", *PITCH_CLASS_NAMES, "implied", "balanced_tritones", "surprise"]
+    rows = (
+        [
+            *(bar["bar"], bar["start"], *bar[show]),
+            *(" ".join(bar["implied"]), bar["balanced_tritones"], bar["surprise"]),
+            *(bar["most_surprising"].values() if bar["most_surprising"] else [None] * 3),
+        ]
+        for bar in records
+    )
+    print_csv(sys.stdout, [*header, "peak_note", "peak_beat", "peak_surprise"], rows)
+
+
+def _print_table(records: list[dict[str, Any]], show: str) -> None:
+    from m21nets.score.pitch import PITCH_CLASS_NAMES
+
+    def row(bar: dict[str, Any]) -> list[object]:
+        peak = bar["most_surprising"]
+        return [
+            bar["bar"],
+            *(f"{round(100 * value) if value else '.':>2}" for value in bar[show]),
+            " ".join(bar["implied"]),
+            bar["balanced_tritones"],
+            f"{bar['surprise']:.1f}" if peak else "",
+            f"{peak['name']}, beat {peak['beat']:.3g} ({peak['bits']:.1f})" if peak else "",
+        ]
+
+    say(f"{_VECTORS[show]}.\nTritones: how many of the six are balanced. Bits: mean surprise.\n")
+    names = [f"{name:>2}" for name in PITCH_CLASS_NAMES]
+    say_table(["Bar", *names, "Implied", "Tritones", "Bits", "Most surprising"], map(row, records))

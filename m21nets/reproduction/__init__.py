@@ -1,0 +1,1 @@
+"""The published claims about the three models, measured again, and their figures."""

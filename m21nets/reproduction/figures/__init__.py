@@ -1,0 +1,1 @@
+"""The figures of the reproduction. Each function returns a matplotlib `Figure`."""

@@ -1,0 +1,52 @@
+"""The look that all the figures share."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from m21nets.export.palette import CATEGORIES, FAINT, INK, MUTED, text_color
+from m21nets.score.pitch import PITCH_CLASS_NAMES
+
+WARM, COOL = CATEGORIES[:2]
+QUALITY_COLORS = {"major": WARM, "minor": COOL}
+_USUAL_NAMES = {"C# major": "Db major", "Ab minor": "G# minor"}
+
+
+def engraved(name: str) -> str:
+    """Note names with real sharps and flats."""
+    return name.replace("#", "♯").replace("b", "♭")
+
+
+NOTE_LABELS = [engraved(name) for name in PITCH_CLASS_NAMES]
+
+
+def key_label(key: str) -> str:
+    """
+    >>> key_label("Bb major"), key_label("Ab minor")
+    ('B♭', 'g♯')
+    """
+    tonic, quality = _USUAL_NAMES.get(key, key).split()
+    return engraved(tonic) if quality == "major" else engraved(tonic).lower()
+
+
+def canvas(title: str, caption: str, width: float, height: float) -> Figure:
+    """An empty figure of a size in inches, under a title and a line of explanation."""
+    figure = Figure((width, height), dpi=110)
+    figure.set_layout_engine("constrained", rect=(0.01, 0.01, 0.98, 0.99 - 0.72 / height))
+    left = 0.15 / width
+    figure.text(left, 1 - 0.32 / height, title, size=13, weight="bold", color=INK)
+    figure.text(left, 1 - 0.57 / height, caption, size=9.5, color=MUTED)
+    return figure
+
+
+def quieten(axes: Axes) -> None:
+    """Let the frame recede behind the data."""
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(FAINT)
+    axes.tick_params(color=FAINT, labelcolor=INK)
+
+
+def draw_key(axes: Axes, key: str, x: float, y: float, fill: str) -> None:
+    """A key as a labelled disc."""
+    ink = text_color(fill)
+    axes.plot(x, y, "o", markersize=21, color=fill, markeredgecolor="white", zorder=3)
+    axes.text(x, y, key_label(key), color=ink, ha="center", va="center_baseline", zorder=4)
