@@ -1,13 +1,13 @@
 """Reading sources: paths, music21 streams, ``corpus:NAME`` and ``example:NAME``."""
 
 import os
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from m21nets.errors import InputError, ReadError
-from m21nets.readers.files import read_file
+from m21nets.errors import InputError
+from m21nets.readers.files import NUMBERED, Portion, load, split
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.piece import Piece
 
@@ -17,55 +17,87 @@ if TYPE_CHECKING:
 Source: TypeAlias = "str | os.PathLike[str] | Piece | music21.stream.Stream[Any]"
 
 
-def read(source: Source, *, part: PartChoice | None = None, bars: BarRange | None = None) -> Piece:
+def read(
+    source: Source,
+    *,
+    part: PartChoice | None = None,
+    bars: BarRange | None = None,
+    quantize: float | None = None,
+) -> Piece:
     """Read the one piece in a source, or some parts or bars of it (see `Piece.select`).
+
+    ``"book.abc#3"`` is the third piece of a file. `quantize` sets the grid, in quarter notes, on
+    which analyses see a performance (see `Piece.quantized`).
 
     >>> read("corpus:bach/bwv66.6", part="Soprano", bars=1).note_names()
     ['A4', 'B4', 'C#5', 'E5']
     """
-    pieces = list(islice(each_piece(source), 2))
-    if len(pieces) != 1:
-        name = source if isinstance(source, str | os.PathLike) else "the stream"
-        problem = "several pieces; use read_all" if pieces else "no piece; choose another source"
-        raise InputError(f"{name}: holds {problem}")
-    return pieces[0].select(part, bars)
+    readers = piece_readers(source)
+    if len(readers) == 1:
+        return readers[0]().select(part, bars).quantized(quantize)
+    if isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"{source}: holds several pieces ({len(readers)}); use read_all, "
+            f"or choose one as in '{source}#1'"
+        )
+    problem = "several pieces; use read_all" if readers else "no piece; choose another source"
+    raise InputError(f"the stream: holds {problem}")
 
 
-def read_all(source: Source) -> list[Piece]:
+def read_all(source: Source, *, quantize: float | None = None) -> list[Piece]:
     """Read every piece in a source, in the order of the file."""
-    return list(each_piece(source))
+    return [piece.quantized(quantize) for piece in each_piece(source)]
 
 
 def each_piece(source: Source) -> Iterator[Piece]:
     """The pieces of a source, each read only when it is reached."""
+    return map(call, piece_readers(source))
+
+
+def piece_readers(source: Source) -> list[Callable[[], Piece]]:
+    """For each piece of a source, a function that reads it; one may fail and the others work."""
     if isinstance(source, Piece):
-        return iter([source])
+        return [lambda: source]
     if isinstance(source, str | os.PathLike):
-        return read_file(locate(source))
+        return [portion.read for portion in portions(source)]
 
     import music21
 
-    from m21nets.readers.stream import read_stream
+    from m21nets.readers.stream import stream_readers
 
     if not isinstance(source, music21.stream.Stream):
         raise InputError(
             f"cannot read a {type(source).__name__}: give a path, a music21 stream or a Piece"
         )
-    return read_stream(source)
+    return stream_readers(source)
+
+
+def portions(source: str | os.PathLike[str]) -> list[Portion]:
+    """The unparsed pieces that a path or name stands for: all of a file's, or the one after #."""
+    path, number = locate(source), _without_number(source)[1]
+    found = split(load(path), str(path))
+    if number is None:
+        return found
+    if not 1 <= number <= len(found):
+        raise InputError(f"{path}: there is no piece {number}; choose from #1 to #{len(found)}")
+    return [found[number - 1]]
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
     """The file that a path or a ``corpus:`` or ``example:`` name stands for."""
+    source = _without_number(source)[0]
     if isinstance(source, str) and source.startswith("example:"):
         from m21nets.readers.examples import example_path
 
         return example_path(source.removeprefix("example:"))
     if isinstance(source, str) and source.startswith("corpus:"):
-        from music21 import corpus, exceptions21
+        from m21nets.readers.music21_corpus import corpus_path
 
-        try:
-            found = corpus.getWork(source.removeprefix("corpus:"))
-        except exceptions21.CorpusException as error:
-            raise ReadError(f"{source}: not in music21's corpus; check the name") from error
-        return Path(found[0] if isinstance(found, list) else found)
-    return Path(source).expanduser()
+        return corpus_path(source.removeprefix("corpus:"))
+    return Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on "~draft.krn")
+
+
+def _without_number(source: str | os.PathLike[str]) -> tuple[str | os.PathLike[str], int | None]:
+    if numbered := NUMBERED.fullmatch(os.fspath(source)):
+        return numbered[1] if isinstance(source, str) else Path(numbered[1]), int(numbered[2])
+    return source, None

@@ -1,39 +1,124 @@
-"""Choosing the reader for a file."""
+"""From a file to the pieces in it, by the reader that its suffix calls for."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from pathlib import Path, PurePath
+from os.path import isfile, splitext
+from pathlib import Path
 from pkgutil import iter_modules
+from stat import S_ISDIR, S_ISREG
+from types import ModuleType
 
 from m21nets.errors import ReadError
 from m21nets.readers import formats
+from m21nets.readers.content import Content
+from m21nets.score.limits import MAX_MEGABYTES, MAX_PIECES, check_bytes
 from m21nets.score.piece import Piece
+
+NUMBERED = re.compile(r"(.+\S)#([0-9]{1,9})", re.DOTALL)  # book.abc#3: the third piece of a file
+_ADVICE = {
+    ".mscz .mscx": "a MuseScore file; in MuseScore, choose File > Export > MusicXML",
+    ".sib": "a Sibelius file; in Sibelius, choose File > Export > MusicXML",
+    ".mus .musx": "a Finale file; in Finale, choose File > Export > MusicXML",
+    ".dorico": "a Dorico file; in Dorico, choose File > Export > MusicXML",
+    ".gp .gp3 .gp4 .gp5 .gpx": "a Guitar Pro file; export it from there as MusicXML",
+    ".ly": "a LilyPond file; add a \\midi block and use the MIDI file that LilyPond writes",
+    ".pdf .png .jpg .jpeg .tif .tiff": (
+        "a PDF or picture, which holds no notes; export MusicXML from the program that made it, "
+        "or from a scanning program such as Audiveris"
+    ),
+    ".wav .mp3 .flac .ogg .m4a .aac .aif .aiff .opus .wma": (
+        "audio, which holds no notes; transcribe it, and export MIDI or MusicXML"
+    ),
+}
+
+
+class Portion(Content):
+    """One piece of a file, not yet parsed. It can be sent to another process and read there."""
+
+    def read(self) -> Piece:
+        """Parse it."""
+        piece: Piece = _format(self.origin).read(self)
+        return piece
 
 
 @cache
-def readers() -> dict[str, Callable[[bytes, str], Iterator[Piece]]]:
-    """The reader for each lower-case suffix."""
+def readers() -> dict[str, ModuleType]:
+    """The module of `formats` for each lower-case suffix."""
     modules = [
         import_module(f"{formats.__name__}.{m.name}") for m in iter_modules(formats.__path__)
     ]
-    return {suffix: module.read for module in modules for suffix in module.SUFFIXES}
+    return {suffix: module for module in modules for suffix in module.SUFFIXES}
 
 
-def read_file(path: Path) -> Iterator[Piece]:
-    """The pieces in a file, one at a time."""
+def is_score(path: Path) -> bool:
+    """Whether a file met in a folder is meant as a score, unlike a README.md or a list of keys."""
+    suffix = path.suffix.lower()
+    if suffix not in readers() or path.name.startswith("._"):  # macOS leaves those in archives
+        return False
+    if not hasattr(readers()[suffix], "recognises") or not path.is_file():
+        return True
     try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise ReadError(f"{path}: cannot be opened ({error.strerror}); check the path") from error
-    return read_bytes(data, str(path))
+        with path.open("rb") as file:
+            return bool(readers()[suffix].recognises(suffix, file.read(2048)))
+    except OSError:
+        return True  # so that reading it reports why
+
+
+def load(path: Path) -> bytes:
+    """The contents of a score file."""
+    return file_bytes(path, _megabytes(str(path)) if isfile(path) else 0)  # noqa: PTH113
+
+
+def file_bytes(path: Path, megabytes: int = MAX_MEGABYTES) -> bytes:
+    """The contents of any file that is within a limit."""
+    try:
+        status = path.stat()
+        if S_ISDIR(status.st_mode):
+            raise ReadError(f"{path}: is a folder; name a file in it, or use `m21nets corpus`")
+        if not S_ISREG(status.st_mode):
+            raise ReadError(f"{path}: is not an ordinary file; save the score to one")
+        check_bytes(str(path), status.st_size, megabytes)
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise ReadError(f"{path}: cannot be opened ({reason}); check the path") from error
+
+
+def split(data: bytes, origin: str) -> list[Portion]:
+    """The pieces in the contents of a file, found without parsing them.
+
+    The suffix of `origin` tells the format. Where there are several, each is named ``origin#N``.
+    """
+    check_bytes(origin, len(data), _megabytes(origin))
+    if not data or data.isspace():
+        raise ReadError(f"{origin}: the file is empty; save or fetch it again")
+    module = _format(origin)
+    portions: list[Portion] = []
+    for piece, line in module.split(data) if hasattr(module, "split") else ():
+        portions.append(Portion(piece, f"{origin}#{len(portions) + 1}", line))
+        if len(portions) > MAX_PIECES:
+            raise ReadError(
+                f"{origin}: more than {MAX_PIECES:,} pieces; split it into smaller files"
+            )
+    return portions if len(portions) > 1 else [Portion(data, origin)]
 
 
 def read_bytes(data: bytes, origin: str) -> Iterator[Piece]:
-    """The pieces in the contents of a file; the suffix of `origin` tells the format."""
-    reader = readers().get(PurePath(origin).suffix.lower())
-    if reader is None:
-        raise ReadError(f"{origin}: not a known kind of score; export it as MusicXML")
-    if not data.strip():
-        raise ReadError(f"{origin}: the file is empty; save or fetch it again")
-    return reader(data, origin)
+    """The pieces in the contents of a file, each parsed when it is reached."""
+    return map(Portion.read, split(data, origin))
+
+
+def _megabytes(origin: str) -> int:
+    return getattr(_format(origin), "MEGABYTES", MAX_MEGABYTES)
+
+
+def _format(origin: str) -> ModuleType:
+    numbered = NUMBERED.fullmatch(origin)
+    suffix = splitext(numbered[1] if numbered else origin)[1].lower()  # noqa: PTH122
+    if suffix in readers():
+        return readers()[suffix]
+    advice = next((text for suffixes, text in _ADVICE.items() if suffix in suffixes.split()), None)
+    unknown = "not a known kind of score; give a .musicxml, .mxl, .mid, .krn, .abc or .mei file"
+    raise ReadError(f"{origin}: is {advice or unknown}")

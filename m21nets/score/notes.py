@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from m21nets.errors import InputError
-from m21nets.score.arrays import Floats, Table
+from m21nets.score.arrays import Bools, Floats, Table
 from m21nets.score.bars import bar_and_beat
 
+MAX_FIFTHS = 35  # of a spelling from C: five sharps or flats
 NOTE_DTYPE = np.dtype(
     [
         ("onset", "f8"),  # quarter notes from the start of the score
@@ -25,9 +26,13 @@ NOTE_DTYPE = np.dtype(
 )
 
 
-def note_table(bars: Table, **columns: NDArray[Any]) -> Table:
-    """A table sorted by onset, then pitch, with bar and beat filled in."""
-    order = np.lexsort((columns["part"], columns["pitch"], columns["onset"]))
+def note_table(bars: Table, keep: Bools | None = None, /, **columns: NDArray[Any]) -> Table:
+    """The rows to keep, sorted by onset, pitch, part and voice, with bar and beat filled in."""
+    place = (columns["pitch"] * 2.0**16 + columns["part"]) * 2.0**16 + columns["voice"]
+    # Complex numbers sort by one part and then the other, and several times faster than lexsort.
+    order = (columns["onset"] + 1j * place).argsort(kind="stable")
+    if keep is not None:
+        order = order[keep[order]]
     notes = np.zeros(len(order), NOTE_DTYPE)
     for name, column in columns.items():
         notes[name] = column[order]

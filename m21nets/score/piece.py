@@ -3,20 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
+from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from m21nets.errors import InputError
+from m21nets.errors import InputError, OptionError
 from m21nets.score.arrays import Floats, Ints, Table
 from m21nets.score.bars import bars_from_starts, display_bars
 from m21nets.score.excerpt import BarRange, PartChoice, notes_in_bars, notes_in_parts
 from m21nets.score.key import Key
 from m21nets.score.limits import check_size
-from m21nets.score.notes import checked_column, note_table
+from m21nets.score.notes import MAX_FIFTHS, checked_column, note_table
 from m21nets.score.pitch import guess_spelling, pitch_name
-from m21nets.score.times import snap
+from m21nets.score.times import snap, written_ends
 
 if TYPE_CHECKING:
     import music21
@@ -48,6 +50,7 @@ class Piece:
     spelled: bool = True  # False: the tpc column is a guess
     metred: bool = True  # False: the bars are for display only
     quantize: float | None = None  # for performances: the grid, in quarter notes, of `timing`
+    sequenced: bool = False  # True: durations are as a sequencer plays them, a little short
 
     def __post_init__(self) -> None:
         # Cached properties would go stale if the tables could change.
@@ -86,7 +89,11 @@ class Piece:
             return checked_column(name, values, count, (low, high)).astype(np.int64)
 
         pitches = whole("pitch", pitch, 0, 0, 127)
-        tpcs = guess_spelling(pitches) if tpc is None else whole("tpc", tpc, 0, -35, 35)
+        tpcs = (
+            guess_spelling(pitches)
+            if tpc is None
+            else whole("tpc", tpc, 0, -MAX_FIFTHS, MAX_FIFTHS)
+        )
         parts = whole("part", part, 1, -32767, 32767)
         if bars is None:
             bar_table = display_bars(first, end)
@@ -110,6 +117,11 @@ class Piece:
         names = {number: f"Part {number}" for number in sorted(set(parts.tolist()))}
         return cls(notes, bar_table, names, title, spelled=tpc is not None, metred=bars is not None)
 
+    @property
+    def name(self) -> str:
+        """What to call the piece: its title, or else the name of its file."""
+        return self.title or PurePath(self.origin).name
+
     @cached_property
     def end(self) -> float:
         """When the last note stops."""
@@ -124,6 +136,8 @@ class Piece:
             step = self.quantize
             onset = np.rint(onset / step) * step
             end = np.maximum(np.rint(end / step) * step, onset + step * (duration > 0))
+        elif self.sequenced:
+            end = written_ends(onset, duration)
         return Timing(snap(onset), snap(end))
 
     @cached_property
@@ -147,6 +161,19 @@ class Piece:
             notes, bar_table = notes_in_bars(excerpt, bars)
             excerpt = replace(excerpt, notes=notes, bars=bar_table)
         return excerpt
+
+    def quantized(self, grid: float | None) -> "Piece":
+        """This piece with `timing` on a grid of so many quarter notes; `notes` is unchanged.
+
+        A grid of 0 turns quantization off, and None keeps what the reader chose.
+        """
+        if grid is None:
+            return self
+        if not isinstance(grid, Real) or not (grid == 0 or 0.001 <= float(grid) <= 16):
+            raise OptionError(
+                f"quantize={grid!r}: give quarter notes from 0.001 to 16, such as 0.25, or 0 for none"
+            )
+        return replace(self, quantize=float(grid) or None)
 
     def note_names(self, rows: Ints | slice = slice(None)) -> list[str]:
         """Names such as ``"Ab4"`` for the given rows, or for all."""

@@ -11,6 +11,7 @@ TICKS_PER_QUARTER = 1024 * 9 * 5 * 7 * 11 * 13
 # Wide enough for triplets typed with three decimals, and for the sum of two of them.
 _TYPED_ERROR = 0.0012
 _COMMON_DIVISIONS = (140, 96)  # quintuplets and septuplets; then, prevailing, twos and threes
+_NOTE_VALUES = (1 / 16, 1 / 12, 1 / 8, 1 / 6, 1 / 4, 1 / 3, 1 / 2, 1)  # the last that fits prevails
 
 
 def ticks(times: ArrayLike) -> Ints:
@@ -20,7 +21,8 @@ def ticks(times: ArrayLike) -> Ints:
 
 def tidy(times: ArrayLike) -> Floats:
     """Remove the noise of float arithmetic, moving no time by more than 1e-7."""
-    return ticks(times) / TICKS_PER_QUARTER
+    exact: Floats = np.rint(np.multiply(times, TICKS_PER_QUARTER, dtype=np.float64))
+    return exact / TICKS_PER_QUARTER + 0.0  # adding 0 turns -0.0 into 0.0
 
 
 def snap(times: ArrayLike) -> Floats:
@@ -40,3 +42,24 @@ def snap(times: ArrayLike) -> Floats:
 def as_fraction(time: float) -> Fraction:
     """The exact value of a snapped time."""
     return Fraction(round(time * TICKS_PER_QUARTER), TICKS_PER_QUARTER)
+
+
+def written_ends(onset: Floats, duration: Floats) -> Floats:
+    """Where notes end on paper, given that a sequencer lets go of each a little early.
+
+    >>> written_ends(np.array([0, 0.2, 1]), np.array([0.198, 0.475, 1.9])).tolist()
+    [0.2, 0.7, 3.0]
+    """
+    slack = np.minimum(0.12 * duration + 0.005, 0.45)
+    written = duration
+    for value in _NOTE_VALUES:
+        longer = np.ceil(duration / value - 1e-9) * value
+        written = np.where(longer - duration < slack, longer, written)
+    # A note that stops just short of another's onset reaches it, whatever tuplet that makes.
+    onsets = np.append(np.unique(onset), np.inf)
+    following = onsets[np.searchsorted(onsets, onset + duration - 1e-9)]
+    end = np.where(
+        following - onset - duration < np.minimum(slack, 0.02), following, onset + written
+    )
+    exact = np.abs(duration * 24 - np.rint(duration * 24)) < 1e-6
+    return np.where(exact, onset + duration, end)

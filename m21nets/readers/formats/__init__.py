@@ -1,4 +1,7 @@
-"""One module per file format, each with `SUFFIXES` and ``read(data, origin) -> pieces``.
+"""One module per file format, each with `SUFFIXES` and ``read(content) -> Piece``.
 
-All of them are imported to learn their suffixes, so each loads its library only when it reads.
+A format whose files can hold several pieces also has ``split(data)``, which gives the bytes and
+the first line of each. One that needs more room than `limits.MAX_MEGABYTES` sets `MEGABYTES`, and
+one whose suffix other files use too has ``recognises(suffix, opening_bytes)``.
+All are imported to learn their suffixes, so each loads its library only when it reads.
 """

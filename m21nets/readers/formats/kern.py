@@ -1,59 +1,94 @@
 """Humdrum ``**kern``. Each spine is a part, the rightmost first; its sub-spines are voices."""
 
+import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count, pairwise
 
-from m21nets.errors import ReadError
-from m21nets.readers.builder import TIE_START, TIE_STOP, Draft, DraftBar, build
+from m21nets.errors import InputError
+from m21nets.readers.barring import Barlines, Metre, checked_metre, quarters_in
+from m21nets.readers.builder import HEAD_FIELDS, Draft, DraftPart, build
+from m21nets.readers.content import Content
+from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.key import Key
+from m21nets.score.limits import MAX_PARTS, check_size
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
 
-SUFFIXES = (".krn", ".kern")
+SUFFIXES = (".krn", ".kern", ".hmd", ".humdrum")
 
 _RHYTHM = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _BAR_NUMBER = re.compile(r"=+([0-9]{1,9})")
-_METRE = re.compile(r"\*M([1-9][0-9]{0,2})/([1-9][0-9]{0,2})$")
-_KEY = re.compile(r"\*([a-gA-G](?:#*|-*)):(dor|phr|lyd|mix|aeo|ion|loc)?$")
+_METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3})*)/([0-9]{1,3})(?:%([0-9]{1,2}))?$")
+_KEY = re.compile(r"\*([a-gA-G](?:#{0,2}|-{0,2})):(dor|phr|lyd|mix|aeo|ion|loc)?$")
 _REFERENCE = re.compile(r"!!!(OTL|COM)[^:]*:(.*)")
+_OPENING = re.compile(rb"\*\*kern(?<![^\t\r\n\xbf]\*\*kern)(?=[\t\r\n])")
+_LAST_RECORD = re.compile(rb"\*-(?<=[\r\n]\*-)(?:\t+\*-)*[ \t]*[\r\n]")
+_NEXT_PIECE = re.compile(rb"[\r\n](?:\xef\xbb\xbf)?(!!!!SEGMENT|!!!COM|!!!OTL|\*\*)")
+_VOICE_NAMES = {"*Isoprn": "Soprano", "*Ialto": "Alto", "*Itenor": "Tenor", "*Ibass": "Bass"}
+_PATHS = frozenset(("*^", "*v", "*-", "*x", "*+"))
 
 
-def read(data: bytes, origin: str) -> Iterator[Piece]:
+def split(data: bytes) -> Iterator[tuple[bytes, int]]:
+    """Files that were joined end to end come apart where all spines stop and others start."""
+    start, line = 0, 1
+    openings = [match.start() for match in _OPENING.finditer(data)]
+    for before, opening in pairwise(openings):
+        if last := _LAST_RECORD.search(data, before, opening):
+            following = _NEXT_PIECE.search(data, last.end() - 1, opening + 2)
+            cut = following.start() + 1 if following else last.end()
+            yield data[start:cut], line
+            start, line = cut, line + data.count(b"\n", start, cut)
+    yield data[start:], line
+
+
+def read(content: Content) -> Piece:
     """The piece in a kern file."""
-    yield build(_Parser(origin).parse(data.decode("utf-8-sig", "replace").splitlines()))
+    return build(_Parser(content).parse())
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1 << 14)
 def _parse_token(token: str) -> tuple[float, tuple[tuple[float, int, int, int], ...]]:
     """How long a token lasts, and (duration, pitch, tpc, tie) for each of its notes."""
-    lengths, heads = [], []
-    for text in token.split():
-        if "q" in text or "Q" in text:
-            duration = 0.0
-        elif rhythm := _RHYTHM.search(text):
-            duration = _quarters(rhythm[1], rhythm[2]) * (2 - 0.5 ** text.count("."))
-        elif lengths:
-            duration = lengths[0]
-        else:
-            raise ValueError(f"{token[:40]!r} has no duration")
-        lengths.append(duration)
-        if "r" not in text and (letters := _PITCH.search(text)):
+    texts = [text for text in token.split() if text != "."]
+    stated = [_duration(text) for text in texts]
+    shared = next((duration for duration in stated if duration is not None), None)
+    if shared is None and texts:
+        raise ValueError(f"{token[:40]!r} has no duration")
+    heads = []
+    for text, duration in zip(texts, stated, strict=True):
+        letters = _PITCH.search(text)
+        if letters and "r" not in text and "R" not in text.partition(letters[0])[0]:
             repeats = len(letters[0])
             tpc = tpc_of(letters[1], text.count("#") - text.count("-"))
             pitch = midi_of(tpc, 3 + repeats if letters[1].islower() else 4 - repeats)
             tie = TIE_START * ("[" in text or "_" in text) + TIE_STOP * ("]" in text or "_" in text)
-            heads.append((duration, pitch, tpc, tie))
-    return min(lengths, default=0.0), tuple(heads)
+            heads.append(((shared or 0.0) if duration is None else duration, pitch, tpc, tie))
+    return min(filter(None, stated), default=0.0), tuple(heads)
 
 
-def _quarters(reciprocal: str, numerator: str | None) -> float:
-    if not int(reciprocal):  # 0 is a breve, 00 a long
-        return 4.0 * (1 << len(reciprocal))
-    return 4 * int(numerator or 1) / int(reciprocal)
+def _duration(text: str) -> float | None:
+    if "q" in text or "Q" in text:
+        return 0.0
+    if not (rhythm := _RHYTHM.search(text)):
+        return None
+    dotted = 2 - 0.5 ** text.count(".")
+    if not int(rhythm[1]):  # 0 is a breve, 00 a long
+        return 4.0 * (1 << len(rhythm[1])) * dotted
+    return 4 * int(rhythm[2] or 1) / int(rhythm[1]) * dotted
+
+
+@lru_cache(maxsize=256)
+def _parse_metre(token: str) -> Metre | None:
+    if not (metre := _METRE.match(token)):
+        return None
+    beats, unit = sum(map(int, metre[1].split("+"))), int(metre[2])
+    if not unit:
+        return checked_metre(beats << len(metre[2]), 1)
+    return checked_metre(beats * int(metre[3] or 1), unit)
 
 
 @dataclass(slots=True)
@@ -61,110 +96,189 @@ class _Spine:
     part: int  # 0 for lyrics, dynamics and other spines without notes
     voice: int = 1
     end: float = 0.0  # when its latest note or rest stops
-    silent: bool = False  # an ossia
+    ossia: bool = False
+    drums: bool = False
+    joined: list["_Spine"] = field(default_factory=list)  # other parts, until they split off again
 
 
 class _Parser:
-    def __init__(self, origin: str) -> None:
-        self.draft = Draft(origin)
+    def __init__(self, content: Content) -> None:
+        self.content = content
         self.heads: list[float] = []
+        self.parts: list[DraftPart] = []
         self.spines: list[_Spine] = []
-        self.now = 0.0
-        self.bars = [DraftBar()]
-        self.bar_starts = [0.0]
+        self.sounding: list[tuple[int, _Spine]] = []  # with their columns
+        self.end = 0.0
+        self.starts: list[float] = []  # a bar's start is known only at its first event
+        self.numbers: list[int | None] = [None]
+        self.metres: list[Metre | None] = [None]
         self.references: dict[str, str] = {}
 
-    def parse(self, lines: list[str]) -> Draft:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.startswith("!"):
+    def parse(self) -> Draft:
+        heads, starts, now, new_bar = self.heads, self.starts, 0.0, True
+        sounding, width, number = self.sounding, 0, 0
+        lines = self.content.lines()
+        try:
+            for number, line in enumerate(lines, self.content.first_line):
+                sign = line[:1]
+                if sign == "!":
                     if reference := _REFERENCE.match(line):
-                        self.references.setdefault(reference[1], reference[2].strip())
-                elif line := line.strip():
-                    self._record(line.split("\t"), number)
-            except ValueError as error:
-                raise ReadError(
-                    f"{self.draft.origin}, line {number}: {error}; mend the file or fetch it again"
-                ) from error
-        if self.spines or not self.draft.parts:
-            problem = "ends before its spines do (*-)" if self.spines else "has no **kern spine"
-            raise ReadError(f"{self.draft.origin}: {problem}; mend the file or fetch it again")
-        return self._finish()
+                        self.references.setdefault(reference[1], html.unescape(reference[2]))
+                    continue
+                tokens = line.split("\t")
+                if len(tokens) != width or sign in "* \t":
+                    # Editors leave blanks around lines, and line spines up with several tabs.
+                    tokens = [bare for token in tokens if (bare := token.strip())]
+                    if not tokens or (sign := tokens[0][0]) == "!" or tokens == ["\x1a"]:
+                        continue
+                    if len(tokens) != width and width:
+                        raise ValueError(f"{len(tokens)} fields where {width} spines are open")
+                    if sign == "*" or not width:
+                        self._interpret(tokens)
+                        sounding, width = self.sounding, len(self.spines)
+                        continue
+                if sign == "=":
+                    new_bar = self._barline(tokens[0], new_bar)
+                    continue
+                # Events on one line are simultaneous: after a slip in one spine, the others wait.
+                struck = False
+                for column, spine in sounding:
+                    if tokens[column] != ".":
+                        struck = True
+                        if spine.end > now:
+                            now = spine.end
+                if new_bar and (struck or starts):
+                    starts.append(now if struck else self._barline_in_held_notes(now))
+                    new_bar = False
+                for column, spine in sounding:
+                    token = tokens[column]
+                    if token != ".":
+                        length, notes = _parse_token(token)
+                        spine.end = now + length
+                        if not spine.drums:
+                            for duration, pitch, tpc, tie in notes:
+                                part, voice = spine.part, spine.voice
+                                heads += (0, now, duration, pitch, tpc, part, voice, tie, number)
+        except InputError:
+            raise
+        except ValueError as error:
+            raise self.content.damaged(error, f"line {number}") from error
+        if self.spines:
+            raise self.content.damaged("ends before its spines do (*-)", f"line {number}")
+        if not self.parts:
+            raise self.content.damaged("has no **kern spine")
+        bars = len(starts)
+        barlines = Barlines([*starts, self.end], self.numbers[:bars], self.metres[:bars])
+        title, composer = (self.references.get(code, "") for code in ("OTL", "COM"))
+        return Draft(self.content.origin, heads, self.parts, barlines, title, composer)
 
-    def _record(self, tokens: list[str], line_number: int) -> None:
-        if not self.spines:
-            self._open(tokens)
-        elif len(tokens) != len(self.spines):
-            raise ValueError(f"{len(tokens)} fields where {len(self.spines)} spines are open")
-        elif tokens[0][0] == "*":
-            self._interpret(tokens)
-        elif tokens[0][0] == "=":
-            self._barline(tokens[0])
-        else:
-            self._notes(tokens, line_number)
-
-    def _open(self, tokens: list[str]) -> None:
-        if not tokens[0].startswith("**"):
-            raise ValueError("this is not Humdrum, which would have **kern here")
-        numbers = count(tokens.count("**kern"), -1)
-        self.spines = [_Spine(next(numbers) if token == "**kern" else 0) for token in tokens]
-        self.draft.parts = {spine.part: "" for spine in self.spines if spine.part}
-
-    def _notes(self, tokens: list[str], line_number: int) -> None:
-        struck = [(s, t) for s, t in zip(self.spines, tokens, strict=True) if t != "." and s.part]
-        if not struck:
-            return
-        now = self.now = max(self.now, *[spine.end for spine, _ in struck])
-        if len(self.bar_starts) < len(self.bars):
-            self.bar_starts.append(now)
-        for spine, token in struck:
-            length, heads = _parse_token(token)
-            spine.end = now + length
-            if not spine.silent:
-                for duration, pitch, tpc, tie in heads:
-                    part, voice = spine.part, spine.voice
-                    self.heads += (0, now, duration, pitch, tpc, part, voice, tie, line_number)
-
-    def _barline(self, token: str) -> None:
-        begun = len(self.bar_starts) == len(self.bars)
-        if begun and max(spine.end for spine in self.spines) > self.bar_starts[-1]:
-            self.bars.append(DraftBar())
+    def _barline(self, token: str, still_empty: bool) -> bool:
+        """Close the bar unless no time has passed in it; say whether the next is yet to start."""
+        if not still_empty:
+            start = self.starts[-1]
+            for _, spine in self.sounding:
+                if spine.end > start:
+                    self.numbers.append(None)
+                    self.metres.append(self.metres[-1])
+                    still_empty = True
+                    break
+            if not len(self.starts) % 256:
+                notes = len(self.heads) // len(HEAD_FIELDS)
+                check_size(self.content.origin, notes, bars=len(self.starts))
         if number := _BAR_NUMBER.match(token):
-            self.bars[-1].number = int(number[1])
+            self.numbers[-1] = int(number[1])
+        return still_empty
+
+    def _barline_in_held_notes(self, now: float) -> float:
+        """Where a barline falls if no note or rest starts at it: early music has no ties."""
+        release = min((spine.end for _, spine in self.sounding if spine.end > now), default=now)
+        metre = self.metres[len(self.starts) - 1]
+        return max(now, min(release, self.starts[-1] + quarters_in(metre))) if metre else release
 
     def _interpret(self, tokens: list[str]) -> None:
+        if not self.spines:
+            if self.parts or not tokens[0].startswith("**"):
+                raise ValueError(
+                    "music follows the end of all spines (*-)"
+                    if self.parts
+                    else "this is not Humdrum, which would have **kern here"
+                )
+            self.spines = [_Spine(0) for _ in tokens]
+        if not _PATHS.isdisjoint(tokens):
+            self._change_paths(tokens)
+        else:
+            for spine, token in zip(self.spines[::-1], tokens[::-1], strict=True):
+                if token == "**kern":
+                    self.parts.append(DraftPart())
+                    spine.part = len(self.parts)
+                elif spine.part and token != "*":
+                    self._tandem(spine, token)
+            self._choose_reading(tokens)
+        if len(self.spines) > MAX_PARTS // 10:
+            raise ValueError(f"more than {MAX_PARTS // 10:,} spines are open")
+        self.sounding = [(i, s) for i, s in enumerate(self.spines) if s.part and not s.ossia]
+
+    def _change_paths(self, tokens: list[str]) -> None:
         spines: list[_Spine] = []
+        exchanged: list[int] = []
         for spine, token, before in zip(self.spines, tokens, ["", *tokens], strict=False):
             if token == "*-":
-                self.now = max(self.now, spine.end) if set(tokens) == {"*-"} else self.now
+                self.end = max(self.end, spine.end)
             elif token == before == "*v":
-                spines[-1].end = max(spines[-1].end, spine.end)
-                spines[-1].voice = min(spines[-1].voice, spine.voice)
-                spines[-1].silent &= spine.silent
-            elif token == "*^":
-                taken = {s.voice for s in (*self.spines, *spines) if s.part == spine.part}
-                spines += [spine, replace(spine, voice=next(v for v in count(1) if v not in taken))]
+                spines[-1] = _join(spines[-1], spine)
             else:
                 spines.append(spine)
-                if spine.part:
+                if token == "*^":
+                    spines.append(self._branch(spine, spines))
+                elif token == "*+":
+                    spines.append(_Spine(0))
+                elif token == "*x":
+                    exchanged.append(len(spines) - 1)
+                elif spine.part:
                     self._tandem(spine, token)
+        for left, right in zip(exchanged[::2], exchanged[1::2], strict=False):
+            spines[left], spines[right] = spines[right], spines[left]
         self.spines = spines
 
-    def _tandem(self, spine: _Spine, token: str) -> None:
-        if metre := _METRE.match(token):
-            self.bars[-1].metre = (int(metre[1]), int(metre[2]))
-        elif key := _KEY.match(token):
-            self.draft.declared_key = self.draft.declared_key or Key.parse(key[1] + (key[2] or ""))
-        elif token.startswith('*I"'):
-            self.draft.parts[spine.part] = token[3:]
-        elif token.startswith("*S/"):
-            spine.silent = token == "*S/ossia"
+    def _branch(self, spine: _Spine, others: list[_Spine]) -> _Spine:
+        part = spine.joined.pop().part if spine.joined else spine.part
+        taken = {other.voice for other in (*self.spines, *others) if other.part == part}
+        voice = next(number for number in count(1) if number not in taken)
+        return _Spine(part, voice, spine.end, spine.ossia, spine.drums)
 
-    def _finish(self) -> Draft:
-        draft = self.draft
-        draft.heads, draft.bars = self.heads, self.bars[: len(self.bar_starts)]
-        edges = pairwise([*self.bar_starts, self.now])
-        for bar, (start, end) in zip(draft.bars, edges, strict=True):
-            bar.length = end - start
-        draft.title, draft.composer = (self.references.get(code, "") for code in ("OTL", "COM"))
-        return draft
+    def _tandem(self, spine: _Spine, token: str) -> None:
+        part = self.parts[spine.part - 1]
+        if token.startswith("*I"):
+            if token.startswith('*I"'):
+                part.name = html.unescape(token[3:])
+            elif not part.name:
+                part.name = _VOICE_NAMES.get(token, "")
+        elif token.startswith("*clef"):
+            spine.drums = token.startswith("*clefX")
+        elif token.startswith("*M"):
+            self.metres[-1] = _parse_metre(token) or self.metres[-1]
+        elif token in ("*S/fin", "*S-", "*Xstrophe"):
+            spine.ossia = False
+        elif not part.key and (key := _KEY.match(token)):
+            part.key = _parse_key(key[1], key[2] or "")
+
+    def _choose_reading(self, tokens: list[str]) -> None:
+        """Of the readings of a passage (``*S/sic``, ``*S/ossia``), the first main one sounds."""
+        chosen: dict[int, str] = {}
+        for spine, token in zip(self.spines, tokens, strict=True):
+            if token.startswith("*S/") and token != "*S/fin":
+                spine.ossia = token == "*S/ossia" or chosen.setdefault(spine.part, token) != token
+
+
+@lru_cache(maxsize=256)
+def _parse_key(tonic: str, mode: str) -> Key:
+    return Key.parse(f"{tonic} {mode}")
+
+
+def _join(left: _Spine, right: _Spine) -> _Spine:
+    if left.part != right.part:
+        left.joined.append(right)
+    elif (right.ossia, right.voice) < (left.ossia, left.voice):
+        left, right = right, left
+    left.end = max(left.end, right.end)
+    return left

@@ -1,0 +1,27 @@
+"""What a format's reader is given, and how it reports damage."""
+
+from io import BytesIO, TextIOWrapper
+from typing import NamedTuple
+
+from m21nets.errors import ReadError
+
+
+class Content(NamedTuple):
+    """The bytes of one piece, how messages name it, and the file's line at which it starts."""
+
+    data: bytes
+    origin: str
+    first_line: int = 1
+
+    def lines(self) -> list[str]:
+        """The lines of a text format. Its syntax is ASCII, so a stray byte spoils only a name."""
+        if b"\0" in self.data:
+            raise ReadError(f"{self.origin}: is UTF-16 or not text; save it as UTF-8 text")
+        return TextIOWrapper(BytesIO(self.data), "utf-8-sig", "replace").read().split("\n")
+
+    def damaged(self, problem: object, place: str = "") -> ReadError:
+        """The error for a file that breaks the rules of its format."""
+        where = f"{self.origin}, {place}" if place else self.origin
+        return ReadError(
+            f"{where}: {str(problem)[:200]}; mend the file, or export or fetch it again"
+        )

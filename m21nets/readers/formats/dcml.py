@@ -1,0 +1,152 @@
+"""The notes tables of the DCML corpora, as ms3 writes them. Each staff is a part."""
+
+import csv
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from m21nets.errors import ReadError
+from m21nets.readers.barring import Barlines, Metre, checked_metre, quarters_in
+from m21nets.readers.builder import Draft, DraftPart, build
+from m21nets.readers.content import Content
+from m21nets.readers.ties import TIE_START, TIE_STOP
+from m21nets.score.arrays import Floats
+from m21nets.score.limits import check_size
+from m21nets.score.piece import Piece
+
+SUFFIXES = (".tsv",)
+
+_NEEDED = ("mc", "mn", "mc_onset", "timesig", "staff", "voice", "duration", "tpc", "midi")
+_TIES = {1: TIE_START, 0: TIE_START | TIE_STOP, -1: TIE_STOP}
+_Value = TypeVar("_Value")
+
+
+def recognises(suffix: str, opening: bytes) -> bool:
+    """A corpus keeps its tables of bars, harmonies and metadata under the same suffix."""
+    return {b"tpc", b"midi"} <= set(opening.lower().replace(b'"', b"").split())
+
+
+def read(content: Content) -> Piece:
+    """The piece in a notes table, with first and second endings one after the other."""
+    table = _Table(content)
+    if not table.lines:
+        return build(Draft(content.origin))
+    mc, staff, voice = (np.array(table.column(n, _count)) for n in ("mc", "staff", "voice"))
+    offset, duration = (4 * np.array(table.column(n, _time)) for n in ("mc_onset", "duration"))
+    pitch, tpc = (table.column(name, _whole) for name in ("midi", "tpc"))
+    tie = table.column("tied", _tie) if "tied" in table.columns else [0] * len(mc)
+    check_size(content.origin, len(mc), bars=mc.max(), parts=staff.max())
+    barlines = _barlines(table, mc, offset, offset + duration)
+    onset = np.array(barlines.edges)[mc - 1] + offset
+    heads = np.array([0 * mc, onset, duration, pitch, tpc, staff, voice, tie, table.lines], float)
+    parts = [DraftPart(f"Staff {number + 1}") for number in range(staff.max())]
+    return build(Draft(content.origin, heads.T, parts, barlines))
+
+
+def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barlines:
+    """Every bar from the first, though the table shows only those in which a note starts."""
+    counts, rows = (each.tolist() for each in np.unique(mc, return_index=True))
+    numbers, metres = table.column("mn", _whole, rows), table.column("timesig", _metre, rows)
+    late = [0.0] * len(rows)  # how far into its printed bar each encoded bar starts
+    if "mn_onset" in table.columns:
+        late = (4 * np.array(table.column("mn_onset", _time, rows)) - offset[rows]).tolist()
+    starts: list[float] = []
+    for name in ("quarterbeats_all_endings", "quarterbeats"):  # the second omits first endings
+        if not starts and all(table.columns.get(name, [""])):
+            starts = (np.array(table.column(name, _time, rows)) - offset[rows]).tolist()
+    if not starts:
+        starts = [(counts[0] - 1) * quarters_in(metres[0])]
+        for bar, (count, following) in enumerate(pairwise(counts)):
+            bars = following - count - (late[bar + 1] > 0)
+            starts.append(starts[-1] + bars * quarters_in(metres[bar]) + late[bar + 1] - late[bar])
+    for (start, following), row in zip(pairwise(starts), rows[1:], strict=True):
+        if following < start - 1e-6:
+            raise table.content.damaged("a bar starts before the last", f"line {table.lines[row]}")
+
+    edges: list[float] = []
+    all_numbers: list[int | None] = []
+    all_metres: list[Metre | None] = []
+    earliest = 0.0
+    for count, start, number, metre in zip(counts, starts, numbers, metres, strict=True):
+        silent = count - 1 - len(edges)  # they are full bars, if there is room, up to this one
+        step = quarters_in(all_metres[-1] or metre) if edges else quarters_in(metre)
+        if silent and start - silent * step <= earliest - (step if not edges else 0):
+            step = (start - earliest) / (silent + bool(edges))
+        edges += [max(start - step * back, 0.0) for back in range(silent, 0, -1)] + [start]
+        all_numbers += [*[None] * silent, number]
+        all_metres += [*[None] * silent, metre]
+        earliest = start
+    edges[0] = 0.0
+    return Barlines([*edges, edges[-1] + end[mc == counts[-1]].max()], all_numbers, all_metres)
+
+
+class _Table:
+    def __init__(self, content: Content) -> None:
+        self.content = content
+        reader = csv.reader(content.lines(), delimiter="\t", strict=True)
+        try:
+            rows = {reader.line_num: row for row in reader if "".join(row).strip()}
+        except csv.Error as error:
+            raise content.damaged(error, f"line {reader.line_num}") from error
+        header = [name.strip().lower() for name in rows.pop(next(iter(rows), 0), [])]
+        if missing := [name for name in _NEEDED if name not in header]:
+            raise ReadError(
+                f"{content.origin}: is not a DCML notes table, for its first line lacks the "
+                f"tab-separated columns {', '.join(missing)}; choose a .notes.tsv file"
+            )
+        for line, row in rows.items():
+            if len(row) < len(header) or (len(row) > len(header) and any(row[len(header) :])):
+                raise content.damaged(
+                    f"{len(row)} fields for {len(header)} columns", f"line {line}"
+                )
+        self.lines = list(rows)
+        self.columns = dict(zip(header, zip(*rows.values(), strict=False), strict=False))
+        if "mc_playthrough" in header or len(set(self.columns.get("piece", ()))) > 1:
+            raise ReadError(
+                f"{content.origin}: unfolds repeats or joins pieces; choose a plain .notes.tsv file"
+            )
+
+    def column(
+        self, name: str, parse: Callable[[str], _Value], rows: list[int] | None = None
+    ) -> list[_Value]:
+        """The values of a column, or of some of its rows; each distinct text is parsed once."""
+        cells = self.columns[name] if rows is None else [self.columns[name][row] for row in rows]
+        values = {}
+        for text in dict.fromkeys(cells):
+            try:
+                values[text] = parse(text.strip())
+            except (ValueError, KeyError, ArithmeticError) as error:
+                line = self.lines[self.columns[name].index(text)]
+                problem = f"the column {name} cannot hold {text[:20]!r}"
+                raise self.content.damaged(problem, f"line {line}") from error
+        return list(map(values.__getitem__, cells))
+
+
+def _whole(text: str) -> int:
+    if not (value := float(text)).is_integer() or abs(value) > 1e9:
+        raise ValueError(text)
+    return int(value)
+
+
+def _count(text: str) -> int:
+    if (value := _whole(text)) < 1:
+        raise ValueError(text)
+    return value
+
+
+def _time(text: str) -> float:
+    numerator, _, denominator = text.partition("/")
+    if not 0 <= (value := float(numerator) / float(denominator or 1)) < 1e9:
+        raise ValueError(text)
+    return value
+
+
+def _tie(text: str) -> int:
+    return _TIES[_whole(text)] if text else 0
+
+
+def _metre(text: str) -> Metre:
+    numerator, denominator = text.split("/")
+    return checked_metre(int(numerator), int(denominator))

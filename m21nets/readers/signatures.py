@@ -1,0 +1,16 @@
+"""Keys as files state them."""
+
+from m21nets.score.key import CHURCH_MODES, Key
+
+_OTHER_NAMES = {"ionian": "major", "aeolian": "minor"}
+
+
+def key_of_signature(sharps: int, mode: str) -> Key | None:
+    """The key with so many sharps in a named mode; a signature alone states no key.
+
+    >>> str(key_of_signature(2, "dorian")), key_of_signature(2, "none")
+    ('E dorian', None)
+    """
+    mode = mode.strip().lower()
+    mode = _OTHER_NAMES.get(mode, mode)
+    return Key(sharps - Key(0, mode).sharps, mode) if mode in CHURCH_MODES else None

@@ -1,0 +1,56 @@
+"""Merging tied noteheads into notes."""
+
+from collections import defaultdict, deque
+
+import numpy as np
+
+from m21nets.score.arrays import Bools, Floats
+
+TIE_START, TIE_STOP = 1, 2  # a note in the middle of a tie has both
+_MEETING_GRID = 24  # per quarter note: coarse enough to bridge the gap left by a rounded tuplet
+
+
+def merge_ties(
+    onset: Floats, duration: Floats, pitch: Floats, part: Floats, voice: Floats, tie: Floats
+) -> Bools | None:
+    """Lengthen the first head of each tie in place, and tell which heads remain (None: all)."""
+    tied = tie.nonzero()[0]
+    if not len(tied):
+        return None
+    tied = tied[np.lexsort((duration[tied] > 0, onset[tied]))]
+    begin = onset[tied]
+    end = begin + duration[tied]
+    lines = (pitch[tied].tolist(), part[tied].tolist(), voice[tied].tolist())
+    begins, ends = (
+        list(zip(np.rint(times * _MEETING_GRID).tolist(), *lines, strict=True))
+        for times in (begin, end)
+    )
+    flags = tie[tied].tolist()
+    starts = [head for head, flag in enumerate(flags) if flag != TIE_STOP]
+    stops = [head for head, flag in enumerate(flags) if flag != TIE_START]
+
+    # Ties may cross voices and staves, so what finds no match in its voice (time, pitch, part,
+    # voice) looks in its part, and then anywhere.
+    before: dict[int, int] = {}
+    for width in (4, 3, 2):
+        waiting: defaultdict[tuple[float, ...], deque[int]] = defaultdict(deque)
+        for head in starts:
+            waiting[ends[head][:width]].append(head)
+        for head in stops:
+            queue = waiting.get(begins[head][:width])
+            if queue and queue[0] < head:
+                before[head] = queue.popleft()
+        stops = [head for head in stops if head not in before]
+        if not stops:
+            break
+        starts = [head for queue in waiting.values() for head in queue]
+
+    first: dict[int, int] = {}
+    for head in sorted(before):
+        first[head] = first.get(before[head], before[head])
+    last = {opening: head for head, opening in first.items()}
+    openings = list(last)
+    duration[tied[openings]] = end[list(last.values())] - begin[openings]
+    keep = np.ones(len(onset), bool)
+    keep[tied[list(first)]] = False
+    return keep

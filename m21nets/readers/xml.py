@@ -1,0 +1,85 @@
+"""XML and zip archives, read within limits; no entity or DTD is ever fetched or expanded."""
+
+import lzma
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile, ZipFile
+
+from m21nets.errors import ReadError
+from m21nets.readers.content import Content
+from m21nets.score.limits import MAX_XML_MEGABYTES, check_bytes
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+_CHUNK = 1 << 16
+_ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+
+
+def chunks_of(data: bytes) -> Iterator[bytes]:
+    """Bytes in pieces of a size that suits the parser."""
+    return iter(partial(BytesIO(data).read, _CHUNK), b"")
+
+
+class Archive:
+    """A zip file in memory."""
+
+    def __init__(self, content: Content, megabytes: int = MAX_XML_MEGABYTES) -> None:
+        self.content = content
+        try:
+            self.zip = ZipFile(BytesIO(content.data))
+        except _ZIP_ERRORS as error:
+            raise content.damaged("the archive is damaged or cut off") from error
+        # ZipFile stops unpacking a member at its stated size, so these figures bind.
+        check_bytes(content.origin, sum(item.file_size for item in self.zip.filelist), megabytes)
+        self.names = self.zip.namelist()
+
+    def chunks(self, name: str) -> Iterator[bytes]:
+        """A member, unpacked bit by bit."""
+        try:
+            with self.zip.open(name) as member:
+                yield from iter(partial(member.read, _CHUNK), b"")
+        except _ZIP_ERRORS as error:
+            raise self.content.damaged(f"cannot be unpacked ({error})", name) from error
+
+
+def elements(content: Content, chunks: Iterator[bytes], *tags: str) -> Iterator["Element"]:
+    """Each element with one of the tags as soon as it is complete, and last of all the root."""
+    from lxml import etree
+
+    # Recovery lets a stray byte in a title through; every other fault is refused from the log.
+    options: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
+    options |= {"remove_blank_text": True, "remove_comments": True, "remove_pis": True}
+    parser: Any = etree.XMLPullParser(("end",), tag=tags, recover=True, **options)
+    harmless = ("ERR_INVALID_ENCODING", "WAR_UNDECLARED_ENTITY")
+
+    def check_log() -> None:
+        for fault in parser.feed_error_log.filter_from_errors():
+            if fault.type_name not in harmless:
+                problem = (
+                    f"the XML is damaged, cut off or nested too deep ({fault.message.strip()})"
+                )
+                raise content.damaged(problem, f"line {fault.line}")
+
+    try:
+        parser.feed(next(chunks, b"").lstrip())
+        for chunk in chunks:
+            check_log()
+            yield from (element for _, element in parser.read_events())
+            parser.feed(chunk)
+        root = parser.close()
+    except (etree.XMLSyntaxError, UnicodeError) as error:
+        raise content.damaged(f"is not XML ({error})") from error
+    check_log()
+    if root is None:
+        raise content.damaged("is not XML")
+    doctype = root.getroottree().docinfo.internalDTD
+    if doctype is not None and doctype.entities():
+        raise ReadError(
+            f"{content.origin}: declares XML entities, which are unsafe; export it again"
+        )
+    yield from (element for _, element in parser.read_events())
+    yield root
