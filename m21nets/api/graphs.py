@@ -10,8 +10,19 @@ from m21nets.export.looks import Graph
 from m21nets.storage import FilePath
 
 
+def write_picture(graph: Graph, path: FilePath) -> None:
+    """Write any networkx graph as SVG, PNG or PDF."""
+    from m21nets.views.plots import graph as drawing  # matplotlib is slow to load
+
+    check_choice("suffix for a picture", Path(path).suffix.lower(), _PICTURES)
+    drawing.write_picture(graph, path)
+
+
+_PICTURES = dict.fromkeys((".svg", ".png", ".pdf"), write_picture)
+
+
 def graph_writer(path: FilePath) -> Callable[[Graph, FilePath], None]:
     """The function that writes a file of this suffix."""
-    writers = {".graphml": write_graphml, ".gexf": write_gexf}
+    writers = {".graphml": write_graphml, ".gexf": write_gexf, **_PICTURES}
     check_choice("suffix for a map", suffix := Path(path).suffix.lower(), writers)
     return writers[suffix]

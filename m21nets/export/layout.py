@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 Positions: TypeAlias = dict[Hashable, tuple[float, float]]
 
-_GAP = 36.0
+_GAP = 80.0
 _SWEEPS = 12
 _SWEPT_NODES = 20_000  # in all sweeps together; larger graphs get two
 

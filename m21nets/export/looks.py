@@ -2,23 +2,31 @@
 
 import math
 import re
+import string
 from collections.abc import Hashable, Mapping
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+import networkx as nx
+
+from m21nets.errors import InputError
 from m21nets.export import palette
 from m21nets.export.layout import Box, in_levels, in_rings
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 Graph: TypeAlias = "nx.Graph[Any]"
 
 # Gephi rescales a layout unless the radii span exactly this range.
 SMALLEST, LARGEST = 4.0, 100.0
-FONT_SIZE = 34.0  # the layout leaves room for a label of this size under each node
-_CHARACTER_WIDTH = 0.6 * FONT_SIZE
-_LABEL_HEIGHT = 1.4 * FONT_SIZE
+FONT_SIZE = 56.0  # the layout leaves room for a label of this size under each node
+_LEAST_RADIUS = 0.25 * FONT_SIZE
+_LABEL_HEIGHT = 1.35 * FONT_SIZE
+# In ems, for DejaVu Sans, which is wider than the other common faces.
+_CHARACTER_WIDTHS = {
+    **dict.fromkeys(string.ascii_lowercase + string.digits + "$*?_{}EFLPSTY", 0.64),
+    **dict.fromkeys(" !'(),-./:;[\\]|IJfijlrt", 0.4),
+    **dict.fromkeys("ABCDGHKNOQRUVXZ", 0.77),
+    **dict.fromkeys("#&+<=>^~w", 0.84),
+}
 _COLOR = re.compile("#[0-9a-fA-F]{6}")
 
 
@@ -31,12 +39,25 @@ class Look(NamedTuple):
     color: str
     label: str
 
+    @property
+    def radius(self) -> float:
+        """The radius in pictures, where the smallest nodes must still be seen."""
+        return max(self.size, _LEAST_RADIUS)
+
+    @property
+    def corners(self) -> tuple[float, float, float, float]:
+        """Left, bottom, right and top of the node with its label."""
+        width, above, below = _box(self.size, self.label)
+        return self.x - width / 2, self.y - below, self.x + width / 2, self.y + above
+
 
 def node_looks(graph: Graph) -> dict[Hashable, Look]:
     """Lay out any graph: in rows if every node has a `level`, otherwise in rings.
 
     A node's own `color` and `label` are kept, and so are `x`, `y` and `size` if all have them.
     """
+    if not isinstance(graph, nx.Graph):
+        raise InputError(f"cannot draw a {type(graph).__name__} as a graph; see transition_map")
     nodes = dict(graph.nodes(data=True))
     labels = {node: str(d.get("label", d.get("pattern", node))) for node, d in nodes.items()}
     sizes = _numbers(nodes, "size") or _sizes(nodes)
@@ -44,12 +65,7 @@ def node_looks(graph: Graph) -> dict[Hashable, Look]:
     if xs and ys:
         positions = {node: (xs[node], ys[node]) for node in nodes}
     else:
-        boxes = {
-            node: Box(
-                max(2 * size, _CHARACTER_WIDTH * len(labels[node])), size, size + _LABEL_HEIGHT
-            )
-            for node, size in sizes.items()
-        }
+        boxes = {node: _box(size, labels[node]) for node, size in sizes.items()}
         levels = _numbers(nodes, "level")
         positions = in_levels(graph, boxes, levels) if levels else in_rings(graph, boxes)
     return {n: Look(*positions[n], sizes[n], _color(data), labels[n]) for n, data in nodes.items()}
@@ -58,6 +74,17 @@ def node_looks(graph: Graph) -> dict[Hashable, Look]:
 def edge_color(attributes: Mapping[str, Any]) -> str:
     """An edge's own colour, or that of its port."""
     return _own_color(attributes) or palette.PORTS.get(str(attributes.get("port")), palette.NEUTRAL)
+
+
+def edge_opacity(start: Look, end: Look) -> float:
+    """The long edges of a map are the ones that cross others, so pictures let them fade."""
+    return round(min(max(12 * FONT_SIZE / (math.dist(start[:2], end[:2]) or 1), 0.3), 1), 2)
+
+
+def _box(size: float, label: str) -> Box:
+    radius = max(size, _LEAST_RADIUS)
+    width = FONT_SIZE * sum(_CHARACTER_WIDTHS.get(character, 1) for character in label)
+    return Box(max(2 * radius, width), radius, radius + _LABEL_HEIGHT)
 
 
 def _numbers(nodes: Mapping[Hashable, Mapping[str, Any]], name: str) -> dict[Hashable, float]:

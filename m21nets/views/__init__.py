@@ -1,0 +1,1 @@
+"""Pictures and pages: plots, the HTML reports and notebook display."""

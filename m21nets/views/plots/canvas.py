@@ -1,0 +1,66 @@
+"""What all plots share: new axes, quiet frames, bar numbers and saving."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from m21nets.errors import OptionError
+from m21nets.export.palette import FAINT, INK, MUTED
+from m21nets.score.piece import Piece
+from m21nets.storage import FilePath, atomic_write
+from m21nets.views.text import printable
+from m21nets.views.timeline import start_of
+
+# Without these, matplotlib would read a title such as "$5 and $10" as a formula.
+PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+_LONGEST_TITLE = 80
+_WITHOUT_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
+    """The given axes, or those of a new pyplot figure of a size in inches."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+    if not isinstance(ax, Axes):
+        raise OptionError(f"ax is a {type(ax).__name__}: give one matplotlib Axes, or None")
+    return ax
+
+
+def finish(ax: Axes, piece: Piece, subject: str) -> Axes:
+    """Name the plot, and let its frame recede behind the data."""
+    name = printable(piece.name)
+    name = name if len(name) <= _LONGEST_TITLE else name[: _LONGEST_TITLE - 1] + "…"
+    ax.set_title(f"{name}: {subject}", loc="left", color=INK, size=11, **PLAIN_TEXT)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.spines["bottom"].set_color(FAINT)
+    ax.tick_params(color=FAINT, labelcolor=INK, labelsize=9)
+    ax.tick_params(axis="y", length=0)
+    for label in (ax.xaxis.label, ax.yaxis.label):
+        label.set(color=MUTED, size=9)
+    return ax
+
+
+def number_bars(ax: Axes, piece: Piece) -> None:
+    """Make x run over the piece in quarter notes, marked with the printed bar numbers."""
+    bars = piece.bars[piece.bars["start"] < piece.end]
+    step = np.diff(MaxNLocator(16, integer=True, steps=[1, 2, 4, 5, 10])(0, len(bars)))[0]
+    whole = bars[bars["missing"] == 0]
+    marked = whole[:: max(int(step), 1)]
+    ax.set_xticks(marked["start"], list(map(str, marked["number"])))
+    ax.set_xlim(start_of(piece), piece.end)
+    ax.set_xlabel("Bar")
+
+
+def save(figure: Figure, path: FilePath) -> None:
+    """Write SVG, PNG or PDF by the suffix, with the same bytes on every run."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "m21nets"}
+    with matplotlib.rc_context(settings), atomic_write(path) as file:
+        figure.savefig(file, format=kind, metadata=_WITHOUT_DATE.get(kind))

@@ -1,0 +1,44 @@
+"""Text as readers see it."""
+
+import re
+
+from m21nets.score.key import Key
+from m21nets.score.pitch import tpc_name
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_SIGNS = str.maketrans("#b", "♯♭")
+_ACCIDENTALS = re.compile(r"(?<=\b[A-G])(#{1,2}|b{1,2})(?![a-z])")
+
+
+def printable(text: object) -> str:
+    """One line, without the characters that SVG or UTF-8 cannot hold."""
+    return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", str(text))
+
+
+def with_signs(names: object) -> str:
+    """Names of notes or keys with real sharps and flats.
+
+    >>> with_signs("Bb4 F#5"), with_signs("Ab bhairav")
+    ('B♭4 F♯5', 'A♭ bhairav')
+    """
+    return _ACCIDENTALS.sub(lambda found: found[0].translate(_SIGNS), str(names))
+
+
+def short_key(key: Key) -> str:
+    """The tonic alone, in lower case if the third is minor.
+
+    >>> short_key(Key.parse("Bb major")), short_key(Key.parse("Bb dorian"))
+    ('B♭', 'b♭')
+    """
+    tonic = with_signs(key.tonic)
+    return tonic if key.quality == "major" else tonic.lower()
+
+
+def pitch_class_names(key: Key) -> list[str]:
+    """The twelve pitch classes, C first, as they are most often spelled in a key.
+
+    >>> " ".join(pitch_class_names(Key.parse("C minor")))
+    'C D♭ D E♭ E F F♯ G A♭ A B♭ B'
+    """
+    flattest = min(max(key.tpc - (5 if key.quality == "minor" else 3), -8), 1)
+    return [with_signs(tpc_name(flattest + (7 * pc - flattest) % 12)) for pc in range(12)]
