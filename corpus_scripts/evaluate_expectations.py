@@ -12,11 +12,13 @@ from pathlib import Path
 import numpy as np
 
 import m21nets
+from benchmarks.timing import print_table
 from m21nets.composites.by_bar import sounding_by_bar
 from m21nets.composites.listening import listen_by_bar
 from m21nets.composites.patterns import peaking_at_one
 
 SOURCES = ("bach-chorales", "when-in-rome", "pop909")
+HEADER = ("Source", "Pieces", "Bits", "Bits, composite alone", "Implied notes", "Other notes")
 ECHO_FLOOR = 0.05  # the best for the composite alone
 
 
@@ -34,23 +36,18 @@ def measure(piece):
     return m21nets.surprise(piece), echo, comes_next[implied[:-1]], comes_next[others[:-1]]
 
 
+def summary(source, pieces):
+    bits, echo, implied, others = (np.concatenate(v).mean() for v in zip(*pieces, strict=True))
+    return source, len(pieces), f"{bits:.2f}", f"{echo:.2f}", f"{implied:.0%}", f"{others:.0%}"
+
+
 def main(keys):
     results = defaultdict(list)
     with (keys / "splits.tsv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             if row["split"] == "dev" and row["source"] in SOURCES:
                 results[row["source"]].append(measure(m21nets.read(keys / row["path"])))
-    print(
-        "| Source | Pieces | Bits a note | Composite alone | Implied, then heard | Other absent notes |"
-    )
-    print("|" + " --- |" * 6)
-    for source in SOURCES:
-        bits, echo, implied, others = (
-            np.concatenate(values).mean() for values in zip(*results[source], strict=True)
-        )
-        print(
-            f"| {source} | {len(results[source])} | {bits:.2f} | {echo:.2f} | {implied:.0%} | {others:.0%} |"
-        )
+    print_table(HEADER, (summary(source, results[source]) for source in SOURCES))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from m21nets.score.pitch import tpc_name
 HALF_LIFE = 4.0
 _LEAST_EXPECTATION = 0.02  # no note is impossible, so none is infinitely surprising
 _NOTES_IN_A_SCALE = 7
+_LEAST_IMPLIED = 0.15  # one or two notes do not imply a whole scale
 
 
 class ImpliedNote(NamedTuple):
@@ -50,7 +51,7 @@ def implied_notes(sounding: Bools, expected: Floats, centre: float) -> list[Impl
     """
     level = expected.round(9)  # so that equal expectations stand or fall together
     least = np.sort(level)[-_NOTES_IN_A_SCALE]
-    implied = ~sounding & (level >= least) & (level > 0)
+    implied = ~sounding & (level >= least) & (level >= _LEAST_IMPLIED)
     flattest = round(centre) - 5
     return [
         ImpliedNote(tpc_name(flattest + (7 * pc - flattest) % 12), pc, float(expected[pc]))

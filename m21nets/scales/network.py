@@ -132,7 +132,7 @@ class ValueUnitNetwork(Trainable):
                     signal -= target * net
                 signal *= self.rate
                 for depth in reversed(range(len(layers))):
-                    change = steps[depth][0].mT * signal
+                    change = steps[depth][0].mT @ signal
                     if depth:  # passed back through the weights before they change
                         slope = steps[depth - 1][3]
                         signal = (signal @ layers[depth].mT)[..., : slope.shape[-1]] * slope

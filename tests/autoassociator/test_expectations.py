@@ -48,6 +48,10 @@ def test_a_whole_scale_implies_nothing():
     assert implied_notes(melody("C4 D4 E4 F4 G4 A4 B4")) == []
 
 
+def test_a_lone_note_implies_only_its_fifths():
+    assert [note.name for note in implied_notes(melody("G4"))] == ["C", "D"]
+
+
 def test_another_network_has_other_expectations():
     indian = Autoassociator().fit(training_set("north-indian"))
     assert implied_notes(melody("C4 E4 F4 G4 Ab4 B4"), network=indian)[0].pitch_class == 1

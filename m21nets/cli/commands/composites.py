@@ -104,11 +104,16 @@ def _print_csv(records: list[dict[str, Any]], show: str) -> None:
 def _print_table(records: list[dict[str, Any]], show: str) -> None:
     from m21nets.score.pitch import PITCH_CLASS_NAMES
 
+    def percents(bar: dict[str, Any]) -> list[str]:
+        return [str(round(100 * value)) if value else "." for value in bar[show]]
+
+    width = max(2, *(len(cell) for bar in records for cell in percents(bar)))
+
     def row(bar: dict[str, Any]) -> list[object]:
         peak = bar["most_surprising"]
         return [
             bar["bar"],
-            *(f"{round(100 * value) if value else '.':>2}" for value in bar[show]),
+            *(cell.rjust(width) for cell in percents(bar)),
             " ".join(bar["implied"]),
             bar["balanced_tritones"],
             f"{bar['surprise']:.1f}" if peak else "",
@@ -116,5 +121,5 @@ def _print_table(records: list[dict[str, Any]], show: str) -> None:
         ]
 
     say(f"{_VECTORS[show]}.\nTritones: how many of the six are balanced. Bits: mean surprise.\n")
-    names = [f"{name:>2}" for name in PITCH_CLASS_NAMES]
+    names = [name.rjust(width) for name in PITCH_CLASS_NAMES]
     say_table(["Bar", *names, "Implied", "Tritones", "Bits", "Most surprising"], map(row, records))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from matplotlib.figure import Figure
 
-from m21nets.reproduction.figures import maps, networks
+from m21nets.reproduction.figures import maps, networks, transitions
 from m21nets.scales.network import ValueUnitNetwork
 
 
@@ -17,3 +17,4 @@ def draw_figures(mode_network: ValueUnitNetwork) -> Iterator[tuple[str, Figure]]
     yield "mds-2d", maps.flat_map_figure()
     yield "mds-3d", maps.solid_map_figure()
     yield "tonnetz", maps.tonnetz_figure()
+    yield "transition-map", transitions.transition_map_figure()

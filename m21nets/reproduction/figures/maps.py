@@ -4,6 +4,7 @@ from itertools import combinations, product
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -67,23 +68,26 @@ def _spelled_in(scale: str) -> list[str]:
     return [engraved(tpc_name(own[pc])) if pc in own else NOTE_LABELS[pc] for pc in range(12)]
 
 
+def _bare_axes(figure: Figure) -> Axes:
+    axes = figure.add_subplot(aspect="equal", xmargin=0.06, ymargin=0.06)
+    axes.set_axis_off()
+    return axes
+
+
+def _fill(key: str, paleness: float) -> str:
+    return tint(QUALITY_COLORS[key.split()[1]], paleness)
+
+
 def flat_map_figure() -> Figure:
     """Multidimensional scaling of the 24 scales in two dimensions."""
     points, explained = scale_map(2)
-    figure = canvas(
-        "The scales in two dimensions",
-        f"MDS explains {explained:.1%} of the variance. {_CASES}",
-        5.8,
-        6,
-    )
-    axes = figure.subplots()
+    caption = f"MDS explains {explained:.1%} of the variance. {_CASES}"
+    figure = canvas("The scales in two dimensions", caption, 5.8, 6)
+    axes = _bare_axes(figure)
     for ring in np.array(list(points.values())).reshape(2, 12, 2):
         axes.plot(-ring[_FIFTHS, 1], ring[_FIFTHS, 0], color=FAINT)
     for name, (x, y) in points.items():  # turned to put C at the top
-        draw_key(axes, name, -y, x, QUALITY_COLORS[name.split()[1]])
-    axes.set(aspect="equal")
-    axes.margins(0.07)
-    axes.set_axis_off()
+        draw_key(axes, name, -y, x, _fill(name, 0.55))
     return figure
 
 
@@ -96,7 +100,7 @@ def solid_map_figure() -> Figure:
         6.4,
         5.6,
     )
-    axes = figure.subplots()
+    axes = _bare_axes(figure)
     turn, tilt = np.radians([_TURN, _TILT])
     view = np.array(
         [
@@ -110,10 +114,7 @@ def solid_map_figure() -> Figure:
         axes.plot(*ring[_FIFTHS].T, color=tint(color, 0.6), linewidth=1, marker=".")
     for name, (x, y), (_, foot) in zip(points, solid @ view.T, floor, strict=True):
         axes.plot([x, x], [foot, y], color=NEUTRAL, linewidth=0.8)
-        draw_key(axes, name, x, y, QUALITY_COLORS[name.split()[1]])
-    axes.set(aspect="equal")
-    axes.margins(0.06)
-    axes.set_axis_off()
+        draw_key(axes, name, x, y, _fill(name, 0.55))
     return figure
 
 
@@ -125,7 +126,7 @@ def tonnetz_figure() -> Figure:
         7.4,
         5,
     )
-    axes = figure.subplots()
+    axes = _bare_axes(figure)
     graph = tonnetz()
     rise = np.exp(1j * np.pi / 3)  # a major third; a step to the right is a fifth
     nodes = [
@@ -152,9 +153,6 @@ def tonnetz_figure() -> Figure:
             )
     marks = {"B minor": INK, "Ab minor": COOL, "D minor": COOL, "F minor": COOL}
     for name, at in sorted(nodes, key=lambda node: abs(node[1])):  # only the nearest is marked
-        fill = marks.pop(name, tint(QUALITY_COLORS[name.split()[1]], 0.8))
+        fill = marks.pop(name, _fill(name, 0.8))
         draw_key(axes, name, at.real, at.imag, fill)
-    axes.set(aspect="equal")
-    axes.margins(0.05)
-    axes.set_axis_off()
     return figure
