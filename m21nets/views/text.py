@@ -5,6 +5,11 @@ import re
 from m21nets.score.key import Key
 from m21nets.score.pitch import tpc_name
 
+# The 24 keys under their usual names, with each minor key as far along as its relative major.
+KEYS_IN_FIFTHS = [
+    Key(tpc + shift, mode) for mode, shift in (("major", 0), ("minor", 3)) for tpc in range(-5, 7)
+]
+
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _SIGNS = str.maketrans("#b", "♯♭")
 _ACCIDENTALS = re.compile(r"(?<=\b[A-G])(#{1,2}|b{1,2})(?![a-z])")
