@@ -8,17 +8,18 @@ import torch
 from m21nets.score.perceptron import Perceptron
 
 
-def fit(rows, targets, hidden, *, steps, weights=None, decay=0.01, batch=512, seed=0):
+def fit(rows, targets, hidden, *, steps, weights=None, decay=0.01, noise=0.0, batch=512, seed=0):
     """A network whose score is the log-odds of targets between 0 and 1.
 
-    Rows are drawn in proportion to `weights`.
+    Rows are drawn in proportion to `weights`, and blurred by `noise` standard deviations.
     """
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     mean, spread = rows.mean(axis=0, dtype="f8"), rows.std(axis=0, dtype="f8") + 1e-3
     inputs = torch.from_numpy(np.ascontiguousarray((rows - mean) / spread, "f4"))
-    wanted = torch.from_numpy(np.asarray(targets, "f4"))
-    linear = [torch.nn.Linear(*sizes) for sizes in pairwise([rows.shape[1], *hidden, 1])]
+    wanted = torch.from_numpy(np.asarray(targets, "f4").reshape(len(rows), -1))
+    widths = [rows.shape[1], *hidden, wanted.shape[1]]
+    linear = [torch.nn.Linear(*sizes) for sizes in pairwise(widths)]
     network = torch.nn.Sequential(*[m for layer in linear for m in (layer, torch.nn.ReLU())][:-1])
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
@@ -26,7 +27,7 @@ def fit(rows, targets, hidden, *, steps, weights=None, decay=0.01, batch=512, se
     draws = np.random.default_rng(seed).choice(len(rows), (steps, batch), p=chances)
     for drawn in torch.from_numpy(draws):
         optimiser.zero_grad()
-        scores = network(inputs[drawn])[:, 0]
+        scores = network(inputs[drawn] + noise * torch.randn(batch, widths[0]))
         torch.nn.functional.binary_cross_entropy_with_logits(scores, wanted[drawn]).backward()
         optimiser.step()
         schedule.step()

@@ -24,13 +24,13 @@ class Perceptron:
     layers: Sequence[Floats]
 
     def __call__(self, rows: Floats) -> Floats:
-        """One score for each row of features."""
+        """A score for each row of features, or a row of scores if there are several outputs."""
         for layer in self.layers[:-1]:
             rows = rows @ layer[:-1]
             rows += layer[-1]
             np.maximum(rows, 0, out=rows)
-        scores: Floats = rows @ self.layers[-1][:-1, 0] + self.layers[-1][-1, 0]
-        return scores
+        scores: Floats = rows @ self.layers[-1][:-1] + self.layers[-1][-1]
+        return scores[:, 0] if scores.shape[1] == 1 else scores
 
 
 def feature_rows(columns: Sequence[np.typing.ArrayLike]) -> Floats:

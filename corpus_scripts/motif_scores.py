@@ -1,0 +1,40 @@
+"""The three-layer F1 of ``mir_eval.pattern``, quick enough to serve as a training target."""
+
+import numpy as np
+
+
+def occurrence_f1(found, true):
+    """The F1 of the notes of each found occurrence (rows) against each true one (columns)."""
+    size = 1 + max(int(np.concatenate(found).max()), int(np.concatenate(true).max()))
+    member = np.zeros((size, len(true)), np.uint8)
+    true_sizes, found_sizes = (np.array([len(rows) for rows in side]) for side in (true, found))
+    member[np.concatenate(true), np.repeat(np.arange(len(true)), true_sizes)] = 1
+    starts = np.cumsum(found_sizes) - found_sizes
+    shared = np.add.reduceat(member[np.concatenate(found)], starts, dtype=np.uint16)
+    return (2 * shared).astype(np.float32) / (found_sizes[:, None] + true_sizes).astype(np.float32)
+
+
+def _harmonic_mean(precision, recall):
+    return 2 * precision * recall / np.maximum(precision + recall, 1e-9)
+
+
+def pattern_f1(found, true):
+    """The F1 of the occurrences of each found pattern (rows) against each true one (columns)."""
+    scores = occurrence_f1(
+        *([rows for pattern in side for rows in pattern] for side in (found, true))
+    )
+    found_sizes, true_sizes = (
+        np.array([len(pattern) for pattern in side]) for side in (found, true)
+    )
+    down, across = np.cumsum(found_sizes) - found_sizes, np.cumsum(true_sizes) - true_sizes
+    precision = np.add.reduceat(np.maximum.reduceat(scores, across, axis=1), down)
+    recall = np.add.reduceat(np.maximum.reduceat(scores, down), across, axis=1)
+    return _harmonic_mean(precision / found_sizes[:, None], recall / true_sizes)
+
+
+def three_layer(scores):
+    """F1, precision and recall from the table of `pattern_f1`."""
+    if not len(scores):
+        return 0.0, 0.0, 0.0
+    precision, recall = scores.max(axis=1).mean(), scores.max(axis=0).mean()
+    return _harmonic_mean(precision, recall), precision, recall

@@ -1,0 +1,180 @@
+"""Train the three networks that rate notes, matches and motifs.
+
+    python -m corpus_scripts.train_motifs DATA
+
+DATA/patterns holds the collections that `motif_data` reads.
+"""
+
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from corpus_scripts.evaluate_voices import played
+from corpus_scripts.motif_data import Case, all_cases, without
+from corpus_scripts.motif_scores import occurrence_f1, pattern_f1
+from corpus_scripts.perceptron_training import fit
+from m21nets.score.perceptron import save_perceptrons
+from m21nets.transitions.motifs import matching
+from m21nets.transitions.motifs.candidates import WEIGHTS, find_occurrences, rate_notes
+from m21nets.transitions.motifs.chords import Chords
+from m21nets.transitions.motifs.melodies import Melodies
+from m21nets.transitions.motifs.ranking import candidate_features
+from m21nets.transitions.motifs.salience import note_features
+from m21nets.transitions.motifs.scanning import scan
+from m21nets.transitions.motifs.seeds import LONGEST, SHORTEST, Seeds, choose_seeds
+
+# How much one case of each collection counts.
+IMPORTANCE = {
+    "sonatas": 1.0,
+    "fugues": 0.5,
+    "JKU polyphonic": 0.5,
+    "JKU monophonic": 0.5,
+    "tune families": 0.1,
+}
+P = dict(
+    nh=(48,),
+    ns=3000,
+    nd=0.2,
+    nn=0.2,
+    mh=(32,),
+    ms=3000,
+    md=0.1,
+    mn=0.1,
+    rh=(32,),
+    rs=1500,
+    rd=0.5,
+    rn=0.3,
+)
+
+
+@dataclass
+class Example:
+    """One version of a case, prepared for training."""
+
+    case: Case
+    weight: float
+    melodies: Melodies
+    rows: np.ndarray  # of each place, counted as in the case
+    lines: dict[str, list[np.ndarray]]  # the patterns that are melodies, as places
+
+
+def prepare(case, weight):
+    melodies = Melodies(Chords(case.pieces))
+    offsets = np.cumsum([0, *map(len, case.pieces)])
+    rows = offsets[melodies.piece] + melodies.row
+    place = np.full(offsets[-1], -1)
+    place[rows] = np.arange(len(rows))
+    lines = {}
+    for name, pattern in case.patterns.items():
+        found = [place[o][place[o] >= 0] for o in pattern + case.other_entries * (name == "S")]
+        found = [places for places in found if len(places)]
+        single = np.mean([len(set(melodies.onset[places])) / len(places) for places in found]) > 0.8
+        if single and np.median([len(places) for places in found]) < 36:
+            lines[name] = found
+    return Example(case, weight, melodies, rows, lines)
+
+
+def examples(cases):
+    """Each case as it is given, and as poorer sources would give it."""
+    random = np.random.default_rng(0)
+    for case in cases:
+        weight = IMPORTANCE[case.collection]
+        yield prepare(case, weight)
+        yield prepare(without(case, bars=True), 0.6 * weight)
+        if len(case.pieces[0].parts) > 1 and case.collection != "JKU monophonic":
+            merged = without(case, voices=True)
+            yield prepare(merged, 0.3 * weight)
+            performance = replace(merged, pieces=[played(merged.pieces[0], random)])
+            yield prepare(performance, 0.2 * weight)
+
+
+def folds(cases, count):
+    """The fold of each work; the works of each collection are dealt out in turn."""
+    works = dict.fromkeys(case.work for case in cases)
+    return {work: number % count for number, work in enumerate(works)}
+
+
+def _fit(samples, hidden, **settings):
+    rows, targets, weights = map(np.concatenate, zip(*samples, strict=True))
+    return fit(rows, targets, hidden, weights=weights, **settings)
+
+
+def note_samples(example):
+    targets = np.zeros((len(example.rows), 3))
+    for pattern in example.lines.values():
+        for places in pattern:
+            targets[places, 0] = targets[places[0], 1] = targets[places[-1], 2] = 1
+    weights = example.melodies.weight * example.weight * bool(example.lines)
+    return note_features(example.melodies), targets, weights / np.sqrt(len(targets))
+
+
+def match_samples(example, salience, random):
+    """Stretches that resemble true occurrences, and whether analysts marked them too."""
+    m = example.melodies
+    for pattern in example.lines.values():
+        whole = [p for p in pattern if SHORTEST <= len(p) <= LONGEST and (np.diff(p) == 1).all()]
+        whole = [p for p in whole if m.line[p[0]] == m.line[p[-1]]]
+        if whole:
+            whole = [whole[i] for i in random.permutation(len(whole))[:4]]
+            seeds = Seeds(np.array([p[0] for p in whole]), np.array([len(p) for p in whole]))
+            stretches = scan(m, salience, seeds)
+            likeness = matching.compare(m, seeds, stretches)
+            rows = matching.match_features(m, salience, seeds, stretches, likeness)
+            runs = [np.arange(a, b + 1) for a, b in zip(*stretches[2:], strict=True)]
+            overlap = occurrence_f1(runs, pattern).max(axis=1)
+            others = stretches.first != seeds.first[stretches.seed]
+            share = example.weight / len(whole) / np.sqrt(len(pattern) * len(example.lines))
+            yield rows, np.clip((overlap - 0.4) / 0.5, 0, 1), others * share
+
+
+def as_rows(example, candidates):
+    """The occurrences of each candidate, as the case counts its rows."""
+    runs = [example.rows[a : b + 1] for a, b in zip(*candidates.found[2:], strict=True)]
+    edges = candidates.edges()
+    return [runs[low:high] for low, high in zip(edges, edges[1:], strict=False)]
+
+
+def motif_samples(example, salience, networks):
+    m, case = example.melodies, example.case
+    candidates = find_occurrences(m, salience, choose_seeds(m, salience), networks)
+    truth = [p + case.other_entries * (name == "S") for name, p in case.patterns.items()]
+    agreement = pattern_f1(as_rows(example, candidates), truth)
+    if case.collection == "fugues":  # the subject comes before its countersubjects
+        agreement *= [1 if name == "S" else 0.7 for name in case.patterns]
+    recurs = np.diff(candidates.edges()) > 1
+    weights = recurs * example.weight / np.sqrt(len(recurs))
+    return candidate_features(m, salience, candidates), agreement.max(axis=1), weights
+
+
+def fit_notes(samples):
+    return _fit(samples, P["nh"], steps=P["ns"], decay=P["nd"], noise=P["nn"])
+
+
+def fit_matches(samples):
+    return _fit(samples, P["mh"], steps=P["ms"], decay=P["md"], noise=P["mn"])
+
+
+def fit_motifs(samples):
+    return _fit(samples, P["rh"], steps=P["rs"], decay=P["rd"], noise=P["rn"])
+
+
+def train(cases):
+    """The three networks. The later two learn from note ratings of works that were held out."""
+    prepared, fold = list(examples(cases)), folds(cases, 4)
+    notes = [note_samples(example) for example in prepared]
+    held_out = [
+        fit_notes([s for s, e in zip(notes, prepared, strict=True) if fold[e.case.work] != number])
+        for number in range(4)
+    ]
+    rated = [(e, rate_notes(e.melodies, {"notes": held_out[fold[e.case.work]]})) for e in prepared]
+    random = np.random.default_rng(0)
+    networks = {"notes": fit_notes(notes)}
+    networks["matches"] = fit_matches([s for pair in rated for s in match_samples(*pair, random)])
+    networks["motifs"] = fit_motifs([motif_samples(*pair, networks) for pair in rated])
+    return networks
+
+
+if __name__ == "__main__":
+    save_perceptrons(WEIGHTS, train(all_cases(Path(sys.argv[1]) / "patterns")))

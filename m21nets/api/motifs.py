@@ -1,0 +1,31 @@
+"""Motifs and repeated sections of a source, or of several together."""
+
+from m21nets.api.sources import Sources, read_many
+from m21nets.score.excerpt import BarRange, PartChoice
+from m21nets.transitions.motifs import finding
+from m21nets.transitions.motifs.results import Motif
+
+
+def find_motifs(
+    source: Sources,
+    *,
+    top: int | None = None,
+    part: PartChoice | None = None,
+    bars: BarRange | None = None,
+) -> list[Motif]:
+    """The melodic figures that recur in a source, or across a list of them, best first.
+
+    The list ends where the scores fall off; `top` asks instead for the best so many.
+    """
+    return finding.find_motifs(read_many(source, part, bars), top=top)
+
+
+def find_sections(
+    source: Sources,
+    *,
+    top: int | None = None,
+    part: PartChoice | None = None,
+    bars: BarRange | None = None,
+) -> list[Motif]:
+    """The passages that come back in all their voices, the most extensive first."""
+    return finding.find_sections(read_many(source, part, bars), top=top)

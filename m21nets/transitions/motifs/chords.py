@@ -1,0 +1,73 @@
+"""All the voices at once: pieces as sequences of the chords that are struck."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from m21nets.score.arrays import Floats, Ints
+from m21nets.score.piece import Piece
+from m21nets.score.times import ticks
+from m21nets.score.voices import is_performed
+from m21nets.transitions.suffixes import END, SuffixIndex
+
+_SPREAD = 0.1  # quarter notes within which a player's notes make one chord
+_PASSAGE = 24  # chords in the shortest passage whose return makes no new occurrence of a motif
+# Sums of these stand for sets of intervals above the bass.
+_FINGERPRINTS = np.arange(1, 129, dtype=np.uint64) ** 9 * np.uint64(0x9E3779B97F4A7C15) >> 20
+
+
+class Chords:
+    """The chords of some pieces end to end, indexed so that transposition does not matter.
+
+    The symbol at a chord stands for its shape, the next one's, and the step and time between them.
+    """
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.pieces = pieces
+        self.rows = [np.flatnonzero(piece.notes["duration"]) for piece in pieces]
+        first, time, bass, symbol = zip(*map(_chords, pieces, self.rows), strict=True)
+        self.sizes = [
+            np.diff(own, append=len(rows)) for own, rows in zip(first, self.rows, strict=True)
+        ]
+        self.edges = np.cumsum([0, *map(len, first)])  # where each piece's chords begin
+        self.piece: Ints = np.repeat(np.arange(len(pieces)), np.diff(self.edges))
+        self.first: Ints = np.concatenate(first)  # each chord's place in `rows`
+        self.size: Ints = np.concatenate(self.sizes)
+        self.time: Floats = np.concatenate(time)
+        self.bass: Ints = np.concatenate(bass)
+        text = np.unique(np.concatenate(symbol), return_inverse=True)[1] + 1
+        text[self.edges[1:] - 1] = END
+        self.index = SuffixIndex(text)
+
+    def notes(self, first: int, last: int) -> Ints:
+        """The row numbers of the notes from one chord to another of the same piece."""
+        return self.rows[self.piece[first]][self.first[first] : self.first[last] + self.size[last]]
+
+    def copies(self) -> list[Floats]:
+        """For each row of each piece, how often the passage around it is heard."""
+        group = np.cumsum(self.index.shared[:-1] < _PASSAGE)[self.index.rows]
+        counts = np.bincount(group)[group]
+        reach = 1
+        while reach < _PASSAGE:  # each count holds for the whole length of its passage
+            step = min(reach, _PASSAGE - reach)
+            counts[step:] = np.maximum(counts[step:], counts[:-step])
+            reach += step
+        result = [np.ones(len(piece)) for piece in self.pieces]
+        for number, own in enumerate(np.split(counts, self.edges[1:-1])):
+            result[number][self.rows[number]] = np.repeat(own, self.sizes[number])
+        return result
+
+
+def _chords(piece: Piece, rows: Ints) -> tuple[Ints, Floats, Ints, Ints]:
+    performed = is_performed(piece)
+    onset = (piece.notes["onset"] if performed else piece.timing.onset)[rows]
+    pitch = piece.notes["pitch"][rows].astype(np.int64)
+    begins = np.diff(onset, prepend=-np.inf) > _SPREAD * performed
+    first = np.flatnonzero(begins)
+    bass = np.minimum.reduceat(pitch, first)
+    shape = np.add.reduceat(_FINGERPRINTS[pitch - bass[np.cumsum(begins) - 1]], first)
+    shape = shape.astype(np.int64)
+    symbol = (shape * 1_000_003 + np.roll(shape, -1)) * 257 + np.roll(bass, -1) - bass
+    if not performed:
+        symbol = symbol * 1_000_003 + ticks(np.diff(onset[first], append=0))
+    return first, onset[first], bass, symbol

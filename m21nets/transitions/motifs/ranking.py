@@ -1,0 +1,130 @@
+"""Rating each seed with its occurrences as a motif, and choosing a short list."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from m21nets.score.arrays import Floats, Ints
+from m21nets.score.perceptron import feature_rows
+from m21nets.transitions.motifs.matching import Likeness, span_features
+from m21nets.transitions.motifs.melodies import Melodies, ragged_range, window_sums
+from m21nets.transitions.motifs.salience import Salience
+from m21nets.transitions.motifs.scanning import Stretches
+from m21nets.transitions.motifs.seeds import Seeds
+
+P = dict(floor=0.2, rel=0.3, overlap=0.3)
+
+
+class Candidates(NamedTuple):
+    """Seeds with their occurrences; each seed has at least itself."""
+
+    seeds: Seeds
+    found: Stretches
+    chance: Floats  # that each stretch is an occurrence
+    likeness: Likeness
+
+    def edges(self) -> Ints:
+        """Seed `i` has the stretches from ``edges[i]`` up to ``edges[i + 1]``."""
+        return np.searchsorted(self.found.seed, np.arange(len(self.seeds.first) + 1))
+
+    def places(self) -> list[Ints]:
+        """For each seed, the places of all the notes of its occurrences."""
+        sizes = self.found.last - self.found.first + 1
+        places = np.repeat(self.found.first, sizes) + ragged_range(sizes)
+        return np.split(places, np.cumsum(sizes)[self.edges()[1:-1] - 1])
+
+
+def candidate_features(m: Melodies, salience: Salience, candidates: Candidates) -> Floats:
+    """One row for each seed."""
+    seeds, (seed, form, first, last), chance, likeness = candidates
+    starts = candidates.edges()[:-1]
+    weight, size = m.weight[first], last - first + 1
+    count, distinct = np.bincount(seed), np.bincount(seed, weight)
+
+    def mean(values: Floats | Ints) -> Floats:
+        return np.bincount(seed, weight * values) / distinct
+
+    def within(values: Floats | Ints, less: int = 0) -> Floats:
+        return window_sums(values, seeds.first, seeds.length - less) / (seeds.length - less)
+
+    spans = span_features(m, salience, first, last)
+    opening = np.lexsort((m.elapsed[first], seed))[starts]  # the first occurrence of each
+    alone = window_sums(m.above + m.below == 0, first, size) / size
+    after = np.minimum(last + 1, len(m) - 1)
+    gap = np.append(first[1:] - last[:-1], 9)
+    seed_last = seeds.first + seeds.length - 1
+    bars = (m.clock[seed_last] - m.clock[seeds.first]) / m.bar_length[seeds.first]
+    period = mean(
+        np.minimum((m.clock[last] + m.duration[last] - m.clock[first]), 99) / m.bar_length[first]
+    )
+    covered = np.log(distinct * seeds.length)
+    fit = mean(spans[0] + spans[1] + spans[2])
+    step = np.log2(m.step / m.unit).clip(-3, 3)
+    lines = np.bincount(np.unique(seed * len(m) + m.line[first]) // len(m))
+    return feature_rows(
+        [
+            np.log(seeds.length),
+            np.log(bars),
+            np.abs(period - np.rint(period)),
+            np.log(count),
+            np.log(distinct),
+            count == 2,
+            covered - m.breadth[seeds.first],
+            covered - covered.max(),
+            fit - fit.max(),
+            m.breadth[seeds.first],
+            m.homophony[seeds.first],
+            m.performed[seeds.first],
+            mean(chance),
+            *map(mean, spans),
+            *(mean(1 / (1 + np.exp(-odds))) for odds in spans[:3]),
+            *(column[opening] for column in spans[:4]),
+            mean(likeness.sizes),
+            mean(likeness.rhythm),
+            mean(likeness.head),
+            mean(likeness.tail),
+            mean(likeness.last_size),
+            mean(form > 0),
+            mean((gap >= 0) & (gap <= 1)),
+            mean(m.interval[first - 1] == m.interval[seeds.first - 1][seed]),
+            mean(m.rhythm[first - 1] == m.rhythm[seeds.first - 1][seed]),
+            mean(m.interval[last] == m.interval[seed_last][seed]),
+            mean(m.rhythm[last] == m.rhythm[seed_last][seed]),
+            mean(m.strength[first]),
+            mean(m.strength[last]),
+            np.log(lines),
+            m.elapsed[first[opening]] == 0,
+            np.log1p(m.elapsed[first[opening]]),
+            m.progress[first[opening]],
+            np.maximum.reduceat(m.progress[first], starts) - m.progress[first[opening]],
+            alone[opening],
+            alone[opening] * (m.above + m.below > 0)[after[opening]],
+            np.log1p(within(m.bits, 1) * (seeds.length - 1)),
+            within(m.semitones == 0, 1),
+            within(np.abs(m.interval) == 2, 1),
+            within(step, 1),
+            np.sqrt(np.maximum(within(step**2, 1) - within(step, 1) ** 2, 0)),
+            mean(m.height[first]),
+        ]
+    )
+
+
+def shortlist(
+    places: list[Ints], scores: Floats, total: int, most: int | None
+) -> dict[int, list[int]]:
+    """The best candidates that cover different notes, each with the others that it displaces."""
+    owner = np.full(total, -1)
+    chosen: dict[int, list[int]] = {}
+    least = 0 if most else max(P["floor"], P["rel"] * scores.max())
+    for candidate in np.argsort(-scores, kind="stable").tolist():
+        score = scores[candidate]
+        if score <= 0 or (chosen and score < least):
+            break
+        owners = owner[places[candidate]]
+        taken = owners[owners >= 0]
+        if len(taken) > P["overlap"] * len(owners):
+            chosen[int(np.bincount(taken).argmax())].append(candidate)
+        elif len(chosen) != most:
+            chosen[candidate] = []
+            owner[places[candidate][owners < 0]] = candidate
+    return chosen
