@@ -34,6 +34,7 @@ def as_markdown(claims: list[Claim]) -> str:
 def write_reproduction(result: Reproduction, folder: FilePath) -> list[Path]:
     """Write ``claims.md``, ``claims.json`` and a PNG of each figure, and return their paths."""
     from m21nets.reproduction.figures.gallery import draw_figures
+    from m21nets.views.plots.canvas import save
 
     texts = {
         "claims.md": as_markdown(result.claims),
@@ -46,6 +47,5 @@ def write_reproduction(result: Reproduction, folder: FilePath) -> list[Path]:
             file.write(text.encode())
     for name, figure in draw_figures(result.mode_networks[0]):
         written.append(Path(folder, f"{name}.png"))
-        with atomic_write(written[-1]) as file:
-            figure.savefig(file, format="png")
+        save(figure, written[-1])
     return written

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from m21nets import TRNetwork, read
 from m21nets.reproduction.claims import FAILS, HOLDS, IN_PART, Claim, exactly, over_seeds
 from m21nets.reproduction.run import reproduce
 from m21nets.scales.tasks import mode_task
@@ -114,3 +115,16 @@ def test_verdicts():
     right, wrong = exactly("", 1, 1), exactly("", 1, 2)
     claims = [Claim("", "", checks) for checks in ([right], [right, wrong], [wrong])]
     assert [claim.verdict for claim in claims] == [HOLDS, IN_PART, FAILS]
+
+
+def test_the_full_network_of_the_bwv_847_fugue(shared):
+    piece = read(shared / "data" / "bwv847" / "wtc1f02.krn")
+    voices = []
+    for part in piece.parts:
+        notes = piece.notes[piece.notes["part"] == part]
+        voices.append(notes["pitch"][np.diff(notes["onset"], append=np.inf) > 0].tolist())
+    network = TRNetwork.from_sequences(voices)
+    repeated = network.to_networkx(min_count=2).nodes.values()
+    assert network.cell_count == 91_010
+    assert sum(cell["level"] > 0 for cell in repeated) == 1_010
+    assert len(network.index.maximal_repeats(2).row) == 199

@@ -1,9 +1,10 @@
+import music21
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from m21nets import Piece, find_key
+from m21nets import KeyAnalyzer, Piece, find_key
 from m21nets.keys.methods import autoassociator, scale_network
 from tests.melodies import melody
 
@@ -46,3 +47,9 @@ def test_from_the_command_line(cli, tmp_path, method):
     notes = "\n".join(f"4{note}" for note in ["c", "d", "e-", "f", "g", "a-", "b", "cc", "g"])
     (tmp_path / "scale.krn").write_text(f"**kern\n{notes}\n*-\n")
     assert "C minor" in cli("key", tmp_path / "scale.krn", "--method", method).stdout
+
+
+@METHODS
+def test_from_music21(method):
+    tune = music21.converter.parse("tinynotation: 4/4 c4 d e- f g a- b c' g")
+    assert KeyAnalyzer(method=method).getSolution(tune) == music21.key.Key("c")

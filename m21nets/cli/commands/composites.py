@@ -37,6 +37,7 @@ _VECTORS = {
 @click.option("--network", metavar="FILE", help="A saved autoassociator to listen with.")
 @options.part
 @options.bars
+@options.quantize
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with the values unscaled.")
 @options.as_json
 def command(
@@ -45,8 +46,9 @@ def command(
     half_life: float,
     weight: Any,
     network: str | None,
-    part: tuple[str, ...] | None,
-    bars: tuple[int, int] | None,
+    part: options.Parts,
+    bars: options.Bars,
+    quantize: float | None,
     as_csv: bool,
     as_json: bool,
 ) -> None:
@@ -60,7 +62,7 @@ def command(
     from m21nets.scales.balance import balance_by_bar
 
     listener = None if network is None else Autoassociator.load(network)
-    piece = read(source, part=part, bars=bars)
+    piece = read(source, part=part, bars=bars, quantize=quantize)
     heard = listen_by_bar(piece, network=listener, half_life=half_life, weight=weight)
     balanced = [bar.balance.balanced for bar in balance_by_bar(piece)]
     records = list(map(_record, heard, balanced))

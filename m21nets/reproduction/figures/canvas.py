@@ -5,18 +5,12 @@ from matplotlib.figure import Figure
 
 from m21nets.export.palette import CATEGORIES, FAINT, INK, MUTED, text_color
 from m21nets.score.pitch import PITCH_CLASS_NAMES
+from m21nets.views.text import KEYS_IN_FIFTHS, short_key, with_signs
 
 WARM, COOL = CATEGORIES[:2]
 QUALITY_COLORS = {"major": WARM, "minor": COOL}
-_USUAL_NAMES = {"C# major": "Db major", "Ab minor": "G# minor"}
-
-
-def engraved(name: str) -> str:
-    """Note names with real sharps and flats."""
-    return name.replace("#", "♯").replace("b", "♭")
-
-
-NOTE_LABELS = [engraved(name) for name in PITCH_CLASS_NAMES]
+NOTE_LABELS = [with_signs(name) for name in PITCH_CLASS_NAMES]
+_USUAL_KEYS = {f"{PITCH_CLASS_NAMES[key.tonic_pc]} {key.mode}": key for key in KEYS_IN_FIFTHS}
 
 
 def key_label(key: str) -> str:
@@ -24,8 +18,7 @@ def key_label(key: str) -> str:
     >>> key_label("Bb major"), key_label("Ab minor")
     ('B♭', 'g♯')
     """
-    tonic, quality = _USUAL_NAMES.get(key, key).split()
-    return engraved(tonic) if quality == "major" else engraved(tonic).lower()
+    return short_key(_USUAL_KEYS[key])
 
 
 def canvas(title: str, caption: str, width: float, height: float) -> Figure:

@@ -16,13 +16,13 @@ from m21nets.reproduction.figures.canvas import (
     WARM,
     canvas,
     draw_key,
-    engraved,
 )
 from m21nets.scales.balance import balance_of
 from m21nets.scales.maps import scale_map, tonnetz
 from m21nets.scales.tasks import transposed_sets
 from m21nets.score.key import Key, scale_fifths
 from m21nets.score.pitch import PITCH_CLASS_NAMES, tpc_name
+from m21nets.views.text import with_signs
 
 _FIFTHS = 7 * np.arange(13) % 12  # round the circle and back to C
 _CASES = "Upper case is major, lower case minor."
@@ -55,7 +55,7 @@ def spokes_figure() -> Figure:
             font = {"color": INK, "weight": "bold"} if inside else {"color": NEUTRAL}
             axes.text(at.real, at.imag, label, ha="center", va="center", **font)
         axes.set(xlim=(-1.45, 1.45), ylim=(-1.4, 1.4), aspect="equal")
-        axes.set_title(engraved(name).replace("minor", "harmonic minor"), size=10)
+        axes.set_title(with_signs(name).replace("minor", "harmonic minor"), size=10)
         axes.set_axis_off()
     samples = [Line2D([], [], label=name, **style) for name, style in lines.items()]
     figure.legend(handles=samples, loc="lower center", ncols=3, frameon=False)
@@ -65,7 +65,7 @@ def spokes_figure() -> Figure:
 def _spelled_in(scale: str) -> list[str]:
     key = Key.parse(scale.replace("minor", "harmonic minor"))
     own = {7 * tpc % 12: tpc for tpc in (key.tpc + fifths for fifths in scale_fifths(key.mode))}
-    return [engraved(tpc_name(own[pc])) if pc in own else NOTE_LABELS[pc] for pc in range(12)]
+    return [with_signs(tpc_name(own[pc])) if pc in own else NOTE_LABELS[pc] for pc in range(12)]
 
 
 def _bare_axes(figure: Figure) -> Axes:
