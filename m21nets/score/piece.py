@@ -171,7 +171,7 @@ class Piece:
             return self
         if not isinstance(grid, Real) or not (grid == 0 or 0.001 <= float(grid) <= 16):
             raise OptionError(
-                f"quantize={grid!r}: give quarter notes from 0.001 to 16, such as 0.25, or 0 for none"
+                f"quantize={grid!r}: give 0.001 to 16 quarter notes, such as 0.25, or 0 for none"
             )
         return replace(self, quantize=float(grid) or None)
 

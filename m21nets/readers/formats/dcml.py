@@ -87,7 +87,7 @@ class _Table:
         self.content = content
         reader = csv.reader(content.lines(), delimiter="\t", strict=True)
         try:
-            rows = {reader.line_num: row for row in reader if "".join(row).strip()}
+            rows = {line: row for line, row in enumerate(reader, 1) if "".join(row).strip()}
         except csv.Error as error:
             raise content.damaged(error, f"line {reader.line_num}") from error
         header = [name.strip().lower() for name in rows.pop(next(iter(rows), 0), [])]

@@ -45,8 +45,7 @@ def read(content: Content) -> Piece:
     """The piece in a MusicXML file."""
     heads: list[float] = []
     parts: dict[str | None, _Part] = {}
-    bar_count = 0
-    for element in elements(content, _score_chunks(content), "measure"):
+    for count, element in enumerate(elements(content, _score_chunks(content), "measure")):
         parent = element.getparent()
         if parent is None:
             break
@@ -62,9 +61,8 @@ def read(content: Content) -> Piece:
                 part.read_bar(bar, number)
             except (ValueError, ArithmeticError) as error:
                 raise content.damaged(error, f"part {part.number}, bar {label[:20]}") from error
-        bar_count += 1
-        if not bar_count % 256:
-            check_size(content.origin, len(heads) // len(HEAD_FIELDS), bars=bar_count // 4)
+        if not count % 256:
+            check_size(content.origin, len(heads) // len(HEAD_FIELDS), bars=count // 4)
         element.clear()
     if element.tag not in _ROOTS:
         raise ReadError(

@@ -14,7 +14,6 @@ from m21nets.score.limits import MAX_MEGABYTES, check_bytes
 from m21nets.score.piece import Piece
 
 _FORMATS = {
-    "abc": ".abc",
     "mei": ".mei",
     "capella": ".capx",
     "musedata": ".md .musedata",

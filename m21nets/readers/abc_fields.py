@@ -1,0 +1,109 @@
+"""The values of ABC's fields: keys, metres, clefs and text (abc standard 2.1)."""
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from m21nets.readers.barring import Metre, checked_metre
+from m21nets.score.key import CHURCH_MODES, Key
+from m21nets.score.pitch import LETTERS_BY_FIFTHS, parse_tpc
+
+ALTERATIONS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
+
+_MODES = {mode[:3]: mode for mode in CHURCH_MODES} | {"m": "minor", "aeo": "minor", "ion": "major"}
+_GERMAN_TONICS = {"H": "B", "Es": "Eb", "As": "Ab", "Des": "Db", "Fis": "F#", "Cis": "C#"}
+_SETTING = re.compile(r'([A-Za-z]{2,20})\s*=\s*(?:"([^"]*)"|(\S+))')
+_CLEF = re.compile(r"\b(?:treble|alto|tenor|bass|baritone|perc|none)[0-9]?(?:[+-]8)?|[+-]8va", re.I)
+_ACCIDENTAL = re.compile(r"(\^\^|\^|=|__|_)([A-Ga-g])")
+_TONIC = re.compile(r"(Hp|HP|H|[EA]s|Des|[FC]is|[A-Ga-g][#b♯♭]?)\s*([A-Za-z]*)")
+_METRE = re.compile(r"\(?([0-9]{1,4}(?:\s*\+\s*[0-9]{1,4}){0,20})\)?\s*/\s*([0-9]{1,4})")
+_UNIT = re.compile(r"([0-9]{1,4})(?:\s*/\s*([0-9]{1,4}))?")
+_ACCENTS = dict(
+    zip("`'^~\"cuvH", "\u0300\u0301\u0302\u0303\u0308\u0327\u0306\u030c\u030b", strict=True)
+)
+_LIGATURES = {"ss": "ß", "ae": "æ", "AE": "Æ", "oe": "œ", "OE": "Œ", "aa": "å", "AA": "Å"}
+_LIGATURES |= {"/o": "ø", "/O": "Ø", "%": "%", "&": "&", "\\": "\\"}
+_ESCAPE = re.compile(r"\\(?:u([0-9a-cA-CeEfF][0-9a-fA-F]{3})|([`'^~\"cuvH])([A-Za-z])|([%&\\]|..))")
+
+
+class KeyField(NamedTuple):
+    """What ``K:`` says; `signature` maps letters to sharps, and is None if only the clef changes."""
+
+    key: Key | None
+    signature: dict[str, int] | None
+
+
+@lru_cache(maxsize=1024)
+def parse_key(field: str) -> KeyField:
+    """
+    >>> parse_key("D Phr ^f clef=bass")
+    KeyField(key=<Key D phrygian>, signature={'B': -1, 'E': -1, 'F': 1})
+    """
+    bare = _CLEF.sub(
+        " ", re.sub(r"(?i)\b(?!(?:maj|min|dor|phr|lyd|mix|exp)\w*=)[a-z]{2,20}=\S+", " ", field)
+    )
+    words = _ACCIDENTAL.sub(" ", bare).replace("exp", " ").strip()
+    key = None
+    if tonic := _TONIC.match(words):
+        name, mode = _GERMAN_TONICS.get(tonic[1], tonic[1]), _MODES.get(tonic[2][:3].lower())
+        if name in ("Hp", "HP"):  # Highland pipes
+            name, mode = "A", "mixolydian"
+        elif tonic[2] and not mode:
+            raise ValueError(f"K:{field[:30]} names no known mode")
+        key = Key(parse_tpc(name), mode or "major")
+    elif words:
+        raise ValueError(f"K:{field[:30]} is not a key")
+    elif not bare.strip() and field.strip().lower() not in ("", "none"):
+        return KeyField(None, None)
+    sharps = key.sharps if key and "exp" not in bare else 0
+    signature = {
+        letter: alteration
+        for fifths, letter in sorted(enumerate(LETTERS_BY_FIFTHS), key=lambda pair: pair[1])
+        if (alteration := (sharps - fifths + 6) // 7)
+    }
+    signature |= {letter.upper(): ALTERATIONS[sign] for sign, letter in _ACCIDENTAL.findall(bare)}
+    return KeyField(key, signature)
+
+
+def parse_settings(field: str) -> dict[str, str]:
+    """The ``name=value`` pairs of a ``K:`` or ``V:`` field; a clef may lack its ``clef=``."""
+    settings = {name.lower(): quoted or bare for name, quoted, bare in _SETTING.findall(field)}
+    if clefs := _CLEF.findall(_SETTING.sub(" ", field)):
+        settings.setdefault("clef", " ".join(clefs))
+    return settings
+
+
+def parse_metre(field: str) -> Metre | None:
+    """
+    >>> parse_metre("C|"), parse_metre("(2+2+3)/8"), parse_metre("none")
+    ((2, 2), (7, 8), None)
+    """
+    if metre := _METRE.search(field):
+        return checked_metre(sum(map(int, metre[1].split("+"))), int(metre[2]))
+    return {"C": (4, 4), "C|": (2, 2)}.get(field.replace(" ", "").upper())
+
+
+def parse_unit(field: str) -> float:
+    """The quarter notes in the unit that ``L:`` sets."""
+    unit = _UNIT.match(field)
+    if not unit or not int(unit[1]) or not int(unit[2] or 1):
+        raise ValueError(f"L:{field[:30]} is not a note length such as 1/8")
+    return 4 * int(unit[1]) / int(unit[2] or 1)
+
+
+def parse_text(field: str) -> str:
+    r"""
+    >>> parse_text(r"Sl\"angpolska fr\aan G&auml;vle")
+    'Slängpolska från Gävle'
+    """
+
+    def plain(escape: re.Match[str]) -> str:
+        if escape[1]:
+            return chr(int(escape[1], 16))
+        if escape[2]:
+            return unicodedata.normalize("NFC", escape[3] + _ACCENTS[escape[2]])
+        return _LIGATURES.get(escape[4], escape[0])
+
+    return html.unescape(_ESCAPE.sub(plain, field))

@@ -1,0 +1,199 @@
+"""One voice of an ABC tune: the state that its notes depend on, and the heads that they make."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from m21nets.readers.abc_fields import ALTERATIONS
+from m21nets.readers.barring import Metre, StaffBar, quarters_in
+from m21nets.readers.builder import HEAD_FIELDS, DraftPart, Transposition
+from m21nets.readers.ties import TIE_START, TIE_STOP
+from m21nets.score.limits import MAX_BARS
+from m21nets.score.pitch import midi_of, tpc_of
+
+_NOTE = re.compile(r"([_^=]*)([0-9]*/*[0-9]*)([A-Ga-g])([,']*)(.*)")
+_LENGTH = re.compile(r"([0-9]{0,6})(/{0,8})([0-9]{0,6})")
+_DURATION, _TIE = HEAD_FIELDS.index("duration"), HEAD_FIELDS.index("tie")
+_TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
+
+
+@lru_cache(maxsize=256)
+def parse_length(text: str) -> float:
+    """The multiple of the unit that ``3``, ``/``, ``//`` or ``3/2`` stands for."""
+    length = _LENGTH.fullmatch(text)
+    if not length or length[3].strip("0") == "" != length[3]:
+        raise ValueError(f"{text[:20]!r} is not a length")
+    divisor = int(length[3]) << (len(length[2]) - 1) if length[3] else 1 << len(length[2])
+    return int(length[1] or 1) / divisor
+
+
+@lru_cache(maxsize=4096)
+def _parse_note(text: str) -> tuple[int | None, str, int, float]:
+    """The stated alteration, letter, octave and length of a note; ``^3/4`` is a microtone."""
+    note = _NOTE.fullmatch(text)
+    if not note or (note[1] and note[1] not in ALTERATIONS and note[1][1:] not in ALTERATIONS):
+        raise ValueError(f"{text[:20]!r} is not a note")
+    sign, fraction, letter, marks, length = note.groups()
+    alteration = ALTERATIONS.get(sign, ALTERATIONS.get(sign[1:]))
+    if alteration and fraction:
+        alteration = round(alteration * parse_length(fraction))
+    octave = 4 + letter.islower() + marks.count("'") - marks.count(",")
+    return alteration, letter.upper(), octave, parse_length(length)
+
+
+@lru_cache(maxsize=1024)
+def _pitch(letter: str, alteration: int, octave: int) -> tuple[int, int]:
+    tpc = tpc_of(letter, alteration)
+    return midi_of(tpc, octave), tpc
+
+
+@dataclass
+class Settings:
+    """What the fields set. Each voice starts with those of the tune's header."""
+
+    signature: dict[str, int] = field(default_factory=dict)
+    metre: Metre | None = None
+    unit: float = 0.0  # quarter notes in a note without a length
+    propagate: str = "pitch"  # an accidental holds in all octaves; or "octave", or "not"
+    octave: int = 0
+    clef_octave: int = 0
+    transpose: int = 0
+    midi_transpose: int | None = None
+    drums: bool = False
+
+
+class Voice:
+    """Turns the tokens of one ``V:`` into heads, bar by bar."""
+
+    def __init__(self, number: int, settings: Settings, heads: list[float]) -> None:
+        self.number, self.settings, self.heads = number, replace(settings), heads
+        self.found = DraftPart()
+        self.time = self.bar_end = 0.0
+        self.layer = 1  # counts the overlays (&) of the bar
+        self.barred = False
+        self.accidentals: dict[tuple[str, int], int] = {}
+        self.tuplets: list[tuple[float, int]] = []  # factor, and notes still to come
+        self.broken = 1.0  # what > or < makes of the next note
+        self.last_length = 0.0
+        self.last: list[tuple[int, str, int, int]] = []  # place in heads, letter, octave, sharps
+        self.tied: dict[tuple[int, str, int], int] = {}  # sharps, by layer, letter and octave
+        self.shift = 0
+
+    def play(self, notes: list[str], scale: float, line: int, grace: bool = False) -> None:
+        """Add a note or chord, whose first note says how long it lasts, or with none a rest."""
+        settings, heads, accidentals = self.settings, self.heads, self.accidentals
+        scale = 0.0 if grace else scale * settings.unit * self.broken * self._tuplet_factor()
+        length, played = scale, []
+        for text in notes:
+            alteration, letter, octave, multiple = _parse_note(text.rstrip("-"))
+            held = self.tied.get((self.layer, letter, octave)) if self.tied and not grace else None
+            scope = (letter, octave if settings.propagate == "octave" else 0)
+            if alteration is None:  # a tie carries an accidental over the barline
+                usual = accidentals.get(scope, settings.signature.get(letter, 0))
+                alteration = usual if held is None else held
+            elif settings.propagate != "not":
+                accidentals[scope] = alteration
+            if not played:
+                length = scale * multiple
+            if not settings.drums:
+                played.append((len(heads), letter, octave, alteration))
+                pitch, tpc = _pitch(letter, alteration, octave + settings.octave)
+                tie = TIE_STOP if held == alteration else 0
+                slot, part = len(self.found.bars), self.number
+                heads += (
+                    slot,
+                    self.time,
+                    scale * multiple,
+                    pitch,
+                    tpc,
+                    part,
+                    self.layer,
+                    tie,
+                    line,
+                )
+        if grace:
+            return
+        if self.tied:
+            self.tied = {
+                note: sharps for note, sharps in self.tied.items() if note[0] != self.layer
+            }
+        self.time += length
+        self.last, self.last_length, self.broken = played, length, 1.0
+        if len(played) > 1 or (played and notes[0][-1] == "-"):
+            self.tie([head for head, text in zip(played, notes, strict=True) if text[-1] == "-"])
+
+    def _tuplet_factor(self) -> float:
+        product = 1.0
+        if self.tuplets:
+            for factor, _ in self.tuplets:
+                product *= factor
+            self.tuplets = [(factor, left - 1) for factor, left in self.tuplets if left > 1]
+        return product
+
+    def tie(self, heads: list[tuple[int, str, int, int]]) -> None:
+        """Tie some of the last heads to the next of the same pitch."""
+        for place, letter, octave, alteration in heads:
+            self.heads[place + _TIE] = int(self.heads[place + _TIE]) | TIE_START
+            self.tied[self.layer, letter, octave] = alteration
+
+    def break_rhythm(self, signs: str) -> None:
+        """``>`` dots the last note and halves the next; ``<`` does the opposite."""
+        short = 0.5 ** len(signs)
+        factor, self.broken = (2 - short, short) if signs[0] == ">" else (short, 2 - short)
+        for place, *_ in self.last:
+            self.heads[place + _DURATION] *= factor
+        change, self.last_length = self.last_length * (factor - 1), 0.0
+        if self.time or not self.found.bars:
+            self.time += change
+        else:  # the pair straddles a barline
+            bar = self.found.bars[-1]
+            self.found.bars[-1] = bar._replace(length=bar.length + change)
+
+    def start_tuplet(self, text: str) -> None:
+        """``p:q:r`` puts p notes in the time of q, for the next r notes."""
+        notes, span, count = (int(n or 0) for n in [*text.split(":"), "", ""][:3])
+        beats = self.settings.metre[0] if self.settings.metre else 4
+        span = span or _TUPLET_SPANS.get(notes, 3 if beats in (6, 9, 12) else 2)
+        if notes > 1:
+            self.tuplets = [*self.tuplets[-3:], (span / notes, count or notes)]
+
+    def overlay(self) -> None:
+        """Go back to the start of the bar, for another voice on the staff."""
+        self.bar_end, self.time, self.layer = max(self.bar_end, self.time), 0.0, self.layer + 1
+
+    def rest_bars(self, count: int) -> None:
+        """A rest of several bars."""
+        self.time += count * quarters_in(self.settings.metre or (4, 4))
+
+    def transpose(self) -> None:
+        """Make the transposition in the settings hold from here."""
+        settings = self.settings
+        shift = settings.transpose + 12 * settings.clef_octave
+        shift = shift if settings.midi_transpose is None else settings.midi_transpose
+        if shift != self.shift:
+            self.found.transpositions.append(Transposition(len(self.found.bars), self.time, shift))
+        self.shift = shift
+
+    def end_line(self) -> None:
+        """Many tune books leave out the barline at the end of a line."""
+        if metre := self.settings.metre:
+            bars = self.time / quarters_in(metre)
+            if bars > 0.5 and abs(bars - round(bars)) < 1e-6:
+                self.end_bar()
+        elif not self.barred:
+            self.accidentals.clear()
+
+    def end_bar(self) -> None:
+        """Close the bar, if it has begun; a stretch without barlines gets those of its metre."""
+        length, metre = max(self.bar_end, self.time), self.settings.metre
+        if metre and length > 2 * (full := quarters_in(metre)) - 1e-6:
+            count = int(length / full + 1e-6)
+            if len(self.found.bars) + count > MAX_BARS:
+                raise ValueError(f"more than {MAX_BARS:,} bars")
+            self.found.bars += [StaffBar(full, None, metre)] * count
+            length -= count * full
+        if length > 1e-6:
+            self.found.bars.append(StaffBar(length, None, metre))
+        self.time = self.bar_end = 0.0
+        self.layer = 1
+        self.accidentals.clear()

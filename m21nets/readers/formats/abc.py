@@ -1,0 +1,262 @@
+"""ABC tunes and tune books. Each ``V:`` is a part, and its overlays (``&``) are voices."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from m21nets.errors import InputError
+from m21nets.readers import abc_fields as fields
+from m21nets.readers.abc_voice import Settings, Voice, parse_length
+from m21nets.readers.barring import StaffBar, quarters_in
+from m21nets.readers.builder import HEAD_FIELDS, Draft, build
+from m21nets.readers.content import Content
+from m21nets.score.key import Key
+from m21nets.score.limits import check_size
+from m21nets.score.piece import Piece
+
+SUFFIXES = (".abc",)
+
+_LANDMARK = re.compile(rb"\n(?:\xef\xbb\xbf|[ \t]{1,8})?([XTK]):")
+_AFTER_BLANK_LINE = re.compile(rb"\n[ \t\r]*\Z")
+_SHARED_FIELD = re.compile(rb"^(?:[CLM]:|(?:I:|%%)propagate).{0,200}\n", re.MULTILINE)
+_FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
+_COMMENT = re.compile(r"(?<!\\)%.*")
+_NOTE = r"(?:[_^=]{1,3}[0-9/]{0,8})?[A-Ga-g][,']*[0-9/]*"
+_ASIDE = r"""["“][^"“”]*["”]|![^!\s|\[\]:]*!|\+[^+\s|]*\+"""  # chord symbols and decorations
+_TOKEN = re.compile(
+    rf"""(?P<note>{_NOTE})
+    |(?P<space>[\s`)]+|{_ASIDE})
+    |(?P<field>\[[A-Za-z]:[^\[\]]*\])
+    |(?P<bar>(?:\[?\||::|:\|)[|:]*\]?)
+    |(?P<rest>[xz][0-9/]*)
+    |(?P<tuplet>\([0-9]{{1,2}}(?::[0-9]{{0,2}}){{0,2}})
+    |(?P<broken>>{{1,3}}|<{{1,3}})
+    |(?P<tie>-)
+    |(?P<ending>\[\s*(?:[0-9][0-9,-]*|(?=")))
+    |(?P<chord>\[[^\[\]|]*\][0-9/]*)
+    |(?P<grace>\{{[^{{}}|]*\}})
+    |(?P<bars>[XZ][0-9]{{0,6}})
+    |(?P<overlay>&)
+    |(?P<wrong>[\["{{]|[^ -~])
+    |y[0-9]*|.""",
+    re.VERBOSE,
+)
+_ENDING = re.compile(r"(?<=\|)[0-9][0-9,-]*")
+_INNER_NOTE = re.compile(rf"{_ASIDE}|({_NOTE}-?)")
+_OLD_CHORD = re.compile(rf"\+(?!f+\+)((?:{_NOTE}){{2,12}})\+")
+_WORD = re.compile(rf"{_ASIDE}|\[[A-Za-z]:[^\[\]]*\]|([h-tw][a-z]?[h-tw]|</)")
+
+
+def split(data: bytes) -> Iterator[tuple[bytes, int]]:
+    """Each tune, after the fields that the file's header sets for all."""
+    text = b"\n" + (data if b"\n" in data else data.replace(b"\r", b"\n"))
+    starts: list[int] = []
+    keyed = False
+    for mark in _LANDMARK.finditer(text):
+        at = mark.start()
+        # X: is often left out; a title after a blank line then starts the next tune.
+        untitled = mark[1] == b"T" and keyed and _AFTER_BLANK_LINE.search(text, max(at - 80, 0), at)
+        if mark[1] == b"X" or untitled or (mark[1] == b"K" and not starts):
+            starts.append(0 if mark[1] == b"K" else at)
+            keyed = False
+        keyed |= mark[1] == b"K"
+    shared = _SHARED_FIELD.findall(text[: starts[0] + 1])[-20:] if starts else []
+    line = text.count(b"\n", 0, starts[0] + 1) - len(shared) if starts else 1
+    for start, stop in pairwise([*starts, len(text)]):
+        yield b"".join([*shared, text[start + 1 : stop + 1]]), line
+        line += text.count(b"\n", start + 1, stop + 1)
+
+
+def read(content: Content) -> Piece:
+    """One tune."""
+    tune = _Tune(content.origin)
+    number = content.first_line
+    try:
+        for number, line in enumerate(content.lines(), content.first_line):
+            tune.read_line(line.strip().lstrip("\ufeff"), number)
+        for voice in tune.voices.values():
+            voice.end_bar()
+    except InputError:
+        raise
+    except ValueError as error:
+        raise content.damaged(error, f"line {number}") from error
+    if not tune.in_body:
+        raise content.damaged("has no K: line, so it is not ABC or is cut off", f"line {number}")
+    parts = [voice.found for voice in tune.voices.values()]
+    for part in parts:
+        part.key = tune.key
+        part.bars = part.bars or [StaffBar(0.0)]
+    return build(Draft(content.origin, tune.heads, parts, title=tune.title, composer=tune.composer))
+
+
+def _has_words(line: str) -> bool:
+    return any(_WORD.findall(line))
+
+
+def _is_plainly_music(line: str) -> bool:
+    return "|" in line and any(_INNER_NOTE.findall(line)) and not _has_words(line)
+
+
+class _Tune:
+    def __init__(self, origin: str) -> None:
+        self.origin = origin
+        self.heads: list[float] = []
+        self.header = Settings()
+        self.declared: dict[str, str] = {}  # the V: fields of the header
+        self.voices: dict[str, Voice] = {}
+        self.current: Voice | None = None
+        self.title = self.composer = ""
+        self.key: Key | None = None
+        self.numbered = self.in_body = self.after_blank = self.in_text = False
+
+    def read_line(self, line: str, number: int) -> None:
+        if not line:
+            self.after_blank = self.in_body
+        elif line.startswith(("%%begin", "%%end")):
+            self.in_text = line.startswith("%%begin")
+        elif self.in_text:
+            pass
+        elif line[0] == "%":
+            if line.startswith("%%"):
+                self._instruction(line[2:].split())
+        elif field := _FIELD.match(line):
+            self._field(field[1], _COMMENT.sub("", field[2]).strip().rstrip("\\"))
+        elif self.in_body and not self.after_blank:
+            self._music(line, number)
+        elif _is_plainly_music(line := _COMMENT.sub("", line)):
+            # By the standard a blank line ends a tune, but pasted ones are often spaced out.
+            if self.in_body:
+                self.after_blank = False
+                self._music(line, number)
+            elif self.numbered:
+                raise ValueError("music comes before the K: line")
+
+    @property
+    def voice(self) -> Voice:
+        return self.current or self._switch(next(iter(self.declared), "1"))
+
+    @property
+    def settings(self) -> Settings:
+        return self.current.settings if self.current else self.header
+
+    def _switch(self, name: str) -> Voice:
+        if name not in self.voices:
+            check_size(self.origin, parts=len(self.voices))
+            self.current = self.voices[name] = Voice(len(self.voices) + 1, self.header, self.heads)
+            self._clef(self.declared.get(name, ""))
+        self.current = self.voices[name]
+        return self.current
+
+    def _field(self, letter: str, value: str) -> None:
+        if letter == "X":
+            self.numbered = True
+        elif letter == "T" and not self.in_body:
+            self.title = self.title or fields.parse_text(value)
+        elif letter == "C" and not (self.composer and self.title and self.in_body):
+            self.composer = fields.parse_text(value)
+        elif letter == "L":
+            self.settings.unit = fields.parse_unit(value)
+        elif letter == "M":
+            if self.current:
+                self.current.end_line()
+            self.settings.metre = fields.parse_metre(value)
+        elif letter == "K":
+            self._key(value)
+        elif letter == "I":
+            self._instruction(value.split())
+        elif letter == "V" and value:
+            name, *rest = value.split(None, 1)
+            if self.in_body:
+                for declared in () if self.voices else self.declared:  # keep the header's order
+                    self._switch(declared)
+                self._switch(name)
+                self._clef("".join(rest))
+            else:
+                self.declared[name] = "".join(rest)
+
+    def _key(self, value: str) -> None:
+        key, signature = fields.parse_key(value)
+        if not self.heads:
+            self.key = self.key or key
+        if signature is not None:
+            self.settings.signature = signature
+            if self.current:
+                self.current.accidentals.clear()
+        self._clef(value)
+        if not self.in_body and not self.header.unit:
+            short = self.header.metre and quarters_in(self.header.metre) < 3
+            self.header.unit = 0.25 if short else 0.5
+        self.in_body = True
+
+    def _clef(self, value: str) -> None:
+        given, settings = fields.parse_settings(value), self.settings
+        if clef := given.get("clef"):
+            settings.clef_octave, settings.drums = ("+8" in clef) - ("-8" in clef), "perc" in clef
+        settings.octave = _small_number(given.get("octave", settings.octave))
+        settings.transpose = _small_number(given.get("transpose", settings.transpose))
+        if self.current:
+            name = given.get("name") or given.get("nm") or self.current.found.name
+            self.current.found.name = fields.parse_text(name.replace("\\n", " "))
+            self.current.transpose()
+
+    def _instruction(self, words: list[str]) -> None:
+        match words:
+            case ["propagate-accidentals", ("not" | "octave" | "pitch") as reach, *_]:
+                for settings in (self.header, self.settings):
+                    settings.propagate = reach
+            case ["MIDI", "channel", channel, *_] if self.current:
+                self.settings.drums = channel == "10"
+            case ["MIDI", "transpose", semitones, *_]:
+                self.settings.midi_transpose = _small_number(semitones)
+                self._clef("")
+
+    def _music(self, line: str, number: int) -> None:
+        if "%" in line:
+            line = _COMMENT.sub("", line)
+        if "|" not in line and _has_words(line):
+            raise ValueError(f"{line[:30]!r} is not music; put % before it")
+        if "+" in line:
+            line = _OLD_CHORD.sub(r"[\1]", line)
+        voice = self.current if line.startswith("[V:") else self.voice
+        for token in _TOKEN.finditer(_ENDING.sub("", line)):
+            kind, text = token.lastgroup, token[0]
+            if kind == "field" or voice is None:
+                self._field(text[1:2], text[3:-1].strip())
+                voice = self.voice
+            elif kind == "note":
+                voice.play([text], 1.0, number)
+            elif kind and kind != "space":
+                _apply(voice, kind, text, number)
+        if voice:
+            voice.end_line()
+        check_size(self.origin, len(self.heads) // len(HEAD_FIELDS))
+
+
+def _apply(voice: Voice, kind: str, text: str, line: int) -> None:
+    if kind == "bar":
+        voice.barred = True
+        voice.end_bar()
+    elif kind == "broken":
+        voice.break_rhythm(text)
+    elif kind == "rest":
+        voice.play([], parse_length(text[1:]), line)
+    elif kind == "tie":
+        voice.tie(voice.last)
+    elif kind == "tuplet":
+        voice.start_tuplet(text[1:])
+    elif kind in ("chord", "grace"):
+        inside, _, length = text[1:].rpartition("]" if kind == "chord" else "}")
+        if notes := list(filter(None, _INNER_NOTE.findall(inside))):
+            voice.play(notes, parse_length(length), line, grace=kind == "grace")
+    elif kind == "bars":
+        voice.rest_bars(int(text[1:] or 1))
+    elif kind == "overlay":
+        voice.overlay()
+    elif kind == "wrong":
+        raise ValueError(f"{text} is never closed" if text in '["{' else f"{text!r} is not ABC")
+
+
+def _small_number(value: str | int) -> int:
+    if not re.fullmatch(r"[+-]?[0-9]{1,2}", str(value)):
+        raise ValueError(f"{str(value)[:20]!r} is not a number of octaves or semitones")
+    return int(value)
