@@ -29,7 +29,7 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-cA-CeEfF][0-9a-fA-F]{3})|([`'^~\"cuvH])([A-Z
 
 
 class KeyField(NamedTuple):
-    """What ``K:`` says; `signature` maps letters to sharps, and is None if only the clef changes."""
+    """What ``K:`` says; `signature` maps letters to sharps, or is None for a change of clef."""
 
     key: Key | None
     signature: dict[str, int] | None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from os.path import isfile, splitext
@@ -17,6 +18,7 @@ from m21nets.score.limits import MAX_MEGABYTES, MAX_PIECES, check_bytes
 from m21nets.score.piece import Piece
 
 NUMBERED = re.compile(r"(.+\S)#([0-9]{1,9})", re.DOTALL)  # book.abc#3: the third piece of a file
+_OPENING = 4096  # bytes
 _ADVICE = {
     ".mscz .mscx": "a MuseScore file; in MuseScore, choose File > Export > MusicXML",
     ".sib": "a Sibelius file; in Sibelius, choose File > Export > MusicXML",
@@ -52,34 +54,30 @@ def readers() -> dict[str, ModuleType]:
     return {suffix: module for module in modules for suffix in module.SUFFIXES}
 
 
-def is_score(path: Path) -> bool:
-    """Whether a file met in a folder is meant as a score, unlike a README.md or a list of keys."""
+def is_score(path: Path, head: bytes | None = None) -> bool:
+    """Whether a file met in a folder is meant as a score, unlike a README.md or a list of keys.
+
+    `head` stands in for the file's contents, as for a member of an archive.
+    """
     suffix = path.suffix.lower()
     if suffix not in readers() or path.name.startswith("._"):  # macOS leaves those in archives
         return False
-    if not hasattr(readers()[suffix], "recognises") or not path.is_file():
-        return True
-    try:
-        with path.open("rb") as file:
-            return bool(readers()[suffix].recognises(suffix, file.read(2048)))
-    except OSError:
-        return True  # so that reading it reports why
+    recognises = getattr(readers()[suffix], "recognises", None)
+    if recognises and head is None and isfile(path):  # noqa: PTH113
+        with suppress(OSError), path.open("rb") as file:  # reading it will report the error
+            head = file.read(_OPENING)
+    return not recognises or head is None or bool(recognises(suffix, head[:_OPENING]))
 
 
 def load(path: Path) -> bytes:
     """The contents of a score file."""
-    return file_bytes(path, _megabytes(str(path)) if isfile(path) else 0)  # noqa: PTH113
-
-
-def file_bytes(path: Path, megabytes: int = MAX_MEGABYTES) -> bytes:
-    """The contents of any file that is within a limit."""
     try:
         status = path.stat()
         if S_ISDIR(status.st_mode):
             raise ReadError(f"{path}: is a folder; name a file in it, or use `m21nets corpus`")
         if not S_ISREG(status.st_mode):
             raise ReadError(f"{path}: is not an ordinary file; save the score to one")
-        check_bytes(str(path), status.st_size, megabytes)
+        check_bytes(str(path), status.st_size, _megabytes(str(path)))
         return path.read_bytes()
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)

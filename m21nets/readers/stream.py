@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import pairwise
+from pathlib import PurePath
 from typing import Any, TypeAlias
 
 from music21 import chord, clef, harmony, instrument, key, layout, meter, note, stream
@@ -44,6 +45,8 @@ def read_with_heads(source: Stream, origin: str = "the stream") -> tuple[Piece, 
     draft = walker.finish()
     if metadata := source.metadata:
         draft.title, draft.composer = metadata.bestTitle or "", metadata.composer or ""
+        if draft.title == PurePath(metadata.filePath or "").name:  # music21's stand-in for none
+            draft.title = ""
     return build(draft), walker.noteheads
 
 

@@ -161,7 +161,7 @@ class _Part:
         layer, code, tie = 1, 0, 0
         event: Any = None
         kind = step = alter = octave = duration = voice = staff = tuplet = None
-        chord = grace = cue = False
+        chord = grace = cue = rounded = False
         for element in chain(bar.iter(*_TAGS), (bar,)):
             tag = element.tag
             if tag == "duration":
@@ -196,11 +196,12 @@ class _Part:
                             pitch, tpc = _pitch(step, alter, octave)
                             link = event.sourceline or 0
                             heads += (slot, onset, length, pitch, tpc, part, code, tie, link)
-                elif kind == "backup":
-                    time = written = max(written - self._quarters(duration), 0.0)
+                elif kind in ("backup", "forward"):
+                    rounded = rounded or abs(time - written) > 1e-9
+                    move = self._quarters(duration)
+                    written = max(written + move if kind == "forward" else written - move, 0.0)
+                    time = self._unrounded(written) if rounded else written
                     layer += time < 1e-9
-                elif kind == "forward":
-                    time = written = written + self._quarters(duration)
                     padding = max(padding, time)
                 if tag == "attributes":
                     self._attributes(element, slot, time)
@@ -224,6 +225,11 @@ class _Part:
 
     def _quarters(self, duration: str | None) -> float:
         return _number(duration, "duration", 0, MAX_QUARTERS * self.divisions) / self.divisions
+
+    def _unrounded(self, time: float) -> float:
+        """The place that a jump means, where rounded tuplets leave it a division or two off."""
+        nearest = round(time * 12) / 12
+        return nearest if abs(nearest - time) < min(3 / self.divisions, 0.015) else time
 
     def _lengths(
         self, note: "Element", duration: str | None, tuplet: str | None

@@ -59,7 +59,7 @@ def read(content: Content) -> Piece:
             "to read_all, or save each piece by itself"
         )
     if parser.stream.metadata and parser.stream.metadata.movementName == path.name:
-        parser.stream.metadata.movementName = None
+        parser.stream.metadata.movementName = None  # the name of our copy is no title
     return read_with_heads(parser.stream, content.origin)[0]
 
 
