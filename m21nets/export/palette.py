@@ -15,6 +15,7 @@ FAINT = "#c9ced4"
 NEUTRAL = "#98a2ad"
 ACCENT = "#3b2a8c"  # what is chosen or in focus, where it belongs to no motif
 CATEGORIES = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c7a00")
+MOTIFS_COLORED = len(CATEGORIES)  # views show no more, so that no colour comes twice
 PORTS = {"A": "#7d8792", "B": "#c3b59c", "AB": "#4b535c"}
 
 

@@ -1,0 +1,1 @@
+"""Staff notation of a note table, drawn by verovio."""
