@@ -44,7 +44,7 @@ def quarters_in(metre: Metre) -> float:
 
 
 def line_up(staves: Sequence[Sequence[StaffBar]]) -> tuple[list[float], Barlines]:
-    """When each bar of each staff starts, staff after staff, and the barlines of the piece.
+    """The edges of each staff's bars, staff after staff, and the barlines of the piece.
 
     At each barline all staves wait for the longest, so that none drifts after an irregular bar.
     A staff that is barred in another way, as in polymetre, keeps its own time.
@@ -63,7 +63,7 @@ def line_up(staves: Sequence[Sequence[StaffBar]]) -> tuple[list[float], Barlines
     edges = list(accumulate(_lengths(together, leader_full), initial=0.0))
     starts: list[float] = []
     for staff, own in zip(staves, own_lengths, strict=True):
-        starts += (edges if own is None else list(accumulate(own, initial=0.0)))[: len(staff)]
+        starts += (edges if own is None else list(accumulate(own, initial=0.0)))[: len(staff) + 1]
     return starts, Barlines(edges, [bar.number for bar in leader], [bar.metre for bar in leader])
 
 
@@ -89,9 +89,18 @@ def _lengths(staves: Sequence[Sequence[StaffBar]], full: list[float]) -> list[fl
     if longest and not longest[0]:
         longest[0] = min(full[0], max(staff[0].length for staff in staves if staff))
     return [
-        length if length and abs(length - whole) > _ROUNDING else whole or length or 4.0
+        length if length == whole != 0 else _meant(length, whole)
         for length, whole in zip(longest, full, strict=False)
     ]
+
+
+def _meant(length: float, full: float) -> float:
+    """A bar that is empty, or misses its metre by less than a note, is meant to be full."""
+    miss = abs(length - full)
+    no_note_value = miss < 0.125 and abs(miss * 48 - round(miss * 48)) > 1e-6
+    if full and (not length or miss < _ROUNDING or no_note_value):
+        return full
+    return length or 4.0
 
 
 def table_of_bars(barlines: Barlines, end: float) -> tuple[Table, bool]:

@@ -75,8 +75,16 @@ def build(draft: Draft) -> Piece:
     first_slots = np.zeros(len(draft.parts) + 1, np.intp)
     if any(each.bars for each in draft.parts):
         starts, barlines = line_up([each.bars for each in draft.parts])
-        first_slots[1:] = np.cumsum([len(each.bars) for each in draft.parts])
-        onset += np.array(starts)[first_slots[part.astype(np.intp) - 1] + slot.astype(np.intp)]
+        first_slots[1:] = np.cumsum([len(each.bars) + 1 for each in draft.parts])
+        slots = first_slots[part.astype(np.intp) - 1] + slot.astype(np.intp)
+        # A tie at the end of a bar reaches the barline, however long its part has to wait there.
+        own = [bar[0] for each in draft.parts for bar in (*each.bars, (np.nan,))]
+        edges = np.array([*starts, np.nan])
+        at_barline = np.abs(onset + duration - np.array(own)[slots]) < 1e-6
+        onset += edges[slots]
+        reach = np.where(at_barline, edges[slots + 1], onset + duration)
+    else:
+        reach = onset + duration
     end = float((onset + duration).max(initial=0))
     length = max(end, barlines.edges[-1]) - onset.min(initial=0)
     check_size(draft.origin, len(onset), length, len(barlines.edges) - 1, len(draft.parts))
@@ -87,7 +95,7 @@ def build(draft: Draft) -> Piece:
         if each.transpositions:
             rows, first = (part == number).nonzero()[0], first_slots[number - 1]
             shifts = _shifts(
-                each.transpositions, starts[first : first + len(each.bars)], onset[rows]
+                each.transpositions, starts[first : first + len(each.bars) + 1], onset[rows]
             )
             pitch[rows] += shifts[:, 0]
             tpc[rows] += shifts[:, 1]
@@ -102,7 +110,7 @@ def build(draft: Draft) -> Piece:
     if draft.coded_voices:
         voice = number_voices(part, voice, onset).astype(np.float64)
     check_size(draft.origin, parts=voice.max(initial=0))
-    kept = merge_ties(onset, duration, pitch, part, voice, tie)
+    kept = merge_ties(tie, onset, duration, reach, (pitch, part, voice))
     notes = note_table(
         bars,
         kept,
@@ -121,7 +129,7 @@ def build(draft: Draft) -> Piece:
 
 def _shifts(changes: list[Transposition], bar_starts: list[float], onset: Floats) -> Floats:
     """The semitones and fifths by which each note of a part sounds above what is written."""
-    times = tidy([(bar_starts or [0.0])[change.slot] + change.offset for change in changes])
+    times = tidy([bar_starts[change.slot] + change.offset for change in changes])
     order = times.argsort(kind="stable")
     shifts = np.array([(0, 0), *((changes[i].semitones, changes[i].fifths) for i in order)], float)
     return shifts[np.searchsorted(times[order], onset, "right")]

@@ -67,6 +67,8 @@ class _Staff:
     starts: list[float] = field(default_factory=list)  # of its measures
     numbers: list[int] = field(default_factory=list)
     longest_rests: dict[int, float] = field(default_factory=dict)  # by measure
+    # Measures that a sign after their last note has stretched: start, to (notes' end, own end).
+    overhangs: dict[float, tuple[float, float]] = field(default_factory=dict)
     metres: dict[float, Metre] = field(default_factory=dict)
     end: float = 0.0
     drums: bool = False
@@ -111,6 +113,8 @@ class _Walker:
                 staff.starts.append(time)
                 staff.numbers.append(element.number)
                 self.walk(element, staff, time, len(staff.starts) - 1, voice, depth + 1)
+                if time < staff.end < time + element.highestTime - 1e-9:
+                    staff.overhangs[time] = staff.end, time + element.highestTime
             elif isinstance(element, stream.Voice) or (element.isStream and slot >= 0):
                 voices += 1
                 name = str(element.id)
@@ -224,16 +228,19 @@ def _bars(group: list[_Staff]) -> list[StaffBar]:
     first = group[0]
     edges = _edges(first)
     numbers: list[int | None] = [None] * len(edges)
-    if any(first.numbers):
-        numbers[len(edges) - len(first.numbers) :] = first.numbers
+    # music21 gives the number 0 to a measure that has none.
+    numbers[len(edges) - len(first.numbers) :] = [number or None for number in first.numbers]
     sounding = {head[0] for staff in group for head in staff.heads}
     metres = sorted(first.metres.items(), reverse=True)
     end = max(edges[-1], *(staff.end for staff in group))
-    bars = []
+    bars, full = [], 0.0
     for slot, (start, stop) in enumerate(pairwise([*edges, end])):
         metre = None
         while metres and (metres[-1][0] < stop or metres[-1][0] == start):
-            metre = metres.pop()[1]
+            full = quarters_in(metre := metres.pop()[1])
+        overhangs = [staff.overhangs[start] for staff in group if start in staff.overhangs]
+        if overhangs and stop < max(stretched for _, stretched in overhangs) + 1e-6:
+            stop = min(stop, max(start + full, *(notes_end for notes_end, _ in overhangs)))
         rest = first.longest_rests.get(slot, 0)
         resting = slot not in sounding and rest >= stop - start - 1e-9
         bars.append(StaffBar(stop - start, numbers[slot], metre, resting))

@@ -11,19 +11,22 @@ _MEETING_GRID = 24  # per quarter note: coarse enough to bridge the gap left by 
 
 
 def merge_ties(
-    onset: Floats, duration: Floats, pitch: Floats, part: Floats, voice: Floats, tie: Floats
+    tie: Floats, onset: Floats, duration: Floats, reach: Floats, line: tuple[Floats, Floats, Floats]
 ) -> Bools | None:
-    """Lengthen the first head of each tie in place, and tell which heads remain (None: all)."""
+    """Lengthen the first head of each tie in place, and tell which heads remain (None: all).
+
+    `reach` is when a head tied to each would start, and `line` holds pitch, part and voice.
+    """
     tied = tie.nonzero()[0]
     if not len(tied):
         return None
     tied = tied[np.lexsort((duration[tied] > 0, onset[tied]))]
     begin = onset[tied]
     end = begin + duration[tied]
-    lines = (pitch[tied].tolist(), part[tied].tolist(), voice[tied].tolist())
+    lines = [column[tied].tolist() for column in line]
     begins, ends = (
         list(zip(np.rint(times * _MEETING_GRID).tolist(), *lines, strict=True))
-        for times in (begin, end)
+        for times in (begin, reach[tied])
     )
     flags = tie[tied].tolist()
     starts = [head for head, flag in enumerate(flags) if flag != TIE_STOP]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from m21nets.errors import InputError
 from m21nets.readers import abc_fields as fields
 from m21nets.readers.abc_voice import Settings, Voice, parse_length
-from m21nets.readers.barring import StaffBar, quarters_in
+from m21nets.readers.barring import quarters_in
 from m21nets.readers.builder import HEAD_FIELDS, Draft, build
 from m21nets.readers.content import Content
 from m21nets.score.key import Key
@@ -85,7 +85,6 @@ def read(content: Content) -> Piece:
     parts = [voice.found for voice in tune.voices.values()]
     for part in parts:
         part.key = tune.key
-        part.bars = part.bars or [StaffBar(0.0)]
     return build(Draft(content.origin, tune.heads, parts, title=tune.title, composer=tune.composer))
 
 

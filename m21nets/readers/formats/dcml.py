@@ -68,16 +68,21 @@ def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barli
     edges: list[float] = []
     all_numbers: list[int | None] = []
     all_metres: list[Metre | None] = []
-    earliest = 0.0
-    for count, start, number, metre in zip(counts, starts, numbers, metres, strict=True):
-        silent = count - 1 - len(edges)  # they are full bars, if there is room, up to this one
-        step = quarters_in(all_metres[-1] or metre) if edges else quarters_in(metre)
-        if silent and start - silent * step <= earliest - (step if not edges else 0):
-            step = (start - earliest) / (silent + bool(edges))
-        edges += [max(start - step * back, 0.0) for back in range(silent, 0, -1)] + [start]
+    full = quarters_in(metres[0])
+    before, next_barline = -full, 0.0
+    for count, start, number, metre, into in zip(
+        counts, starts, numbers, metres, late, strict=True
+    ):
+        if silent := count - 1 - len(edges):  # full bars if there is room, or else equal ones
+            between = next_barline + full * np.arange(silent)
+            if not before < between[0] <= between[-1] < start - 1e-6:
+                between = np.linspace(max(before, 0), start, silent + 2)[1:-1]
+            edges += between.tolist()
+        edges.append(start)
         all_numbers += [*[None] * silent, number]
         all_metres += [*[None] * silent, metre]
-        earliest = start
+        full = quarters_in(metre)
+        before, next_barline = start, start + full - into
     edges[0] = 0.0
     return Barlines([*edges, edges[-1] + end[mc == counts[-1]].max()], all_numbers, all_metres)
 

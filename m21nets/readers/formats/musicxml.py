@@ -28,8 +28,9 @@ _ROOTS = ("score-partwise", "score-timewise")
 # One walk over a bar meets these in the order of the file. The first kind ends what came before.
 _EVENTS = ("note", "backup", "forward", "attributes", "direction", "harmony", "figured-bass")
 _DETAILS = ("step", "alter", "octave", "duration", "voice", "staff", "chord", "grace", "cue")
-_TAGS = (*_EVENTS, *_DETAILS, "tie", "tied", "actual-notes")
+_TAGS = (*_EVENTS, *_DETAILS, "tie", "tied", "accidental", "actual-notes")
 _TIES = {"start": TIE_START, "stop": TIE_STOP}
+_ACCIDENTALS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "flat-flat": "-2"}
 _TYPES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
 _QUARTERS = {name: 32 / 2**index for index, name in enumerate(_TYPES.split())}
 _SILENT_STAVES = ("ossia", "cue", "alternate")
@@ -210,6 +211,9 @@ class _Part:
                 chord = grace = cue = False
             elif tag == "chord":
                 chord = True
+            elif tag == "accidental":
+                if alter is None and element.get("editorial") != "yes":  # printed, but not stated
+                    alter = _ACCIDENTALS.get(element.text or "")
             elif tag == "actual-notes":
                 tuplet = element.text
             elif tag == "grace":
