@@ -3,8 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from m21nets.export.untangling import untangled
+from m21nets.score.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -12,8 +18,10 @@ if TYPE_CHECKING:
 Positions: TypeAlias = dict[Hashable, tuple[float, float]]
 
 _GAP = 80.0
-_SWEEPS = 12
-_SWEPT_NODES = 20_000  # in all sweeps together; larger graphs get two
+_ASPECT = 1.6  # of a page: width over height
+_SLACK = 1.1  # a page is this much wider than its fullest row, so that nodes can move
+_MOST_STRETCH = 1.8
+_FEW_NODES = 40  # up to here, each level has exactly one row
 
 
 class Box(NamedTuple):
@@ -27,58 +35,57 @@ class Box(NamedTuple):
 def in_levels(
     graph: "nx.Graph[Any]", boxes: Mapping[Hashable, Box], levels: Mapping[Hashable, float]
 ) -> Positions:
-    """A row for each level, lowest at the bottom, with each node drawn to its neighbours."""
-    by_level = defaultdict(list)
-    for node, level in levels.items():
-        by_level[level].append(node)
-    rows = [by_level[level] for level in sorted(by_level)]
-    lower, higher = defaultdict(list), defaultdict(list)
-    for one, other in graph.edges():
-        low, high = (one, other) if levels[one] <= levels[other] else (other, one)
-        lower[high].append(low)
-        higher[low].append(high)
-
-    x: dict[Hashable, float] = {}
-    for row in rows:
-        x |= _packed(row, [0.0] * len(row), boxes)
-    best, shortest = x, math.inf
-    for sweep in range(max(2, min(_SWEEPS, _SWEPT_NODES // len(levels)))):
-        for row in rows[:: 1 if sweep % 2 == 0 else -1]:
-            wishes = {}
-            for node in row:
-                # The first sweep builds on the rows below; later ones weigh both sides.
-                pulls = lower[node] + higher[node] if sweep else lower[node]
-                wishes[node] = sum(map(x.__getitem__, pulls)) / len(pulls) if pulls else x[node]
-            row.sort(key=wishes.__getitem__)
-            x |= _packed(row, [wishes[node] for node in row], boxes)
-        length = sum(abs(x[high] - x[low]) for high, lows in lower.items() for low in lows)
-        if length < shortest:
-            best, shortest = dict(x), length
-
-    rises = (
-        max(boxes[n].above for n in below) + max(boxes[n].below for n in above) + _GAP
-        for below, above in pairwise(rows)
-    )
-    heights = accumulate(rises, initial=0.0)
-    return _centred({n: (best[n], y) for row, y in zip(rows, heights, strict=True) for n in row})
+    """Rows of nodes in the shape of a page, in which a higher level is never lower down."""
+    nodes = sorted(levels, key=levels.__getitem__)
+    number = {node: index for index, node in enumerate(nodes)}
+    pairs = (sorted((number[one], number[other])) for one, other in graph.edges() if one != other)
+    places = _arranged(tuple((levels[n], *boxes[n]) for n in nodes), tuple(map(tuple, pairs)))
+    return _centred(dict(zip(nodes, places, strict=True)))
 
 
-def _packed(
-    row: list[Hashable], wishes: list[float], boxes: Mapping[Hashable, Box]
-) -> dict[Hashable, float]:
-    """The positions nearest to the wished ones that keep the order and the gaps."""
-    gaps = ((boxes[a].width + boxes[b].width) / 2 + _GAP for a, b in pairwise(row))
-    offsets = list(accumulate(gaps, initial=0.0))
-    blocks: list[tuple[float, int]] = []  # nodes that touch move as one: mean shift, size
-    for wish, offset in zip(wishes, offsets, strict=True):
-        shift, size = wish - offset, 1
-        while blocks and blocks[-1][0] > shift:
-            other_shift, other_size = blocks.pop()
-            shift = (shift * size + other_shift * other_size) / (size + other_size)
-            size += other_size
-        blocks.append((shift, size))
-    shifts = (shift for shift, size in blocks for _ in range(size))
-    return {node: offset + shift for node, offset, shift in zip(row, offsets, shifts, strict=True)}
+@lru_cache(maxsize=1)  # one map is often written in several formats
+def _arranged(
+    nodes: tuple[tuple[float, ...], ...], pairs: tuple[tuple[int, ...], ...]
+) -> list[tuple[float, float]]:
+    table, edges = np.array(nodes), np.array(pairs, np.intp).reshape(-1, 2)
+    sizes = table[:, 1:] + np.array([_GAP, 0, _GAP])
+    rows, width = _page_of_rows(table[:, 0], sizes, edges)
+    y = np.zeros(len(nodes))
+    for below, row in pairwise(rows):
+        y[row] = y[below[0]] + sizes[below, 1].max() + sizes[row, 2].max()
+    y *= np.clip(width / _ASPECT / (y.max() or 1), 1, _MOST_STRETCH)  # steep edges read better
+    x = untangled(rows, sizes[:, 0], width, y, edges)
+    return list(zip(x.tolist(), y.tolist(), strict=True))
+
+
+def _page_of_rows(levels: Floats, sizes: Floats, edges: Ints) -> tuple[list[Ints], float]:
+    """The rows, and the width that they may fill, that fit a page at the largest scale."""
+    by_level = np.split(np.arange(len(levels)), np.flatnonzero(np.diff(levels)) + 1)
+    widest = max(sizes[level, 0].sum() for level in by_level)
+    if len(levels) <= _FEW_NODES:
+        return by_level, widest * _SLACK
+    highest_parent = np.full(len(levels), -1)
+    np.maximum.at(highest_parent, edges[:, 1], edges[:, 0])
+    heights = sizes[:, 1] + sizes[:, 2]
+    width = math.sqrt(_ASPECT * (sizes[:, 0] @ heights))
+    while True:
+        rows = _rows(by_level, sizes[:, 0], highest_parent, width)
+        if _SLACK * width >= _ASPECT * sum(heights[row].max() for row in rows):
+            return rows, _SLACK * width
+        width *= 1.08
+
+
+def _rows(by_level: list[Ints], widths: Floats, highest_parent: Ints, room: float) -> list[Ints]:
+    """A crowded level takes several rows. Sparse ones share a row if no edge would lie along it."""
+    rows: list[Ints] = []
+    for level in by_level:
+        if rows and highest_parent[level].max() < rows[-1].min():
+            if widths[joined := np.append(rows[-1], level)].sum() <= room:
+                rows[-1] = joined
+                continue
+        count = min(math.ceil(widths[level].sum() / room), len(level))
+        rows += [level[first::count] for first in range(count)]
+    return rows
 
 
 def in_rings(graph: "nx.Graph[Any]", boxes: Mapping[Hashable, Box]) -> Positions:

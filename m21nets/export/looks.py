@@ -104,9 +104,9 @@ def _sizes(nodes: Mapping[Hashable, Mapping[str, Any]]) -> dict[Hashable, float]
     heaviest = max(weights.values(), default=0)
     for node, data in nodes.items():
         if data.get("role") == "motif":
-            weights[node] = heaviest * (1 + 1.4 / data.get("motif", 1))
+            weights[node] = heaviest * (1.4 + 0.8 / data.get("motif", 1))
         elif data.get("role") in ("variant", "fragment"):
-            weights[node] = max(weights[node], 0.55 * heaviest)
+            weights[node] = max(weights[node], 0.6 * heaviest)
     low, high = min(weights.values(), default=0), max(weights.values(), default=0)
     if low == high:  # Gephi would shrink the layout along with equal nodes of any other size
         return dict.fromkeys(nodes, SMALLEST)

@@ -18,6 +18,8 @@ _COLORS = {
     "muted": palette.MUTED,
     "neutral": palette.NEUTRAL,
     "faint": palette.FAINT,
+    "rule": palette.RULE,
+    "dense": palette.DENSE,
     "accent": palette.ACCENT,
 }
 

@@ -39,11 +39,16 @@ def short_key(key: Key) -> str:
     return tonic if key.quality == "major" else tonic.lower()
 
 
+def flattest_in(key: Key) -> int:
+    """The first of twelve fifths that spell a key's scale and its usual chromatic notes."""
+    return min(key.tpc - (5 if key.quality == "minor" else 3), key.sharps - 1)
+
+
 def pitch_class_names(key: Key) -> list[str]:
     """The twelve pitch classes, C first, as they are most often spelled in a key.
 
     >>> " ".join(pitch_class_names(Key.parse("C minor")))
     'C D♭ D E♭ E F F♯ G A♭ A B♭ B'
     """
-    flattest = min(max(key.tpc - (5 if key.quality == "minor" else 3), -8), 1)
+    flattest = flattest_in(key)
     return [with_signs(tpc_name(flattest + (7 * pc - flattest) % 12)) for pc in range(12)]

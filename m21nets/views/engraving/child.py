@@ -1,4 +1,4 @@
-"""A program of its own, because verovio may abort: MEI comes in, a JSON list of SVG pages goes out."""
+"""A program of its own, because verovio may abort: MEI in, a JSON list of SVG pages out."""
 
 import json
 import sys

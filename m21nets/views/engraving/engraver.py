@@ -34,7 +34,7 @@ def obstacle(piece: Piece) -> str | None:
 
 
 def engrave(analysis: Analysis, motifs: Sequence[Motif]) -> list[str]:
-    """Pages of SVG in which the heads of row 7 of the note table have the ids n7, n7-1 and so on."""
+    """Pages of SVG. The heads of row 7 of the note table have the ids n7, n7-1 and so on."""
     from m21nets.views.engraving.mei import to_mei
 
     piece = analysis.piece

@@ -1,5 +1,6 @@
 """What all plots share: new axes, quiet frames, bar numbers and saving."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from m21nets.errors import OptionError
@@ -50,12 +52,23 @@ def finish(ax: Axes, piece: Piece, subject: str) -> Axes:
 def number_bars(ax: Axes, piece: Piece) -> None:
     """Make x run over the piece in quarter notes, marked with the printed bar numbers."""
     bars = piece.bars[piece.bars["start"] < piece.end]
-    step = np.diff(MaxNLocator(16, integer=True, steps=[1, 2, 4, 5, 10])(0, len(bars)))[0]
+    step = max(
+        1, np.diff(MaxNLocator(16, integer=True, steps=[1, 2, 4, 10]).tick_values(0, len(bars)))[0]
+    )
     whole = bars[bars["missing"] == 0]
-    marked = whole[:: max(int(step), 1)]
+    marked = whole[(whole["number"] % step == 0) | (whole["number"] == 1) & (step > 2)]
+    if not 1 < len(marked) <= 24:  # the printed numbers are missing or start again and again
+        marked = whole[:: int(step)]
     ax.set_xticks(marked["start"], list(map(str, marked["number"])))
     ax.set_xlim(start_of(piece), piece.end)
     ax.set_xlabel("Bar")
+
+
+def add_legend(ax: Axes, swatches: Mapping[str, str], **placing: Any) -> None:
+    """Name colours, with the legend's top left corner where `placing` puts it."""
+    patches = [Patch(color=color, label=name) for name, color in swatches.items()]
+    style: dict[str, Any] = {"fontsize": 9, "labelcolor": INK, "handlelength": 1, "frameon": False}
+    ax.legend(handles=patches, loc="upper left", borderaxespad=0, borderpad=0, **style, **placing)
 
 
 def save(figure: Figure, path: FilePath) -> None:

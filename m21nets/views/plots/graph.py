@@ -16,17 +16,23 @@ from m21nets.export import palette
 from m21nets.export.looks import FONT_SIZE, Graph, Look, edge_color, edge_opacity, node_looks
 from m21nets.score.arrays import Floats
 from m21nets.storage import FilePath
+from m21nets.transitions.graph import TransitionMap
 from m21nets.views.plots.canvas import PLAIN_TEXT, axes_or_new, save
-from m21nets.views.text import printable
+from m21nets.views.text import printable, with_signs
 
 MOST_LABELS = 600  # of a larger graph, only the largest nodes are named
 _LABEL_POINTS = 9
 _LARGEST_INCHES = 30
+_BACKING = {"boxstyle": "square,pad=0.05", "facecolor": "white", "linewidth": 0, "alpha": 0.8}
 _CURVE = np.linspace(0, 1, 24)[:, None]
 
 
 class _Label(Text):
     """Text that grows and shrinks with the map, so that labels stay apart on axes of any size."""
+
+    def __init__(self, x: float, y: float, text: str, **style: Any) -> None:
+        style |= {"ha": "center", "va": "center", "in_layout": False, "zorder": 4, **PLAIN_TEXT}
+        super().__init__(x, y, printable(text), **style)
 
     def draw(self, renderer: RendererBase) -> None:
         (_, low), (_, high) = self.get_transform().transform([(0, 0), (0, FONT_SIZE)])
@@ -76,25 +82,30 @@ def _draw(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> Axes:
         zorder=3,
     )
     ax.add_collection(discs, autolim=False)
-    for node in sorted(looks, key=lambda node: -looks[node].size)[:MOST_LABELS]:
-        look = looks[node]
-        label = _Label(
-            look.x,
-            look.y - look.radius - 0.7 * FONT_SIZE,
-            printable(look.label),
-            color=palette.INK,
-            ha="center",
-            va="center",
-            bbox={"boxstyle": "square,pad=0.05", "fc": "white", "ec": "none", "alpha": 0.8},
-            in_layout=False,
-            zorder=4,
-            **PLAIN_TEXT,
-        )
-        ax.add_artist(label)
+    _draw_labels(graph, looks, ax)
     low, high = _bounds(looks)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     ax.set_axis_off()
     return ax
+
+
+def _draw_labels(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None:
+    of_notes = isinstance(graph, TransitionMap) and bool(graph.network.pieces)
+    for node in sorted(looks, key=lambda node: -looks[node].size)[:MOST_LABELS]:
+        look, data = looks[node], graph.nodes[node]
+        text = with_signs(look.label) if of_notes else look.label
+        below = look.y - look.radius - 0.7 * FONT_SIZE
+        ax.add_artist(_Label(look.x, below, text, color=palette.INK, bbox=_BACKING))
+        if data.get("role") == "motif" and "motif" in data:
+            ax.add_artist(
+                _Label(
+                    look.x,
+                    look.y - 0.08 * FONT_SIZE,
+                    f"M{data['motif']}",
+                    color="white",
+                    weight="bold",
+                )
+            )
 
 
 def _draw_edges(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None:

@@ -17,7 +17,7 @@ from m21nets.transitions.motifs.results import Motif
 from m21nets.views.page import page
 from m21nets.views.report.occurrences import NoteLists
 from m21nets.views.text import pitch_class_names, short_key, with_signs
-from m21nets.views.timeline import composite_columns, start_of
+from m21nets.views.timeline import FULL_SHARE, composite_columns, in_fifths, start_of
 
 _SECTIONS_SHOWN = 8
 _ALTERNATIVES_SHOWN = 3
@@ -47,7 +47,7 @@ def report(analysis: Analysis, *, engrave: bool | None = None) -> str:
             {**_named(span.key), "start": span.start, "end": span.end, "share": span.probability}
             for span in analysis.local_keys
         ],
-        "composites": np.rint(100 * composite_columns(piece)).astype(int).ravel().tolist(),
+        "composites": _composites(analysis),
         "motifs": _motifs(motifs, lists),
         "sections": _motifs(analysis.sections[:_SECTIONS_SHOWN], lists),
         "map": _map(analysis, lists),
@@ -97,6 +97,16 @@ def _key(analysis: Analysis) -> dict[str, Any]:
         "declared": declared and with_signs(declared),
         "pitchClasses": pitch_class_names(key),
         "composite": analysis.tonal_composite.round(4).tolist(),
+    }
+
+
+def _composites(analysis: Analysis) -> dict[str, Any]:
+    order, names = in_fifths(analysis.key), pitch_class_names(analysis.key)
+    percents = np.rint(100 * composite_columns(analysis.piece)[:, order].T).astype(int)
+    return {
+        "names": [names[pc] for pc in order],
+        "rows": percents.tolist(),
+        "full": 100 * FULL_SHARE,
     }
 
 

@@ -144,30 +144,19 @@ const roll = (() => {
   };
 })();
 
-// Rows run in fifths, so that a change of key shifts one band up or down.
 const compositeLane = (() => {
-  const [step, columns] = [11, data.composites.length / 12];
-  const sharpest = data.key.tonic + 7 * (data.key.scale.includes(4) ? 8 : 6);
-  const pitchClassAt = (row) => (sharpest + 5 * row) % 12;
-  const darkest = Math.min(extent(data.composites)[1], 35);
+  const { names, rows, full } = data.composites;
+  const [step, columns, color] = [11, rows[0].length, channels(DENSE)];
   const image = el("canvas", { width: columns, height: 12 });
   const pixels = new ImageData(columns, 12);
-  const ink = [1, 3, 5].map((at) => parseInt(INK.slice(at, at + 2), 16));
-  for (let row = 0; row < 12; row++) {
-    for (let column = 0; column < columns; column++) {
-      const share = data.composites[12 * column + pitchClassAt(row)] / darkest;
-      pixels.data.set([...ink, 235 * share], 4 * (row * columns + column));
-    }
-  }
+  rows.flat().forEach((share, at) => pixels.data.set([...color, (255 * share) / full], 4 * at));
   image.getContext("2d").putImageData(pixels, 0, 0);
   const columnAt = (time) => (columns * (time - data.start)) / (data.end - data.start);
   return {
     title: "Temporal composite: what still rings",
     height: 12 * step,
     mark(context, right) {
-      for (let row = 0; row < 12; row++) {
-        write(context, data.key.pitchClasses[pitchClassAt(row)], right, (row + 0.5) * step, MUTED, "right");
-      }
+      names.forEach((name, row) => write(context, name, right, (row + 0.5) * step, MUTED, "right"));
     },
     draw(context, view) {
       const [first, last] = [columnAt(view.start), columnAt(view.end)];
@@ -176,9 +165,8 @@ const compositeLane = (() => {
       context.drawImage(image, first, 0, last - first, 12, view.x(view.start), 0, width, this.height);
     },
     at(time, y) {
-      const pitchClass = pitchClassAt(Math.floor(y / step));
-      const share = data.composites[12 * clamp(Math.floor(columnAt(time)), 0, columns - 1) + pitchClass];
-      return { text: `${data.key.pitchClasses[pitchClass]} is ${share}% of what rings` };
+      const [row, column] = [Math.floor(y / step), clamp(Math.floor(columnAt(time)), 0, columns - 1)];
+      return { text: `${names[row]} is ${rows[row][column]}% of what rings` };
     },
   };
 })();

@@ -8,6 +8,14 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
   $("map-section").hidden = false;
   $("viewpoint").textContent = viewpoint;
   const em = fontSize;
+  // A node has only one label, so a motif's name goes on it as a picture.
+  const badge = (node) => {
+    const canvas = el("canvas");
+    const context = contextOf(canvas, 100, 100);
+    Object.assign(context, { font: "bold 42px sans-serif", textBaseline: "middle" });
+    write(context, `M${node.data("motif")}`, 50, 53, "#fff", "center");
+    return canvas.toDataURL();
+  };
   const style = {
     node: {
       width: "data(diameter)", height: "data(diameter)", "background-color": "data(color)",
@@ -16,7 +24,7 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
       "text-margin-y": 0.15 * em, "text-events": "yes",
       "text-background-color": "#fff", "text-background-opacity": 0.8,
     },
-    "node[role = 'motif']": { "font-weight": "bold", "font-size": 0.9 * em },
+    "node[role = 'motif']": { "background-image": badge, "background-fit": "contain" },
     edge: { width: 0.08 * em, "line-color": "data(color)", opacity: "data(opacity)", events: "no" },
     "node.dimmed": { opacity: 0.35 },
     "edge.dimmed": { opacity: 0.12 },

@@ -4,14 +4,12 @@
 const { notes, bars } = data;
 const NOTE_COUNT = notes.onset.length;
 const rootStyle = getComputedStyle(document.documentElement);
-const [INK, MUTED, NEUTRAL, FAINT, ACCENT, RULE, WASH] =
-  ["ink", "muted", "neutral", "faint", "accent", "rule", "wash"]
+const [INK, MUTED, NEUTRAL, FAINT, ACCENT, RULE, DENSE] =
+  ["ink", "muted", "neutral", "faint", "accent", "rule", "dense"]
     .map((role) => rootStyle.getPropertyValue(`--${role}`).trim());
 
-function tint(color, share) {
-  const channel = (at) => parseInt(color.slice(at, at + 2), 16);
-  return `rgb(${[1, 3, 5].map((at) => Math.round(channel(at) + (255 - channel(at)) * share))})`;
-}
+const channels = (color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
+const tint = (color, share) => `rgb(${channels(color).map((c) => Math.round(c + (255 - c) * share))})`;
 
 // How many of the rising values are at most `limit`.
 function countUpTo(values, limit) {

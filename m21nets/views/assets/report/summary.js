@@ -27,7 +27,7 @@
   for (let step = 0; step < 12; step++) {
     const [name, share] = [pitchClasses[(tonic + step) % 12], composite[(tonic + step) % 12]];
     const style = {
-      background: scale.includes(step) ? color : FAINT, "--share": share / Math.max(...composite),
+      background: scale.includes(step) ? color : "#fff", "--share": share / Math.max(...composite),
     };
     said.push(`${name} ${percent(share)}`);
     $("composite").append(el("div", { title: said.at(-1) }, el("span", { className: "bar", style }), name));
