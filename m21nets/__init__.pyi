@@ -29,6 +29,8 @@ from .api.transitions import succession_graph as succession_graph
 from .api.transitions import tr_network as tr_network
 from .api.transitions import transition_map as transition_map
 from .composites.autoassociator import Autoassociator as Autoassociator
+from .corpus.run import analyze_corpus as analyze_corpus
+from .corpus.search import search as search
 from .errors import M21NetsError as M21NetsError
 from .export.gexf import write_gexf as write_gexf
 from .export.graphml import write_graphml as write_graphml
@@ -43,6 +45,8 @@ from .scales.tasks import train_scale_tonic_network as train_scale_tonic_network
 from .score.key import Key as Key
 from .score.piece import Piece as Piece
 from .transitions.literal import LiteralNetwork as LiteralNetwork
+from .transitions.motifs.results import Motif as Motif
+from .transitions.motifs.results import Occurrence as Occurrence
 from .transitions.network import TRNetwork as TRNetwork
 from .transitions.series import series_symbols as series_symbols
 from .transitions.series import text_sequences as text_sequences

@@ -8,15 +8,15 @@ from m21nets.composites.tonal import tonal_composite, turn_to_tonic
 from m21nets.display import Displayable
 from m21nets.keys.finding import FoundKey, find_key
 from m21nets.keys.local import KeySpan, local_keys
-from m21nets.keys.methods import DEFAULT_METHOD
+from m21nets.keys.methods import DEFAULT_METHOD, load_method
 from m21nets.score.arrays import Floats
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.transitions.motifs.finding import find_motifs, find_sections
 from m21nets.transitions.motifs.results import Motif
 from m21nets.transitions.network import TRNetwork
-from m21nets.transitions.selection import DEFAULT_NODES
-from m21nets.transitions.viewpoints.viewpoint import Viewpoint
+from m21nets.transitions.selection import DEFAULT_NODES, check_max_nodes
+from m21nets.transitions.viewpoints.viewpoint import INTERVALS, Viewpoint
 
 if TYPE_CHECKING:
     from m21nets.transitions.graph import TransitionMap
@@ -27,12 +27,14 @@ class Analysis(Displayable):
     """The analyses of a piece, each computed when it is first asked for."""
 
     piece: Piece
-    viewpoint: Viewpoint
+    viewpoint: Viewpoint = INTERVALS
     max_nodes: int = DEFAULT_NODES
     method: str = DEFAULT_METHOD
     given_key: Key | None = None  # overrules the found key
 
     def __post_init__(self) -> None:
+        check_max_nodes(self.max_nodes)
+        load_method(self.method)
         self.piece.require_notes()
 
     @cached_property

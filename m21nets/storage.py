@@ -46,10 +46,13 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def atomic_folder(path: FilePath) -> Iterator[Path]:
-    """A folder whose files move into the folder `path` only once all of them are complete."""
+def atomic_folder(path: FilePath, drafts: Path | None = None) -> Iterator[Path]:
+    """A folder whose files move into the folder `path` only once all of them are complete.
+
+    It is made in `path`, or in `drafts`, which must be on the same disk.
+    """
     with writing(path) as target:
-        draft = _draft_in(target)
+        draft = _draft_in(drafts or target)
         draft.mkdir(parents=True)
         try:
             yield draft

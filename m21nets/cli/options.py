@@ -6,6 +6,8 @@ from typing import TypeAlias
 
 import click
 
+from m21nets.keys.methods import DEFAULT_METHOD, method_names
+
 Parts: TypeAlias = tuple[str, ...] | None
 Bars: TypeAlias = tuple[int, int] | None
 
@@ -35,7 +37,8 @@ viewpoint = click.option(
     "--viewpoint",
     metavar="NAME",
     help="What the patterns are made of: interval, pitch, pitch-class, diatonic-interval, contour, "
-    "degree, duration, duration-ratio, chord, key or grid. Join several with +.  [default: interval]",
+    "degree, duration, duration-ratio, chord, key or grid. Join several with +.  "
+    "[default: interval]",
 )
 tick = click.option(
     "--tick",
@@ -45,4 +48,13 @@ tick = click.option(
 )
 max_nodes = click.option(
     "--max-nodes", type=click.IntRange(min=1), default=100, help="The size of the map."
+)
+quantize = click.option(
+    "--quantize",
+    type=float,
+    metavar="QUARTERS",
+    help="The grid on which to see performed MIDI, such as 0.25; 0 for none.",
+)
+method = click.option(
+    "--method", type=click.Choice(method_names()), default=DEFAULT_METHOD, help="How to find keys."
 )

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 from music21 import expressions, note
 
 from m21nets.export.palette import motif_color
 from m21nets.keys.local import KeySpan
 from m21nets.readers.stream import Stream, read_with_heads
 from m21nets.score.arrays import Table
-from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
-from m21nets.score.times import as_fraction, snap
+from m21nets.score.times import snap
 
 if TYPE_CHECKING:
     from m21nets.transitions.motifs.results import Motif
@@ -27,26 +27,41 @@ class Marker:
         self._links: defaultdict[tuple[float, int], list[tuple[int, int]]] = defaultdict(list)
         for onset, pitch, part, link in _sounding(self.piece, self.piece.notes["duration"] > 0):
             self._links[onset, pitch].append((part, link))
+        self._homes = {
+            id(head): (holder, holder.elementOffset(element))
+            for holder in score.recurse(streamsOnly=True, includeSelf=True)
+            for element in holder.notes
+            for head in getattr(element, "notes", [element])
+        }
 
     def shows(self, piece: Piece) -> bool:
         """Whether the stream has the same notes as a piece."""
-        wanted = _sounding(piece, piece.notes["duration"] > 0)
-        return self._links.keys() == {(onset, pitch) for onset, pitch, _, _ in wanted}
+        return _struck(self.piece) == _struck(piece)
 
-    def color_motifs(self, motifs: Sequence["Motif"]) -> None:
-        """Colour each motif's notes, the best over the others, and name each occurrence."""
+    def color_motifs(self, motifs: Sequence["Motif"], piece: Piece) -> None:
+        """Colour each motif's notes in a piece, the best on top, and name each occurrence."""
+        # Motifs may come from an excerpt of this piece, and from other pieces as well.
+        sources = {occurrence.piece for motif in motifs for occurrence in motif.occurrences}
+        here = {s for s in sources if _struck(s) <= _struck(piece)}
         for rank, motif in reversed(list(enumerate(motifs, 1))):
             for occurrence in motif.occurrences:
-                for head in self._heads_of(occurrence.piece, occurrence.notes):
+                if occurrence.piece not in here:
+                    continue
+                heads = self._heads_of(occurrence.piece, occurrence.notes)
+                for head in heads:
                     head.style.color = motif_color(rank)
                 kind = "" if occurrence.kind in ("exact", "transposed") else f" {occurrence.kind}"
-                start = float(occurrence.piece.timing.onset[occurrence.notes[0]])
-                self._write(f"M{rank}{kind}", start, occurrence.part, motif_color(rank))
+                self._write(f"M{rank}{kind}", heads, motif_color(rank))
 
-    def name_keys(self, spans: Sequence[KeySpan], part: int) -> None:
-        """Write the name of each key over a part, where the key begins."""
+    def name_keys(self, piece: Piece, spans: Sequence[KeySpan]) -> None:
+        """Write the name of each key over the top note with which it begins."""
+        rows = np.flatnonzero(piece.notes["duration"])
+        onset = piece.timing.onset[rows]
         for span in spans:
-            self._write(str(span.key), span.start, part)
+            first = onset[min(int(onset.searchsorted(snap(span.start))), len(onset) - 1)]
+            together = rows[onset.searchsorted(first) : onset.searchsorted(first, "right")][::-1]
+            top_down = together[np.argsort(piece.notes["part"][together], kind="stable")]
+            self._write(str(span.key), self._heads_of(piece, top_down), None)
 
     def _heads_of(self, piece: Piece, rows: Table) -> list[note.Note]:
         heads = []
@@ -67,18 +82,21 @@ class Marker:
                 chain.append(head)
         return chain
 
-    def _write(self, text: str, time: float, part: int, color: str | None = None) -> None:
-        words = expressions.TextExpression(text)
-        words.placement, words.style.color, words.style.fontWeight = "above", color, "bold"
-        holder = self._staves.get(part) or next(iter(self._staves.values()), self.score)
-        offset = time - (0 if holder is self.score else self.score.elementOffset(holder))
-        if measures := self._measures(holder):
-            index = min(int(bar_indexes(self.piece.bars, time)), len(measures) - 1)
-            holder, offset = measures[index], time - self.piece.bars["start"][index]
-        holder.insert(as_fraction(float(snap(max(offset, 0)))), words)
+    def _write(self, text: str, heads: list[note.Note], color: str | None) -> None:
+        """Put words over the first of some noteheads."""
+        for head in heads[:1]:
+            words = expressions.TextExpression(text)
+            words.placement, words.style.color, words.style.fontWeight = "above", color, "bold"
+            holder, offset = self._homes[id(head)]
+            holder.insert(offset, words)
 
 
 def _sounding(piece: Piece, rows: Table) -> list[tuple[float, int, int, int]]:
     notes = piece.notes[rows]
     columns = piece.timing.onset[rows], notes["pitch"], notes["part"], notes["link"]
     return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def _struck(piece: Piece) -> set[tuple[float, int]]:
+    rows = (piece.notes["duration"] > 0) & ~piece.notes["held"]
+    return {(onset, pitch) for onset, pitch, _, _ in _sounding(piece, rows)}

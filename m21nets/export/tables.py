@@ -2,32 +2,43 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
-from typing import TextIO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TextIO, TypeAlias
 
 from m21nets.storage import FilePath, atomic_write
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+RowWriter: TypeAlias = Callable[[Iterable[object]], object]
+
+
+def csv_writer(file: TextIO, header: Sequence[str]) -> RowWriter:
+    """Start a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(header)
+    return lambda row: writer.writerow(map(_cell, row))
 
 
 def print_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write rows; text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows(map(_cell, row) for row in rows)
+    """Write a whole table."""
+    write = csv_writer(file, header)
+    for row in rows:
+        write(row)
 
 
-def write_csv(path: FilePath, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write a CSV file atomically, with the byte-order mark that tells Excel it is UTF-8."""
+@contextmanager
+def csv_file(path: FilePath, header: Sequence[str]) -> Iterator[RowWriter]:
+    """Write a file atomically, with the byte-order mark that tells Excel it is UTF-8."""
     with (
         atomic_write(path) as file,
-        io.TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text,
+        io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="") as text,
     ):
-        print_csv(text, header, rows)
+        yield csv_writer(text, header)
 
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        text = value.replace("\r\n", "\n").replace("\r", "\n")  # a bare return would end the row
+        # A bare return would end the row, and pandas stops at a NUL.
+        text = value.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
         return "'" + text if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
     return round(value, 6) if isinstance(value, float) else value

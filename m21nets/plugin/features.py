@@ -4,7 +4,7 @@
 >>> data = features.DataSet(classLabel="composer", featureExtractors=EXTRACTORS)
 >>> data.addData(corpus.parse("bach/bwv66.6"), classValue="Bach")
 >>> data.process()
->>> len(data.getFeaturesAsList(includeClassLabel=False, includeId=False)[0])
+>>> len(data.getFeaturesAsList(includeClassLabel=False, includeId=False))
 30
 """
 

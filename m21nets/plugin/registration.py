@@ -47,7 +47,10 @@ def _wrap_analyze() -> None:
     def analyze(streamObj: Stream, method: str, **keywords: Any) -> Any:
         if not method.lower().startswith("m21nets"):
             return original(streamObj, method, **keywords)
-        check_choice("analysis", method.lower(), _ANALYZERS)
-        return _ANALYZERS[method.lower()](**keywords).getSolution(streamObj)
+        name = method.lower()
+        if name.startswith("m21nets.key."):  # `method` is taken, so the name carries it
+            name, keywords["method"] = "m21nets.key", name.removeprefix("m21nets.key.")
+        check_choice("analysis", name, _ANALYZERS)
+        return _ANALYZERS[name](**keywords).getSolution(streamObj)
 
     discrete.analyzeStream = analyze

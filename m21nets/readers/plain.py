@@ -5,13 +5,16 @@ import re
 from pathlib import Path
 
 from m21nets.errors import ReadError
-from m21nets.readers.files import file_bytes
+from m21nets.score.limits import MAX_MEGABYTES, check_bytes
 
 
 def read_text(path: str) -> str:
     """The contents of a UTF-8 file."""
     try:
-        text = file_bytes(Path(path).expanduser()).decode("utf-8-sig")
+        check_bytes(path, Path(path).stat().st_size, MAX_MEGABYTES)
+        text = Path(path).read_text("utf-8-sig")
+    except OSError as error:
+        raise ReadError(f"{path}: cannot be opened ({error.strerror}); check the path") from error
     except UnicodeDecodeError as error:
         raise ReadError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from error
     if not text.strip():
@@ -30,7 +33,7 @@ def read_numbers(path: str) -> list[float]:
             number = math.nan
         if math.isfinite(number):
             numbers.append(number)
-        elif cell and (numbers or re.fullmatch(r"[-+0-9.,;\s]*[0-9]", cell)):
+        elif cell and (numbers or re.fullmatch(r"(?i)[-+0-9.,;\s]*([0-9]|nan?|inf)", cell)):
             raise ReadError(
                 f"{path}, line {row}: {cell[:40]!r} is not a number; "
                 "give one number to a line, with a point before the decimals"

@@ -1,6 +1,9 @@
 """Pieces as arrays and JSON values, for saving."""
 
+import json
+import zlib
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,22 +14,27 @@ from m21nets.score.key import Key
 from m21nets.score.notes import NOTE_DTYPE
 from m21nets.score.piece import Piece
 
-_PLAIN_FIELDS = ("title", "composer", "origin", "spelled", "metred", "quantize")
+_PLAIN_FIELDS = ("title", "composer", "origin", "spelled", "metred", "quantize", "sequenced")
+
+
+def _record(piece: Piece) -> dict[str, Any]:
+    return {name: getattr(piece, name) for name in _PLAIN_FIELDS} | {
+        "parts": list(piece.parts.items()),
+        "declared_key": piece.declared_key and str(piece.declared_key),
+        "notes": len(piece.notes),
+        "bars": len(piece.bars),
+    }
+
+
+def _piece(record: Mapping[str, Any], notes: Table, bars: Table) -> Piece:
+    declared_key = record["declared_key"] and Key.parse(record["declared_key"])
+    plain = {name: record[name] for name in _PLAIN_FIELDS}
+    return Piece(notes, bars, dict(record["parts"]), declared_key=declared_key, **plain)
 
 
 def pack_pieces(pieces: Sequence[Piece]) -> tuple[list[dict[str, Any]], dict[str, Table]]:
     """A record for each piece, and the tables of all of them end to end."""
-    records = [
-        {name: getattr(piece, name) for name in _PLAIN_FIELDS}
-        | {
-            "parts": list(piece.parts.items()),
-            "declared_key": piece.declared_key and str(piece.declared_key),
-            "notes": len(piece.notes),
-            "bars": len(piece.bars),
-        }
-        for piece in pieces
-    ]
-    return records, {
+    return list(map(_record, pieces)), {
         "notes": np.concatenate([np.zeros(0, NOTE_DTYPE), *(piece.notes for piece in pieces)]),
         "bars": np.concatenate([np.zeros(0, BAR_DTYPE), *(piece.bars for piece in pieces)]),
     }
@@ -38,13 +46,25 @@ def unpack_pieces(records: Sequence[dict[str, Any]], arrays: Mapping[str, Table]
         np.split(arrays[table], np.cumsum([record[table] for record in records], dtype=np.intp))
         for table in ("notes", "bars")
     )
-    return [
-        Piece(
-            notes[number],
-            bars[number],
-            dict(record["parts"]),
-            declared_key=record["declared_key"] and Key.parse(record["declared_key"]),
-            **{name: record[name] for name in _PLAIN_FIELDS},
-        )
-        for number, record in enumerate(records)
-    ]
+    return list(map(_piece, records, notes, bars))
+
+
+def piece_to_bytes(piece: Piece) -> bytes:
+    """One piece with its voices, which are slow to find again, in a form that is quick to open."""
+    record = _record(piece) | {"voices": list(map(len, piece.voices))}
+    tables = piece.notes, piece.bars, np.concatenate(piece.voices).astype("<i4")
+    header = json.dumps(record).encode() + b"\n"
+    return zlib.compress(header + b"".join(table.tobytes() for table in tables), 1)
+
+
+def piece_from_bytes(packed: bytes, origin: str) -> Piece:
+    """The piece that `piece_to_bytes` was given, under a new name for its source."""
+    header, _, data = zlib.decompress(packed).partition(b"\n")
+    record = json.loads(header) | {"origin": origin}
+    notes = np.frombuffer(data, NOTE_DTYPE, record["notes"])
+    bars = np.frombuffer(data, BAR_DTYPE, record["bars"], notes.nbytes)
+    rows = np.frombuffer(data, "<i4", offset=notes.nbytes + bars.nbytes)
+    piece = _piece(record, notes, bars)
+    edges = pairwise(accumulate(record["voices"], initial=0))
+    vars(piece)["voices"] = tuple(rows[start:stop] for start, stop in edges)
+    return piece

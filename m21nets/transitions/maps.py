@@ -5,19 +5,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from m21nets.errors import InputError, OptionError, check_count
+from m21nets.errors import InputError
 from m21nets.score.arrays import Ints
 from m21nets.transitions.graph import TransitionMap
 from m21nets.transitions.labels import Labeller
 from m21nets.transitions.network import TRNetwork
-from m21nets.transitions.selection import DEFAULT_NODES, choose_cells
+from m21nets.transitions.selection import DEFAULT_NODES, check_max_nodes, choose_cells
 from m21nets.transitions.suffixes import Cells, SuffixIndex
 from m21nets.transitions.viewpoints.lines import Place
 
 if TYPE_CHECKING:
     from m21nets.transitions.motifs.results import Motif
 
-MAX_NODES = 10_000
 _PLACES_LISTED = 12
 
 
@@ -25,9 +24,7 @@ def transition_map(
     network: TRNetwork, max_nodes: int = DEFAULT_NODES, motifs: Sequence["Motif"] = ()
 ) -> TransitionMap:
     """The chosen cells, each linked to its longest kept prefix (A) and suffix (B)."""
-    check_count("max_nodes", max_nodes)
-    if max_nodes > MAX_NODES:
-        raise OptionError(f"max_nodes is {max_nodes}: give at most {MAX_NODES:,}")
+    check_max_nodes(max_nodes)
     if not network.index.last_code:
         name = network.pieces[0].origin if network.pieces else "the input"
         raise InputError(f"{name}: too short to give any symbol; try the pitch viewpoint")

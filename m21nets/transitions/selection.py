@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from m21nets.errors import OptionError, check_count
 from m21nets.score.arrays import Ints
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.suffixes import Cells
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from m21nets.transitions.motifs.results import Motif
 
 DEFAULT_NODES = 100
+MAX_NODES = 10_000
 MOTIFS_SHOWN = 5
 _BANDS_PER_DOUBLING = 1.5
 _OCCURRENCES_SAMPLED = 60
@@ -29,6 +31,13 @@ class Choice(NamedTuple):
     length: int
     role: str = "repeat"  # or "input", "motif", "variant", "fragment"
     motif: int = 0  # the rank of the motif that it belongs to, from 1
+
+
+def check_max_nodes(max_nodes: int) -> None:
+    """Refuse a size of map that is no count, or more than Gephi works well with."""
+    check_count("max_nodes", max_nodes)
+    if max_nodes > MAX_NODES:
+        raise OptionError(f"max_nodes is {max_nodes}: give at most {MAX_NODES:,}")
 
 
 def choose_cells(network: TRNetwork, motifs: Sequence["Motif"], max_nodes: int) -> list[Choice]:

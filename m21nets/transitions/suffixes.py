@@ -7,6 +7,7 @@ therefore three numbers: its first row, its count and its length.
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from mmap import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -155,14 +156,22 @@ class SuffixIndex:
         """
         if max(codes, default=END) > self.last_code:
             return range(0)
-        width, text = self.text.itemsize, self._bytes
         wanted = np.array(codes, self.text.dtype.newbyteorder(">")).tobytes()
-        near, far = depth * width, depth * width + len(wanted)
+        rows = range(len(self.suffixes)) if within is None else within
+        return find_rows(self._bytes, self.suffixes, wanted, rows, depth, self.text.itemsize)
 
-        def prefix(position: int) -> bytes:
-            return text[position * width + near : position * width + far]
 
-        suffixes = self.suffixes.data.cast("B").cast("i") if text else ()
-        within = range(len(suffixes)) if within is None else within
-        first = bisect_left(suffixes, wanted, within.start, within.stop, key=prefix)
-        return range(first, bisect_right(suffixes, wanted, first, within.stop, key=prefix))
+def find_rows(
+    text: bytes | mmap, suffixes: Ints, wanted: bytes, rows: range, depth: int = 0, width: int = 1
+) -> range:
+    """Binary search in a text of `width` bytes to the symbol, which may lie on disk."""
+    if not rows:
+        return rows
+    near, far = depth * width, depth * width + len(wanted)
+
+    def prefix(position: int) -> bytes:
+        return text[position * width + near : position * width + far]
+
+    positions = suffixes.data.cast("B").cast("i")  # gives Python's ints, which are quicker
+    first = bisect_left(positions, wanted, rows.start, rows.stop, key=prefix)
+    return range(first, bisect_right(positions, wanted, first, rows.stop, key=prefix))

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 @options.bars
 @options.key
 @options.tick
+@options.quantize
 @click.option(
     "--as",
     "unit",
@@ -55,6 +56,7 @@ def command(
     bars: options.Bars,
     key: str | None,
     tick: float | None,
+    quantize: float | None,
     unit: Literal["words", "letters", "numbers"] | None,
     step: float | None,
     changes: bool,
@@ -71,15 +73,15 @@ def command(
     from m21nets.api.transitions import succession_graph, tr_network, transition_map
     from m21nets.cli.sources import Batch
 
-    if unit and (viewpoint or part or bars or key or tick):
-        raise click.UsageError("--viewpoint, --part, --bars, --key and --tick are for scores")
+    if unit and (viewpoint or part or bars or key or tick or quantize):
+        raise click.UsageError("--as does not go with the options for scores, such as --viewpoint")
     if unit != "numbers" and (step is not None or changes):
         raise click.UsageError("--step and --changes go with --as numbers")
     write = graph_writer(output)
     if unit:
         network = _plain_network(sources, unit, step, changes)
     else:
-        batch = Batch(sources, part, bars)
+        batch = Batch(sources, part, bars, quantize)
         pieces = batch.pieces()
         batch.finish()  # a map that lacked a source would look complete
         viewpoint = viewpoint or ("pitch" if plain else "interval")

@@ -125,6 +125,9 @@ class Viewpoint:
         return join(map(convert, self.names, symbol))
 
 
+INTERVALS = Viewpoint(("interval",))
+
+
 def _sample(track: Track, times: Table) -> Sequence[Hashable]:
     return [track.symbols[i] for i in np.searchsorted(track.times[1:], times, "right").tolist()]
 

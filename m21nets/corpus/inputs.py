@@ -1,0 +1,143 @@
+"""Finding the pieces in folders, globs, archives and music21's corpus."""
+
+import glob
+import io
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from m21nets.api.reading import locate
+from m21nets.errors import InputError, ReadError
+from m21nets.readers.files import Portion, is_score, load, split
+from m21nets.readers.music21_corpus import corpus_folder
+from m21nets.score.limits import MAX_XML_MEGABYTES
+
+_HEAD_BYTES = 2048
+_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_ARCHIVE_FAULTS = (
+    OSError,
+    EOFError,
+    RuntimeError,  # zipfile's word for a password or an unknown compression
+    KeyError,  # a link to a file that the archive lacks
+    ValueError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+
+
+class Found(NamedTuple):
+    """A piece, or the reason why a file gives none."""
+
+    path: str
+    number: int  # in its file, from 1
+    content: Portion | str
+
+
+class Inputs:
+    """Can be gone through again and again, and holds one file in memory at a time."""
+
+    def __init__(self, paths: Sequence[str], excluded: Callable[[Path], bool]) -> None:
+        self._roots = [root for path in paths for root in _roots(path)]
+        self._excluded = excluded
+        self._seen: set[Path] = set()
+        self.passed_over = 0
+
+    def __iter__(self) -> Iterator[Found]:
+        self._seen, self.passed_over = set(), 0
+        for name, path in self._roots:
+            yield from self._visit(name, path, path.resolve())
+
+    def _visit(self, name: str, path: Path, real: Path) -> Iterator[Found]:
+        if real in self._seen or self._excluded(real):
+            return
+        self._seen.add(real)
+        try:
+            if path.is_dir():
+                yield from self._folder(name, path, real)
+            elif path.name.lower().endswith(_ARCHIVES) and path.name[0] != "." and path.is_file():
+                yield from self._archive(name, path)
+            elif is_score(path):
+                yield from _pieces(name, partial(load, path))
+            else:
+                self.passed_over += 1
+        except OSError as error:
+            yield Found(name, 1, f"{name}: cannot be opened ({error.strerror}); check its rights")
+
+    def _folder(self, name: str, path: Path, real: Path) -> Iterator[Found]:
+        for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+            if not (entry.name.startswith(".") and entry.is_dir()):  # such as .git
+                target = Path(os.path.realpath(entry)) if entry.is_symlink() else real / entry.name
+                yield from self._visit(_join(name, entry.name), path / entry.name, target)
+
+    def _archive(self, name: str, path: Path) -> Iterator[Found]:
+        try:
+            for member, opener in _members(path):
+                inner = _join(name, str(PurePosixPath(member)).lstrip("/"))
+                yield from self._member(inner, opener)
+        except _ARCHIVE_FAULTS as error:
+            yield Found(name, 1, f"{name}: the archive is damaged ({error}); fetch it again")
+
+    def _member(self, name: str, opener: Callable[[], IO[bytes] | None]) -> Iterator[Found]:
+        try:
+            with opener() or io.BytesIO() as file:
+                head = file.read(_HEAD_BYTES)
+                # A little past the largest limit is enough for the reader to refuse it.
+                wanted = is_score(Path(name), head)
+                data = head + file.read(MAX_XML_MEGABYTES * 1_000_000) if wanted else None
+        except _ARCHIVE_FAULTS as error:
+            yield Found(name, 1, f"{name}: cannot be unpacked ({error}); pack it again")
+            return
+        if data is None:
+            self.passed_over += 1
+        else:
+            yield from _pieces(name, partial(bytes, data))
+
+
+def _roots(path: str) -> list[tuple[str, Path]]:
+    """What a path on the command line stands for, and how results name it."""
+    if path.startswith("corpus:") and (folder := corpus_folder() / path[len("corpus:") :]).is_dir():
+        return [(path.rstrip("/"), folder)]
+    located = locate(path)
+    if path and os.path.lexists(located):
+        if not path.startswith(("corpus:", "example:")):
+            return [(located.as_posix(), located)]
+        return [(path.removesuffix(located.suffix) + located.suffix, located)]
+    matches = sorted(glob.glob(str(located), recursive=True)) if path else []  # noqa: PTH207
+    if not matches:
+        raise InputError(f"{path}: no such file or folder; check the path")
+    return [(Path(match).as_posix(), Path(match)) for match in matches]
+
+
+def _join(folder: str, name: str) -> str:
+    return name if folder == "." else folder + "/" * (not folder.endswith((":", "/"))) + name
+
+
+def _members(path: Path) -> Iterator[tuple[str, Callable[[], IO[bytes] | None]]]:
+    """The files of an archive, which is read in place: nothing is unpacked to disk."""
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            for item in archive.infolist():
+                if not item.is_dir():
+                    yield item.filename, partial(archive.open, item)
+        return
+    with tarfile.open(path) as tar:
+        for member in tar:
+            if member.isfile() or member.islnk():
+                yield member.name, partial(tar.extractfile, member)
+
+
+def _pieces(name: str, contents: Callable[[], bytes]) -> Iterator[Found]:
+    try:
+        portions = split(contents(), name)
+    except (ReadError, InputError) as error:
+        yield Found(name, 1, str(error))
+    else:
+        yield from (Found(name, number, portion) for number, portion in enumerate(portions, 1))

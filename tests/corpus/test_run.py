@@ -1,0 +1,200 @@
+import json
+import os
+import sqlite3
+import tarfile
+import zipfile
+from contextlib import closing
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from m21nets import M21NetsError, analyze, analyze_corpus
+from m21nets.corpus import graphs
+from m21nets.corpus.inputs import Inputs
+
+TUNES = (
+    "X:1\nT:=1+1\nL:1/4\nK:Edor\nEFGA BcdE|\n\nX:2\nT:Broken\nK:C\n[CE\n\nX:3\nT:Été\nK:G\nGABG|\n"
+)
+
+
+def run(paths, output, **options):
+    return analyze_corpus(paths, output, progress=False, **({"jobs": 1} | options))
+
+
+def found(*paths):
+    inputs = Inputs(list(map(str, paths)), lambda path: False)
+    return [(f.path, f.number, isinstance(f.content, str)) for f in inputs], inputs.passed_over
+
+
+def test_the_tables_hold_what_the_functions_give(scores, tmp_path):
+    folder, out = scores(3), tmp_path / "out"
+    (folder / "book.abc").write_text(TUNES, "utf-8")
+    (folder / "empty.mid").touch()
+    (folder / "notes.txt").touch()
+    result = run(folder, out)
+    assert (result.pieces, result.errors, result.passed_over) == (5, 2, 1)
+    pieces, errors = (pd.read_csv(out / name) for name in ("pieces.csv", "errors.csv"))
+    assert pieces["title"].tolist() == ["Tune 0", "Tune 1", "Tune 2", "'=1+1", "Été"]
+    assert pieces["declared_key"].tolist()[2:] == ["C major", "E dorian", "G major"]
+    assert (pieces["key_agrees"] == (pieces["key"] == pieces["declared_key"])).all()
+    assert errors[["path", "piece"]].values.tolist() == [
+        [(folder / "book.abc").as_posix(), 2],
+        [(folder / "empty.mid").as_posix(), 1],
+    ]
+    assert all(row.error.startswith(row.path) for row in errors.itertuples())
+
+    first = analyze(folder / "000.krn")
+    keys, motifs, composites = (
+        pd.read_csv(out / f"{name}.csv").query("id == 1")
+        for name in ("local_keys", "motifs", "composites")
+    )
+    assert pieces["key"][0] == str(first.key)
+    assert keys["key"].tolist() == [str(span.key) for span in first.local_keys]
+    assert motifs["start"].tolist() == [o.start for m in first.motifs for o in m.occurrences]
+    assert composites.iloc[0, 3:].tolist() == pytest.approx(first.tonal_composite, abs=1e-6)
+    assert nx.is_directed_acyclic_graph(nx.read_graphml(out / "map.graphml"))
+    changes = nx.read_graphml(out / "key_changes.graphml")
+    assert changes.size("weight") == pieces["key_changes"].sum()
+    assert json.loads((out / "run.json").read_text())["method"] == first.method
+
+
+def test_results_do_not_depend_on_the_number_of_workers(scores, outputs, tmp_path):
+    run(scores(9), tmp_path / "one")
+    run(scores(9), tmp_path / "three", jobs=3)
+    assert outputs(tmp_path / "one") == outputs(tmp_path / "three")
+
+
+def test_only_changed_and_added_files_are_read_again(scores, outputs, tmp_path):
+    folder, out = scores(4), tmp_path / "out"
+    assert run(folder, out).analyzed == 4
+    written = (out / "pieces.csv").stat().st_mtime_ns
+    assert run(folder, out).analyzed == 0
+    assert (out / "pieces.csv").stat().st_mtime_ns == written
+
+    changed, stamp = folder / "000.krn", (folder / "000.krn").stat()
+    changed.write_text(changed.read_text().replace("2c", "2g"))
+    os.utime(changed, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    (folder / "001.krn").unlink()
+    (folder / "002.krn").rename(folder / "moved.krn")
+    (folder / "new.abc").write_text("X:1\nK:C\nCDEF|\n")
+    (out / "motifs.csv").unlink()
+    assert run(folder, out).analyzed == 2
+    run(folder, tmp_path / "clean")
+    assert outputs(out) == outputs(tmp_path / "clean")
+
+
+def test_fewer_analyses_leave_no_stale_file_and_lose_no_kept_result(scores, outputs, tmp_path):
+    folder, out = scores(2), tmp_path / "out"
+    run(folder, out)
+    everything = outputs(out)
+    run(folder, out, only=["keys"])
+    assert set(everything) - set(outputs(out)) == {
+        *("local_keys.csv", "motifs.csv", "map.graphml", "pieces.graphml", "key_changes.graphml")
+    }
+    assert run(folder, out).analyzed == 0
+    assert outputs(out) == everything
+
+
+def test_a_users_own_or_edited_file_is_never_replaced(scores, tmp_path):
+    folder, out = scores(1), tmp_path / "out"
+    run(folder, out, only="keys")
+    (out / "motifs.csv").write_text("mine")
+    run(folder, out, only="local-keys")
+    with pytest.raises(M21NetsError, match=r"motifs\.csv: is your own"):
+        run(folder, out)
+    (out / "pieces.csv").write_text("edited")
+    with pytest.raises(M21NetsError, match=r"pieces\.csv"):
+        run(folder, out, only="keys")
+    assert [(out / name).read_text() for name in ("motifs.csv", "pieces.csv")] == ["mine", "edited"]
+
+
+def test_results_may_lie_among_the_scores(scores):
+    folder = scores(1)
+    assert [run(folder, folder, only="keys").passed_over for _ in range(2)] == [0, 0]
+
+
+def test_a_mistyped_path_leaves_the_results_alone(scores, outputs, tmp_path):
+    run(scores(1), tmp_path / "out", only="keys")
+    before = outputs(tmp_path / "out")
+    (tmp_path / "nothing").mkdir()
+    for path in ("gone", "*.krn", "nothing"):
+        with pytest.raises(M21NetsError, match="check the path"):
+            run(tmp_path / path, tmp_path / "out")
+    assert outputs(tmp_path / "out") == before
+
+
+def test_a_store_of_a_later_version_or_a_damaged_one_is_refused(scores, tmp_path):
+    run(scores(1), tmp_path / "out", only="keys")
+    path = tmp_path / "out/m21nets-store/results.sqlite"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    with pytest.raises(M21NetsError, match="upgrade"):
+        run(scores(1), tmp_path / "out")
+    path.write_bytes(b"rubbish" * 999)
+    with pytest.raises(M21NetsError, match="delete it"):
+        run(scores(1), tmp_path / "out")
+
+
+def test_archives_globs_and_litter(scores, tmp_path, monkeypatch):
+    monkeypatch.chdir(scores(2).parent)
+    with zipfile.ZipFile("a.ZIP", "w") as archive:
+        archive.write("scores/000.krn", "../x/É.KRN")
+        for litter in ("__MACOSX/._É.KRN", "README.md", "scan.pdf"):
+            archive.writestr(litter, "litter")
+    with tarfile.open("b.tar.gz", "w:gz") as archive:
+        archive.add("scores", "./s")
+    (tmp_path / "cut.tgz").write_bytes((tmp_path / "b.tar.gz").read_bytes()[:60])
+    assert found("a.ZIP", "*.gz", "cut.tgz") == (
+        [
+            ("a.ZIP/../x/É.KRN", 1, False),
+            ("b.tar.gz/s/000.krn", 1, False),
+            ("b.tar.gz/s/001.krn", 1, False),
+            ("cut.tgz", 1, True),
+        ],
+        3,
+    )
+    assert found("**/001.*", "scores")[0] == [
+        ("scores/001.krn", 1, False),
+        ("scores/000.krn", 1, False),
+    ]
+    assert not (tmp_path.parent / "x").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+def test_loops_dead_links_and_pipes_do_not_hold_up_a_run(scores):
+    folder = scores(1)
+    (folder / "loop").symlink_to(folder)
+    (folder / "dead.krn").symlink_to("nowhere")
+    os.mkfifo(folder / "pipe.krn")
+    assert [failed for _, _, failed in found(folder)[0]] == [False, True, True]
+
+
+def test_a_part_of_music21s_corpus():
+    assert found("corpus:corelli")[0] == [("corpus:corelli/opus3no1/1grave.xml", 1, False)]
+    assert found("corpus:bach/bwv66.6")[0] == [("corpus:bach/bwv66.6.mxl", 1, False)]
+
+
+def test_pieces_that_share_a_tune_are_linked(scores, tmp_path):
+    folder = scores(6)
+    (folder / "copy.krn").write_text((folder / "003.krn").read_text().replace("2c", "2g"))
+    run(folder, tmp_path / "out", only="patterns")
+    graph = nx.read_graphml(tmp_path / "out/pieces.graphml")
+    ((one, other, link),) = graph.edges(data=True)
+    assert (one, other, len(graph)) == ("4", "7", 7)
+    assert link["weight"] == pytest.approx(link["shared"] / (link["shared"] + 1))
+
+
+def test_a_very_large_corpus_is_mapped_from_a_sample(scores, tmp_path, monkeypatch):
+    monkeypatch.setattr(graphs, "MAP_NOTES", 120)
+    run(scores(6), tmp_path / "out", only="patterns")
+    assert json.loads((tmp_path / "out/run.json").read_text())["mapped"] == 2
+
+
+def test_the_command_exits_1_after_errors_and_still_writes_everything(cli, tmp_path):
+    (tmp_path / "bad.krn").write_text("<html>")
+    result = cli("corpus", tmp_path / "bad.krn", "-o", tmp_path / "out", "--json")
+    assert (result.exit_code, json.loads(result.stdout)["errors"]) == (1, 1)
+    assert pd.read_csv(tmp_path / "out/pieces.csv").empty
+    assert cli("search", "C4 D4", tmp_path / "out").exit_code == 0
+    assert cli("corpus", tmp_path, "-o", tmp_path / "out", "--only", "keys,kees").exit_code == 2

@@ -1,0 +1,69 @@
+from music21 import chord, converter, stream
+
+from m21nets import Piece, find_motifs, local_keys, mark_keys, mark_motifs, read
+from m21nets.export.palette import motif_color
+from m21nets.transitions.motifs.results import Motif, Occurrence
+from tests.melodies import melody, triples
+
+OPENING = "example:bwv847-opening"
+
+
+def words(score):
+    return [(w.content, w.getOffsetInHierarchy(score)) for w in score["TextExpression"]]
+
+
+def colored(score):
+    heads = (h for n in score.recurse().notes for h in getattr(n, "notes", [n]))
+    return [head.nameWithOctave for head in heads if head.style.color]
+
+
+def motif_of(piece, rows):
+    occurrence = Occurrence(piece, rows, "inverted")
+    return Motif("figure", 1.0, (occurrence,), occurrence)
+
+
+def test_keys_are_named_in_a_copy():
+    score = converter.parse(
+        "tinyNotation: 4/4 "
+        + "c4 e g c' f a g B d f e c " * 3
+        + "e g# b e' a c'# b d# f# a g# e " * 3
+    )
+    marked = mark_keys(score)
+    assert words(marked) == [(str(span.key), span.start) for span in local_keys(score)]
+    assert [name for name, _ in words(marked)] == ["C major", "E major"]
+    assert not words(score)
+
+
+def test_tied_notes_and_members_of_chords_are_coloured():
+    score = converter.parse("tinyNotation: 2/4 c4 d~ d e")
+    score[stream.Measure].last().append(chord.Chord("F4 A4"))
+    marked = mark_motifs(score, [motif_of(read(score), [1, 4])])
+    assert colored(marked) == ["D4", "D4", "A4"]
+    assert words(marked) == [("M1 inverted", 1)]
+    assert not colored(score)
+
+
+def test_motifs_of_other_pieces_are_left_out():
+    here, other = melody("C4 D4 E4"), melody("C4 D4 F4")
+    assert not colored(mark_motifs(here, [motif_of(other, [0, 1])]))
+
+
+def test_a_marked_excerpt_survives_musicxml(tmp_path):
+    subject = find_motifs(OPENING, bars=(5, 13))[0]
+    mark_motifs(OPENING, [subject]).write("musicxml", tmp_path / "marked.musicxml")
+    back = converter.parse(tmp_path / "marked.musicxml", forceSource=True, storePickle=False)
+    assert triples(read(back)) == triples(read(OPENING))
+    assert len(colored(back)) == sum(len(o.notes) for o in subject.occurrences)
+    assert {n.style.color.lower() for n in back.recurse().notes if n.style.color} == {
+        motif_color(1)
+    }
+
+
+def test_a_file_that_music21_misreads_is_marked_from_our_notes(shared):
+    path = shared / "data/bwv847/wtc1p02.krn"
+    assert len(read(mark_keys(path))) == 1092
+
+
+def test_a_performance_is_marked_on_its_grid():
+    piece = Piece.from_notes([0.02, 0.97, 2.04], [0.9, 1.01, 0.9], [60, 64, 67]).quantized(0.5)
+    assert colored(mark_motifs(piece, [motif_of(piece, [1, 2])])) == ["E4", "G4"]
