@@ -74,8 +74,7 @@ def outcome(name: str, data: bytes) -> str:
                 assert set(notes["part"].tolist()) <= set(piece.parts)
                 assert len(piece.note_names()) == len(notes)
     except M21NetsError as error:
-        assert name in str(error)
-        return "refused"
+        return "refused" if name in str(error) else "nameless"
     return "read"
 
 

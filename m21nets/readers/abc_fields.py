@@ -15,6 +15,7 @@ ALTERATIONS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 _MODES = {mode[:3]: mode for mode in CHURCH_MODES} | {"m": "minor", "aeo": "minor", "ion": "major"}
 _GERMAN_TONICS = {"H": "B", "Es": "Eb", "As": "Ab", "Des": "Db", "Fis": "F#", "Cis": "C#"}
 _SETTING = re.compile(r'([A-Za-z]{2,20})\s*=\s*(?:"([^"]*)"|(\S+))')
+_KEY_SETTING = re.compile(r"(?<!\S)(?!(?:maj|min|dor|phr|lyd|mix|exp)[a-z]*=)[a-z]{2,20}=\S+")
 _CLEF = re.compile(r"\b(?:treble|alto|tenor|bass|baritone|perc|none)[0-9]?(?:[+-]8)?|[+-]8va", re.I)
 _ACCIDENTAL = re.compile(r"(\^\^|\^|=|__|_)([A-Ga-g])")
 _TONIC = re.compile(r"(Hp|HP|H|[EA]s|Des|[FC]is|[A-Ga-g][#b♯♭]?)\s*([A-Za-z]*)")
@@ -41,9 +42,7 @@ def parse_key(field: str) -> KeyField:
     >>> parse_key("D Phr ^f clef=bass")
     KeyField(key=<Key D phrygian>, signature={'B': -1, 'E': -1, 'F': 1})
     """
-    bare = _CLEF.sub(
-        " ", re.sub(r"(?i)\b(?!(?:maj|min|dor|phr|lyd|mix|exp)\w*=)[a-z]{2,20}=\S+", " ", field)
-    )
+    bare = _CLEF.sub(" ", _KEY_SETTING.sub(" ", field))
     words = _ACCIDENTAL.sub(" ", bare).replace("exp", " ").strip()
     key = None
     if tonic := _TONIC.match(words):

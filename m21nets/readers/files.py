@@ -7,7 +7,6 @@ from functools import cache
 from importlib import import_module
 from os.path import isfile, splitext
 from pathlib import Path
-from pkgutil import iter_modules
 from stat import S_ISDIR, S_ISREG
 from types import ModuleType
 
@@ -46,12 +45,10 @@ class Portion(Content):
 
 
 @cache
-def readers() -> dict[str, ModuleType]:
-    """The module of `formats` for each lower-case suffix."""
-    modules = [
-        import_module(f"{formats.__name__}.{m.name}") for m in iter_modules(formats.__path__)
-    ]
-    return {suffix: module for module in modules for suffix in module.SUFFIXES}
+def readers() -> dict[str, str]:
+    """The name of the module that reads each lower-case suffix."""
+    named = formats.SUFFIXES.items()
+    return {suffix: f"{formats.__name__}.{name}" for name, suffixes in named for suffix in suffixes}
 
 
 def is_score(path: Path, head: bytes | None = None) -> bool:
@@ -62,7 +59,7 @@ def is_score(path: Path, head: bytes | None = None) -> bool:
     suffix = path.suffix.lower()
     if suffix not in readers() or path.name.startswith("._"):  # macOS leaves those in archives
         return False
-    recognises = getattr(readers()[suffix], "recognises", None)
+    recognises = getattr(import_module(readers()[suffix]), "recognises", None)
     if recognises and head is None and isfile(path):  # noqa: PTH113
         with suppress(OSError), path.open("rb") as file:  # reading it will report the error
             head = file.read(_OPENING)
@@ -116,7 +113,7 @@ def _format(origin: str) -> ModuleType:
     numbered = NUMBERED.fullmatch(origin)
     suffix = splitext(numbered[1] if numbered else origin)[1].lower()  # noqa: PTH122
     if suffix in readers():
-        return readers()[suffix]
+        return import_module(readers()[suffix])
     advice = next((text for suffixes, text in _ADVICE.items() if suffix in suffixes.split()), None)
     unknown = "not a known kind of score; give a .musicxml, .mxl, .mid, .krn, .abc or .mei file"
     raise ReadError(f"{origin}: is {advice or unknown}")

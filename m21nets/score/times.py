@@ -56,7 +56,7 @@ def written_ends(onset: Floats, duration: Floats) -> Floats:
         longer = np.ceil(duration / value - 1e-9) * value
         written = np.where(longer - duration < slack, longer, written)
     # A note that stops just short of another's onset reaches it, whatever tuplet that makes.
-    onsets = np.append(np.unique(onset), np.inf)
+    onsets = np.append(np.sort(onset), np.inf)
     following = onsets[np.searchsorted(onsets, onset + duration - 1e-9)]
     end = np.where(
         following - onset - duration < np.minimum(slack, 0.02), following, onset + written

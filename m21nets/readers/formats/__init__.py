@@ -1,7 +1,26 @@
-"""One module per file format, each with `SUFFIXES` and ``read(content) -> Piece``.
+"""One module per file format, each with ``read(content) -> Piece``, imported when first needed.
 
 A format whose files can hold several pieces also has ``split(data)``, which gives the bytes and
 the first line of each. One that needs more room than `limits.MAX_MEGABYTES` sets `MEGABYTES`, and
 one whose suffix other files use too has ``recognises(suffix, opening_bytes)``.
-All are imported to learn their suffixes, so each loads its library only when it reads.
 """
+
+MUSIC21_FORMATS = {
+    "mei": (".mei",),
+    "capella": (".capx",),
+    "musedata": (".md", ".musedata"),
+    "noteworthytext": (".nwctxt",),
+    "noteworthy": (".nwc",),
+    "tinynotation": (".tntxt", ".tinynotation"),
+    "romantext": (".rntxt", ".rntext", ".romantext", ".rtxt"),
+    "clercqtemperley": (".cttxt", ".har"),
+    "volpiano": (".volpiano", ".vp"),
+}
+SUFFIXES = {
+    "abc": (".abc",),
+    "dcml": (".tsv",),
+    "kern": (".krn", ".kern", ".hmd", ".humdrum"),
+    "midi": (".mid", ".midi", ".smf", ".kar", ".rmi"),
+    "musicxml": (".musicxml", ".xml", ".mxl"),
+    "through_music21": tuple(suffix for each in MUSIC21_FORMATS.values() for suffix in each),
+}

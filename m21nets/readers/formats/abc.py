@@ -14,8 +14,6 @@ from m21nets.score.key import Key
 from m21nets.score.limits import check_size
 from m21nets.score.piece import Piece
 
-SUFFIXES = (".abc",)
-
 _LANDMARK = re.compile(rb"\n(?:\xef\xbb\xbf|[ \t]{1,8})?([XTK]):")
 _AFTER_BLANK_LINE = re.compile(rb"\n[ \t\r]*\Z")
 _SHARED_FIELD = re.compile(rb"^(?:[CLM]:|(?:I:|%%)propagate).{0,200}\n", re.MULTILINE)

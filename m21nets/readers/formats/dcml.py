@@ -16,8 +16,6 @@ from m21nets.score.arrays import Floats
 from m21nets.score.limits import check_size
 from m21nets.score.piece import Piece
 
-SUFFIXES = (".tsv",)
-
 _NEEDED = ("mc", "mn", "mc_onset", "timesig", "staff", "voice", "duration", "tpc", "midi")
 _TIES = {1: TIE_START, 0: TIE_START | TIE_STOP, -1: TIE_STOP}
 _Value = TypeVar("_Value")

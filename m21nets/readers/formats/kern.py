@@ -17,8 +17,6 @@ from m21nets.score.limits import MAX_PARTS, check_size
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
 
-SUFFIXES = (".krn", ".kern", ".hmd", ".humdrum")
-
 _RHYTHM = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _BAR_NUMBER = re.compile(r"=+([0-9]{1,9})")
@@ -126,7 +124,7 @@ class _Parser:
                         self.references.setdefault(reference[1], html.unescape(reference[2]))
                     continue
                 tokens = line.split("\t")
-                if len(tokens) != width or sign in "* \t":
+                if len(tokens) != width or sign in "* \t" or ". " in line or " ." in line:
                     # Editors leave blanks around lines, and line spines up with several tabs.
                     tokens = [bare for token in tokens if (bare := token.strip())]
                     if not tokens or (sign := tokens[0][0]) == "!" or tokens == ["\x1a"]:

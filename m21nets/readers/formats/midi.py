@@ -15,8 +15,6 @@ from m21nets.score.arrays import Floats, Ints
 from m21nets.score.limits import check_size
 from m21nets.score.piece import Piece
 
-SUFFIXES = (".mid", ".midi", ".smf", ".kar", ".rmi")
-
 _CHORD_SPREAD = 0.07  # quarter notes within which a player's onsets are meant as one
 
 

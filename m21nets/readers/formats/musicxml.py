@@ -21,7 +21,6 @@ from m21nets.score.pitch import midi_of, tpc_of
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-SUFFIXES = (".musicxml", ".xml", ".mxl")
 MEGABYTES = MAX_XML_MEGABYTES
 
 _ROOTS = ("score-partwise", "score-timewise")
@@ -93,7 +92,8 @@ def _score_chunks(content: Content) -> Iterator[bytes]:
     scores = [name for name in named if name in archive.names] or [
         name
         for name in archive.names
-        if name.lower().endswith(SUFFIXES[:2]) and not name.startswith(("META-INF", "__MACOSX"))
+        if name.lower().endswith((".musicxml", ".xml"))
+        and not name.startswith(("META-INF", "__MACOSX"))
     ]
     if not scores:
         raise content.damaged("the archive holds no MusicXML score")

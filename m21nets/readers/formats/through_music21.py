@@ -9,23 +9,12 @@ from pathlib import Path
 
 from m21nets.errors import ReadError
 from m21nets.readers.content import Content
+from m21nets.readers.formats import MUSIC21_FORMATS
 from m21nets.readers.xml import Archive, chunks_of, elements
 from m21nets.score.limits import MAX_MEGABYTES, check_bytes
 from m21nets.score.piece import Piece
 
-_FORMATS = {
-    "mei": ".mei",
-    "capella": ".capx",
-    "musedata": ".md .musedata",
-    "noteworthytext": ".nwctxt",
-    "noteworthy": ".nwc",
-    "tinynotation": ".tntxt .tinynotation",
-    "romantext": ".rntxt .rntext .romantext .rtxt",
-    "clercqtemperley": ".cttxt .har",
-    "volpiano": ".volpiano .vp",
-}
-_FORMAT_OF = {suffix: name for name, suffixes in _FORMATS.items() for suffix in suffixes.split()}
-SUFFIXES = tuple(_FORMAT_OF)
+_FORMAT_OF = {suffix: name for name, each in MUSIC21_FORMATS.items() for suffix in each}
 
 
 def recognises(suffix: str, opening: bytes) -> bool:
