@@ -1,4 +1,4 @@
-"""TR networks at scale, beside pydivsufsort's bare arrays: ``python -m benchmarks.networks DATA``."""
+"""TR networks at scale, beside bare suffix arrays: ``python -m benchmarks.networks DATA``."""
 
 import sys
 from collections.abc import Iterator

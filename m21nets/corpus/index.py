@@ -31,7 +31,7 @@ _POINTER = "index.json"
 def interval_text(piece: Piece) -> Ints:
     """The codes of all voices of a piece, end to end."""
     pitch = piece.notes["pitch"][np.concatenate(piece.voices)]
-    text = (np.diff(pitch, append=0) + UNISON).astype(np.uint8)
+    text: Ints = (np.diff(pitch, append=0) + UNISON).astype(np.uint8)
     text[np.cumsum(list(map(len, piece.voices))) - 1] = END
     return text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from m21nets.score.arrays import Ints
+from m21nets.score.arrays import Ints, Table
 from m21nets.transitions.suffixes import END
 
 PATTERN_INTERVALS = 7  # eight notes: rare enough to mean something, and one 64-bit number
@@ -23,7 +23,7 @@ def fingerprint(text: Ints, total_notes: int) -> Ints:
     windows = sliding_window_view(text, PATTERN_INTERVALS)
     patterns = np.sort(windows[(windows != END).all(axis=1)] @ _PLACE_VALUES * _SCRAMBLE)
     patterns = patterns[np.diff(patterns, prepend=np.uint64(0)) != 0]
-    return patterns[patterns <= (2**64 - 1) // -(-total_notes // MAX_PATTERNS)]
+    return np.compress(patterns <= (2**64 - 1) // -(-total_notes // MAX_PATTERNS), patterns)
 
 
 def strongest_links(fingerprints: list[Ints]) -> Iterator[tuple[int, int, int, float]]:
@@ -46,7 +46,8 @@ def _likely_pairs(fingerprints: list[Ints]) -> Ints:
     group = np.cumsum(np.diff(patterns, prepend=np.uint64(0)) != 0, dtype=np.int32)
     del order, patterns
     others = np.bincount(group) - 1
-    pairs, scores = np.zeros(0, np.int64), np.zeros(0)
+    pairs: Ints = np.zeros(0, np.int64)
+    scores: Table = np.zeros(0)
     for distance in range(1, _NEIGHBOURS + 1):
         at = np.flatnonzero(group[distance:] == group[:-distance])
         proposed = owner[at].astype(np.int64) * count + owner[at + distance]

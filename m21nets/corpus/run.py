@@ -61,7 +61,7 @@ def analyze_corpus(
         check_count("jobs", jobs)
     if not 0 < timeout <= _MAX_TIMEOUT:
         raise OptionError(f"timeout is {timeout}: give seconds, up to {_MAX_TIMEOUT:,.0f}")
-    listed = list(map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    listed = [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     names = [name for name, need in OUTPUTS.items() if need is None or need in recipe.analyses]
     with writing(output) as path:
         folder = Folder(path)

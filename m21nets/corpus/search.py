@@ -85,4 +85,4 @@ def _in_rhythm(places: Table, starts: Ints, gaps: Floats, any_speed: bool) -> In
     notes = starts[:, None] + given
     ratios = (places["onset"][notes + 1] - places["onset"][notes]) / gaps[given]
     wanted = ratios[:, :1] if any_speed else 1
-    return starts[np.isclose(ratios, wanted, rtol=_SAME_LENGTH).all(axis=1)]
+    return np.compress(np.isclose(ratios, wanted, rtol=_SAME_LENGTH).all(axis=1), starts)

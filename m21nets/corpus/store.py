@@ -59,7 +59,8 @@ def open_store(path: Path) -> Iterator[Store]:
             connection.executescript(
                 f"""PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;
                 PRAGMA synchronous = NORMAL; PRAGMA user_version = {VERSION};
-                CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, record TEXT, notes BLOB)"""
+                CREATE TABLE IF NOT EXISTS results
+                (key BLOB PRIMARY KEY, record TEXT, notes BLOB)"""
             )
             yield Store(connection)
     except sqlite3.OperationalError as error:

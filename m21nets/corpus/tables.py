@@ -62,7 +62,7 @@ def write_tables(entries: Iterable[Entry], store: Store, folder: Path, names: li
             if name in names
         }
         for number, (path, piece, key) in enumerate(entries, 1):
-            record = {"error": key} if isinstance(key, str) else store.record(key)
+            record: Row = {"error": key} if isinstance(key, str) else store.record(key)
             for name, row in _rows(record, path):
                 writers[name]([number, path, piece, *map(row.get, _COLUMNS[name])])
                 if name in kept:

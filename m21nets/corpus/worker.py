@@ -12,6 +12,7 @@ import sys
 import time
 from collections import deque
 from contextlib import suppress
+from io import BufferedReader
 from typing import IO, cast
 
 from m21nets.corpus.job import Recipe, Result, analyze_portion
@@ -97,8 +98,9 @@ def serve() -> None:
     """Answer requests until the other end of the pipe is gone."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's prints must not garble answers
-    while sys.stdin.buffer.peek(1):
-        portion, recipe, timeout = pickle.load(sys.stdin.buffer)
+    requests = cast(BufferedReader, sys.stdin.buffer)
+    while requests.peek(1):
+        portion, recipe, timeout = pickle.load(requests)
         # This watchdog fires even inside a C library, and even if the main process was killed.
         faulthandler.dump_traceback_later(timeout, exit=True)
         result = analyze_portion(portion, recipe)

@@ -1,7 +1,7 @@
 """A graph as Gephi can take it: unique ids, one edge per pair, and one type per column."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -96,7 +96,8 @@ def _unused(data: Mapping[Any, Any], shown: Mapping[str, object]) -> dict[Any, A
 
 
 def _columns(prefix: str, rows: Sequence[Mapping[Any, Any]], reserved: set[str]) -> list[Column]:
-    columns, taken = [], set(reserved)
+    columns: list[Column] = []
+    taken = set(reserved)
     for name in dict.fromkeys(name for row in rows for name in row):
         title = str(name)
         while title.lower() in taken:
@@ -104,6 +105,7 @@ def _columns(prefix: str, rows: Sequence[Mapping[Any, Any]], reserved: set[str])
         taken.add(title.lower())
         values = [_plain(row.get(name)) for row in rows]
         types = set(map(type, values)) - {type(None)}
+        show: Callable[[Any], str]
         if types == {bool}:
             kind, show = "boolean", lambda value: str(value).lower()
         elif types == {int}:

@@ -86,7 +86,7 @@ class Marker:
         """Put words over the first of some noteheads."""
         for head in heads[:1]:
             words = expressions.TextExpression(text)
-            words.placement, words.style.color, words.style.fontWeight = "above", color, "bold"
+            words.placement, words.style.color = "above", color
             holder, offset = self._homes[id(head)]
             holder.insert(offset, words)
 

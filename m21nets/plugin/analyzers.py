@@ -131,8 +131,8 @@ class TransitionAnalyzer(_CountingAnalyzer):
         return transition_map(subStream, **self.options)
 
     def summarize(self, piece: Piece) -> int:
-        graph = transition_map(piece, **({"rank": "count"} | self.options))
-        return sum(level > 0 for _, level in graph.nodes(data="level"))
+        quick: dict[str, Any] = {"rank": "count"}
+        return int((transition_map(piece, **(quick | self.options)).cells.length > 1).sum())
 
     def solutionUnitString(self) -> str:
         return "Repeats"

@@ -10,6 +10,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from typing import Any
 
 from music21 import features
 
@@ -23,7 +24,11 @@ from m21nets.score.piece import Piece
 
 
 class _Extractor(features.FeatureExtractor, ABC):
-    name, dimensions, discrete, isSequential = "", 1, False, True
+    name: Any
+    description: Any
+    dimensions: Any
+    discrete: Any = False
+    isSequential: Any = True
 
     def __init__(self, dataOrStream: object = None) -> None:
         super().__init__(dataOrStream)
@@ -40,7 +45,6 @@ class _Extractor(features.FeatureExtractor, ABC):
         """Fill in the vector."""
         if self.data is None or self.feature is None:
             raise InputError("the extractor has no stream; give it one with setData")
-        self.data.setupStreamParse()
         self.feature.vector = list(self.measure(read(self.data.stream)))
 
 

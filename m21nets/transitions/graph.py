@@ -45,9 +45,16 @@ class TransitionMap(DiGraph, Displayable):
         return graph
 
     def positions(self, node: int, most: int | None = None) -> Ints:
-        """Where the pattern of a node starts in the text of the network's index."""
+        """Where the pattern of a node starts in the text of the index, in order of time."""
         row, count = int(self.cells.row[node]), int(self.cells.occurrences[node])
-        return self.network.index.positions(row, count, most)
+        if self.network.viewpoint is None:
+            return self.network.index.positions(row, count, most)
+        positions = self.network.index.suffixes[row : row + count]
+        starts = self._times[0][positions]
+        if most and most < count:
+            early = starts <= np.partition(starts, most)[most]
+            positions, starts = positions[early], starts[early]
+        return positions[np.lexsort((positions, starts))[:most]]
 
     def pattern(self, node: int) -> Pattern:
         """The symbols of a node, in full."""

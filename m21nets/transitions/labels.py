@@ -24,7 +24,7 @@ class Labeller:
         self._gap = " " if not spaced else "" if letters else " | "
 
     def pattern(self, position: int, length: int, most: int = _PATTERN_SYMBOLS) -> str:
-        """The symbols at a position of the text, with the middle left out if there are many."""
+        """The symbols at a position of the text, cut short if there are many."""
         numbers = self._network.all_numbers[position : position + length]
         return _shortened(
             lambda part: [self._texts[number] for number in numbers[part].tolist()],
@@ -48,4 +48,4 @@ def _shortened(
 ) -> str:
     if length <= most:
         return gap.join(texts(slice(None)))
-    return gap.join([*texts(slice(most - 2)), "…", *texts(slice(-1, None))]) + f" ({length})"
+    return gap.join([*texts(slice(most - 1)), "…"]) + f" ({length})"

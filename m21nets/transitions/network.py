@@ -185,7 +185,8 @@ class TRNetwork:
         for sequence, (symbols, line) in enumerate(self._view(music)):
             listener = self.recognizer()
             for position, symbol in enumerate(symbols):
-                firings.append(listener.step(symbol, line and line.place(sequence, position, 1)))
+                place = line.place(sequence, position, 1) if line else None
+                firings.append(listener.step(symbol, place))
         return firings
 
     def to_networkx(

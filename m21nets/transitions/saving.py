@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from m21nets.errors import InputError, ReadError
-from m21nets.score.arrays import Ints
+from m21nets.score.arrays import Floats, Ints
 from m21nets.score.key import Key
 from m21nets.score.packing import pack_pieces, unpack_pieces
 from m21nets.storage import FilePath, Saved, load_arrays, save_arrays
@@ -51,7 +51,8 @@ def save_network(network: TRNetwork, path: FilePath) -> None:
     """Write a network to a file."""
     pieces = {piece: number for number, piece in enumerate(network.pieces)}
     records, arrays = pack_pieces(list(pieces))
-    lines, rows, edges = [], [np.zeros(0, np.int32)], [np.zeros(0)]
+    lines, rows = [], [np.zeros(0, np.int32)]
+    edges: list[Floats] = [np.zeros(0)]
     for numbers, line in zip(network.numbers, network.lines, strict=True):
         looks_back = line.looks_back if isinstance(line, VoiceLine) else _ALL_PARTS
         lines.append((len(numbers), pieces[line.piece] if line else _NO_PIECE, looks_back))

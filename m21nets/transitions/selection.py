@@ -91,7 +91,7 @@ def _across_lengths(cells: Cells, most: int) -> Ints:
 def _motif_families(
     network: TRNetwork, repeats: Cells, motifs: Sequence["Motif"], max_nodes: int
 ) -> Iterator[Choice]:
-    """Each motif in its commonest form; then, motif by motif, its other forms and fragments."""
+    """Each motif as it is stated; then, motif by motif, its other forms and fragments."""
     families = [_forms(network, motif) for motif in motifs]
     for rank, forms in enumerate(families, 1):
         if forms:
@@ -107,13 +107,13 @@ def _motif_families(
 
 
 def _forms(network: TRNetwork, motif: "Motif") -> list[Choice]:
-    """The cells that the occurrences of a motif fire, commonest first."""
+    """The cells that the occurrences of a motif fire: its statement's, then the commonest."""
     voices = defaultdict(list)
     for line, start in zip(network.lines, network.index.starts.tolist(), strict=True):
         if isinstance(line, VoiceLine):
             voices[line.piece].append((line, start))
     positions, lengths = [], []
-    for occurrence in motif.occurrences[:_OCCURRENCES_SAMPLED]:
+    for occurrence in (motif.statement, *motif.occurrences[:_OCCURRENCES_SAMPLED]):
         rows = occurrence.notes
         for line, start in voices[occurrence.piece]:
             at, length = int(line.rows.searchsorted(rows[0])), len(rows) - line.looks_back
@@ -123,4 +123,4 @@ def _forms(network: TRNetwork, motif: "Motif") -> list[Choice]:
                 break
     cells = network.index.cells_at(np.array(positions, np.intp), np.array(lengths, np.intp))
     forms = Counter(_choices(cells, np.arange(len(positions))))
-    return [form for form, _ in forms.most_common()]
+    return list(dict.fromkeys([*islice(forms, 1), *(form for form, _ in forms.most_common())]))

@@ -125,7 +125,7 @@ class SuffixIndex:
         stop = np.searchsorted(rows[order], cells.row + cells.occurrences)
         starting = np.flatnonzero((stop > first) & (cells.length <= length))
         fits = [order[first[i] : stop[i]].min() + cells.length[i] <= length for i in starting]
-        return starting[np.array(fits, bool)]
+        return np.compress(fits, starting)
 
     def positions(self, row: int, count: int, most: int | None = None) -> Ints:
         """Where in the text a cell's pattern starts, in order; the first `most` if given."""

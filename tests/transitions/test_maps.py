@@ -54,7 +54,7 @@ def test_one_note_repeated_lists_only_its_first_places():
     graph = transition_map(TRNetwork.from_sequences([np.zeros(100_000, int)]))
     top = graph.nodes[len(graph) - 1]
     assert top["count"] + top["level"] == 100_000
-    assert top["pattern"].endswith(f"… 0 ({top['level'] + 1})")
+    assert top["pattern"].endswith(f"0 … ({top['level'] + 1})")
     assert top["where"].startswith("sequence 1, symbol 1; sequence 1, symbol 2;")
     assert top["where"].endswith(f"and {top['count'] - 12:,} more")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.score.arrays import Floats, Ints, Table
 from m21nets.score.key import scale_fifths
 from m21nets.score.pitch import tpc_name
 from m21nets.score.times import snap
@@ -23,7 +23,7 @@ class Melodic(NamedTuple):
     looks_back: int = 0
 
 
-def _changes(values: Ints) -> Ints:
+def _changes(values: Table) -> Ints:
     return np.diff(values.astype(np.int64), prepend=0)
 
 

@@ -1,0 +1,105 @@
+"""Corpus runs beside a loop of music21: ``python -m benchmarks.corpus DATA [formats|scale]``."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.timing import M21NETS, best_seconds, print_table, process
+from m21nets.readers.music21_corpus import corpus_folder
+
+MUSIC21_LOOP = """
+import pathlib, sys, music21
+for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
+    music21.converter.parse(path, forceSource=True, storePickle=False).analyze("key")
+"""
+
+
+def collections(data: Path) -> dict[str, list[Path]]:
+    return {
+        "kern": sorted((data / "formats/kern").rglob("*.krn")),
+        "MusicXML": sorted((data / "keys/When-in-Rome").rglob("score.mxl"))
+        + sorted((corpus_folder() / "bach").glob("*.mxl")),
+        "MIDI": sorted((data / "keys/POP909-Dataset").rglob("*.mid"))[:200],
+    }
+
+
+def format_rows(data: Path, scratch: Path) -> Iterator[list[object]]:
+    for name, paths in collections(data).items():
+        (folder := scratch / name).mkdir()
+        for number, path in enumerate(paths):
+            shutil.copy(path, folder / f"{number}{path.suffix}")
+        out = scratch / "out"
+
+        def fresh(*options: str, folder: Path = folder, out: Path = out) -> None:
+            shutil.rmtree(out, ignore_errors=True)
+            process(*M21NETS, "corpus", folder, "-o", out, *options)()
+
+        (theirs,) = best_seconds(process(sys.executable, "-c", MUSIC21_LOOP, folder), rounds=1)
+        keys, one, two, again = best_seconds(
+            lambda: fresh("--only", "keys", "--jobs", "1"),
+            lambda: fresh("--jobs", "1"),
+            lambda: fresh("--jobs", "2"),
+            process(*M21NETS, "corpus", folder, "-o", out),
+            rounds=2,
+        )
+        ratios = theirs / keys, theirs / two, one / two
+        yield [
+            name,
+            len(paths),
+            f"{theirs:.0f}",
+            *(f"{r:.2f}x" for r in ratios),
+            f"{again / two:.3f}",
+        ]
+
+
+def scale_rows(scratch: Path) -> Iterator[list[object]]:
+    """Real tunes, each under its own title, so that none is taken for a copy."""
+    books = sorted((corpus_folder() / "essenFolksong").glob("*.abc"))
+    tunes = [tune for book in books for tune in book.read_bytes().split(b"\nX:")[1:]]
+    random.Random(0).shuffle(tunes)
+    for size in (2_000, 20_000):
+        (folder := scratch / str(size)).mkdir()
+        for number in range(size):
+            tune = tunes[number % len(tunes)].replace(b"\nT:", b"\nT:%d " % number, 1)
+            (folder / f"{number}.abc").write_bytes(b"X:" + tune)
+        out = scratch / f"out{size}"
+        start = time.perf_counter()
+        run = subprocess.Popen(
+            [*M21NETS, "corpus", folder, "-o", out, "--no-progress"], stdout=subprocess.DEVNULL
+        )
+        peak = os.wait4(run.pid, 0)[2].ru_maxrss / 1000
+        seconds = time.perf_counter() - start
+        index, kept = (
+            sum(path.stat().st_size for path in (out / "m21nets-store").glob(pattern)) / 1e6
+            for pattern in ("index-*/*", "results.*")
+        )
+        (search,) = best_seconds(process(*M21NETS, "search", "C5 B4 C5 G4 Ab4", out), rounds=3)
+        sizes = (f"{megabytes:.0f}" for megabytes in (peak, index, kept))
+        yield [f"{size:,}", f"{1000 * seconds / size:.1f}", *sizes, f"{search:.2f}"]
+
+
+def main(data: Path, wanted: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        if "formats" in wanted:
+            print_table(
+                [
+                    *("Corpus", "Files", "music21, s", "Keys on one worker (target 8x)"),
+                    *("Everything on two (5x)", "Two workers over one (1.7x)", "Rerun (0.1)"),
+                ],
+                format_rows(data, Path(scratch)),
+            )
+        if "scale" in wanted:
+            print_table(
+                ["Tunes", "ms a piece", "Peak memory, MB", "Index, MB", "Kept, MB", "Search, s"],
+                scale_rows(Path(scratch)),
+            )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:] or ["formats", "scale"])
