@@ -28,6 +28,7 @@ def local_keys(
     source: Source,
     *,
     method: str = DEFAULT_METHOD,
+    modes: Sequence[str] | None = None,
     sensitivity: float = 1.0,
     part: PartChoice | None = None,
     bars: BarRange | None = None,
@@ -35,9 +36,10 @@ def local_keys(
     """The keys that the music passes through, in order and without gaps.
 
     A `sensitivity` above 1 follows briefer changes, one below 1 only longer ones, and 0 none.
+    Spans in the main key have its mode, which `modes` limits; the others are major or minor.
 
     >>> print(local_keys("corpus:bach/bwv66.6")[-1].key)
     F# minor
     """
     piece = read(source, part=part, bars=bars)
-    return local.local_keys(piece, method=method, sensitivity=sensitivity)
+    return local.local_keys(piece, method=method, modes=modes, sensitivity=sensitivity)

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.composites.profiles import correlations
+from m21nets.composites.profiles import correlations, on_every_tonic
 from m21nets.composites.tonal import tonal_composite
-from m21nets.keys.steps import cut_into_steps, sounding_time, sounds_of
+from m21nets.keys.steps import cut_into_steps, shares, sounding_time, sounds_of
 from m21nets.score.arrays import Floats
 from m21nets.score.piece import Piece
 
 QUALITIES = ("major", "minor")
-_PROFILE_CHANGE_COST = 8.0
+_PROFILE_CHANGE_COST = 3.0  # the best on the training pieces
 _PROFILE_SHARPNESS = 15.0  # turns a lead of 0.1 in correlation into odds of about 4 to 1
 
 
@@ -38,8 +38,9 @@ def profile_evidence(piece: Piece, profiles: Floats) -> Evidence:
 
 
 def local_profile_evidence(piece: Piece, profiles: Floats) -> LocalEvidence:
-    """Correlate what sounds in each step with a major and a minor profile."""
+    """The likelihood of what sounds in each step, if a major or minor profile had produced it."""
     sounds = sounds_of(piece)
     steps = cut_into_steps(sounds)
-    fit = correlations(np.sqrt(sounding_time(sounds, steps) / steps.unit), profiles)
-    return LocalEvidence(steps.edges, 4 * fit, _PROFILE_CHANGE_COST)
+    logs = on_every_tonic(np.log(shares(profiles)))
+    fit = np.tensordot(shares(sounding_time(sounds, steps)), logs, (-1, -1))
+    return LocalEvidence(steps.edges, fit, _PROFILE_CHANGE_COST)

@@ -8,13 +8,15 @@ import numpy as np
 
 from m21nets.errors import OptionError, check_choice
 from m21nets.keys.evidence import Evidence
-from m21nets.keys.methods import DEFAULT_METHOD, load_method
+from m21nets.keys.methods import DEFAULT_METHOD, load_method, modal_composite
 from m21nets.keys.spelling import Speller
-from m21nets.score.key import Key
+from m21nets.score.key import SCALES, Key
 from m21nets.score.piece import Piece
 
 if TYPE_CHECKING:
     import music21
+
+_MUSIC21_ALTERNATIVES = 23  # as many as its own analysers give
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,30 +33,51 @@ class FoundKey(Key):
         key.correlationCoefficient = (
             self.probability if self.correlation is None else self.correlation
         )
-        key.alternateInterpretations = [other.to_music21() for other in self.alternatives]
+        rivals = self.alternatives[:_MUSIC21_ALTERNATIVES]
+        key.alternateInterpretations = [other.to_music21() for other in rivals]
         return key
 
 
 def find_key(
     piece: Piece, *, method: str = DEFAULT_METHOD, modes: Sequence[str] | None = None
 ) -> FoundKey:
-    """The likeliest key of a piece."""
+    """The likeliest key of a piece, among those in `modes` if given."""
+    evidence, modes = _weigh(piece, method, None if modes is None else _checked(modes))
+    rows = [evidence.modes.index(mode) for mode in modes]
+    log_odds = evidence.log_odds[rows].astype(np.float64)
+    odds = np.exp(log_odds - log_odds.max())
+    probabilities = (odds / odds.sum()).tolist()
+    fits = None if evidence.correlation is None else evidence.correlation[rows].tolist()
+    tonics = list(map(Speller(piece).tonics, modes))
+
+    # Keys that tie are ranked from the first note upwards, which transposes with the music.
+    upwards = (np.arange(12) + piece.notes["pitch"][0]) % 12
+    order = np.argsort(-log_odds[:, upwards].round(9), axis=None, kind="stable")
+    ranked = [
+        FoundKey(tonics[row][pc], modes[row], probabilities[row][pc], (), fits and fits[row][pc])
+        for row, pc in zip((order // 12).tolist(), upwards[order % 12].tolist(), strict=True)
+    ]
+    return replace(ranked[0], alternatives=tuple(ranked[1:]))
+
+
+def _checked(modes: Sequence[str]) -> list[str]:
+    names = [modes] if isinstance(modes, str) else list(modes)
+    if not names:
+        raise OptionError("modes is empty: name at least one")
+    for name in names:
+        check_choice("mode", name, SCALES)
+    return names
+
+
+def _weigh(piece: Piece, method: str, modes: list[str] | None) -> tuple[Evidence, list[str]]:
+    """The evidence, and one name for each scale that may be the answer."""
     weigh = load_method(method).weigh
     piece.require_notes()
     evidence: Evidence = weigh(piece)
-    modes = evidence.modes if modes is None else [modes] if isinstance(modes, str) else modes
-    if not modes:
-        raise OptionError("modes is empty: name at least one")
-    for mode in modes:
+    if modes and method == DEFAULT_METHOD and not set(modes) <= set(evidence.modes):
+        evidence = modal_composite.weigh(piece)
+    by_scale: dict[tuple[int, ...], str] = {}
+    for mode in modes or evidence.modes:
         check_choice(f"mode for {method}", mode, evidence.modes)
-    rows = sorted({evidence.modes.index(mode) for mode in modes})
-    odds = np.exp(evidence.log_odds[rows] - evidence.log_odds[rows].max())
-    speller = Speller(piece)
-    ranked = []
-    for cell in np.argsort(-odds, axis=None, kind="stable").tolist():
-        row, tonic_pc = rows[cell // 12], cell % 12
-        mode = evidence.modes[row]
-        fit = None if evidence.correlation is None else float(evidence.correlation[row, tonic_pc])
-        probability = float(odds.flat[cell] / odds.sum())
-        ranked.append(FoundKey(speller.tonic(tonic_pc, mode), mode, probability, (), fit))
-    return replace(ranked[0], alternatives=tuple(ranked[1:]))
+        by_scale.setdefault(SCALES[mode], mode)
+    return evidence, list(by_scale.values())

@@ -1,6 +1,7 @@
 """Local keys: from a method's evidence at each step to spans of one key."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -55,7 +56,11 @@ def key_probabilities(piece: Piece, *, method: str = DEFAULT_METHOD) -> KeyProba
 
 
 def local_keys(
-    piece: Piece, *, method: str = DEFAULT_METHOD, sensitivity: float = 1.0
+    piece: Piece,
+    *,
+    method: str = DEFAULT_METHOD,
+    modes: Sequence[str] | None = None,
+    sensitivity: float = 1.0,
 ) -> list[KeySpan]:
     """The keys of a piece in order, from the start of its first bar to the end of its last note."""
     if not 0 <= sensitivity < math.inf:
@@ -75,18 +80,19 @@ def local_keys(
     times[0] = min(piece.bars["start"][0], onsets[0])
     rows = [0, *np.searchsorted(onsets, times[1:-1] - 0.002).tolist(), len(onsets)]
     bars, beats = bar_and_beat(piece.bars, times[:-1])
-    home = find_key(piece, method=method)
+    home = find_key(piece, method=method, modes=modes)
     spans = []
     for index, (first_row, stop_row) in enumerate(pairwise(rows)):
         row, tonic_pc = divmod(int(path[firsts[index]]), 12)
         at_home = (home.tonic_pc, home.quality) == (tonic_pc, QUALITIES[row])
         mode = home.mode if at_home else QUALITIES[row]
+        speller = Speller(piece, slice(first_row, stop_row), home)
         last = piece.notes[stop_row - 1]
         spans.append(
             KeySpan(
                 float(times[index]),
                 float(times[index + 1]),
-                Key(Speller(piece, slice(first_row, stop_row)).tonic(tonic_pc, mode), mode),
+                Key(speller.tonic(tonic_pc, mode), mode),
                 int(bars[index]),
                 float(beats[index]),
                 int(last["bar"]),

@@ -13,6 +13,7 @@ from m21nets.score.piece import Piece
 from m21nets.score.times import snap
 
 _EARLY = 0.1  # a player may be this share of a step ahead of the beat
+LEGATO = 0.15  # and may hold a note this long into the next
 _PHASES = 24  # places within a step at which the beat is looked for
 
 
@@ -96,6 +97,18 @@ def sounding_time(sounds: Sounds, steps: Steps) -> Floats:
     time += total(last, sounds.end - edges[last]) - total(first, sounds.onset - edges[first])
     sounding: Floats = np.maximum(time, 0)
     return sounding
+
+
+def shares(amounts: Floats | Ints) -> Floats:
+    """Amounts scaled to sum to 1 along their last axis; zeros stay zeros."""
+    scaled: Floats = amounts / np.maximum(amounts.sum(axis=-1, keepdims=True), 1e-30)
+    return scaled
+
+
+def last_chord(sounds: Sounds, steps: Steps) -> Ints:
+    """The pitches that sound at the last onset; in a melody, its last note."""
+    held = sounds.end > sounds.onset[-1] + LEGATO * steps.unit
+    return sounds.pitch[held | (sounds.onset > sounds.onset[-1] - _EARLY * steps.unit)]
 
 
 def _step_length(sounds: Sounds) -> float:
