@@ -1,16 +1,13 @@
 """Corpus runs beside a loop of music21: ``python -m benchmarks.corpus DATA [formats|scale]``."""
 
-import os
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import M21NETS, best_seconds, print_table, process
+from benchmarks.timing import M21NETS, best_seconds, print_table, process, process_cost
 from m21nets.readers.music21_corpus import corpus_folder
 
 MUSIC21_LOOP = """
@@ -25,7 +22,7 @@ def collections(data: Path) -> dict[str, list[Path]]:
         "kern": sorted((data / "formats/kern").rglob("*.krn")),
         "MusicXML": sorted((data / "keys/When-in-Rome").rglob("score.mxl"))
         + sorted((corpus_folder() / "bach").glob("*.mxl")),
-        "MIDI": sorted((data / "keys/POP909-Dataset").rglob("*.mid"))[:200],
+        "MIDI": sorted((data / "keys/POP909-Dataset").rglob("*.mid"))[:120],
     }
 
 
@@ -69,18 +66,13 @@ def scale_rows(scratch: Path) -> Iterator[list[object]]:
             tune = tunes[number % len(tunes)].replace(b"\nT:", b"\nT:%d " % number, 1)
             (folder / f"{number}.abc").write_bytes(b"X:" + tune)
         out = scratch / f"out{size}"
-        start = time.perf_counter()
-        run = subprocess.Popen(
-            [*M21NETS, "corpus", folder, "-o", out, "--no-progress"], stdout=subprocess.DEVNULL
-        )
-        peak = os.wait4(run.pid, 0)[2].ru_maxrss / 1000
-        seconds = time.perf_counter() - start
+        seconds, peak = process_cost(*M21NETS, "corpus", folder, "-o", out, "--no-progress")
         index, kept = (
             sum(path.stat().st_size for path in (out / "m21nets-store").glob(pattern)) / 1e6
             for pattern in ("index-*/*", "results.*")
         )
         (search,) = best_seconds(process(*M21NETS, "search", "C5 B4 C5 G4 Ab4", out), rounds=3)
-        sizes = (f"{megabytes:.0f}" for megabytes in (peak, index, kept))
+        sizes = (f"{megabytes:.0f}" for megabytes in (peak / 1e6, index, kept))
         yield [f"{size:,}", f"{1000 * seconds / size:.1f}", *sizes, f"{search:.2f}"]
 
 

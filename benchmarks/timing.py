@@ -38,13 +38,33 @@ def process(*words: str | Path) -> Callable[[], object]:
     return lambda: subprocess.run(words, check=True, capture_output=True)
 
 
-def music21_key_process(path: Path) -> Callable[[], object]:
+def process_cost(*words: str | Path) -> tuple[float, int]:
+    """Seconds and peak resident bytes of a command; of its largest process, if it has several."""
+    # A child starts out with its parent's peak, so a small process has to start it.
+    script = (
+        "import resource, subprocess, sys, time; start = time.perf_counter(); "
+        "status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode; "
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)[2], status)"
+    )
+    run = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, check=True)
+    seconds, kilobytes, status = run.stdout.split()
+    if int(status) not in (0, 1) or b"Traceback" in run.stderr or b"Error:" in run.stderr:
+        raise RuntimeError(run.stderr.decode())
+    return float(seconds), int(kilobytes) * (1 if sys.platform == "darwin" else 1024)
+
+
+def music21_key_command(path: Path) -> list[str | Path]:
     """The peer of a cold start: parse with music21, without its cache, and find the key."""
     script = (
         "import sys, music21; "
         "music21.converter.parse(sys.argv[1], forceSource=True, storePickle=False).analyze('key')"
     )
-    return process(sys.executable, "-c", script, path)
+    return [sys.executable, "-c", script, path]
+
+
+def music21_key_process(path: Path) -> Callable[[], object]:
+    """A job that runs `music21_key_command`."""
+    return process(*music21_key_command(path))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
