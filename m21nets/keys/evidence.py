@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from m21nets.composites.profiles import correlations, on_every_tonic
 from m21nets.composites.tonal import tonal_composite
@@ -12,6 +13,7 @@ from m21nets.score.piece import Piece
 
 QUALITIES = ("major", "minor")
 _PROFILE_CHANGE_COST = 3.0  # the best on the training pieces
+_PROFILE_REACH = 6  # steps on either side that count towards the probabilities of a step
 _PROFILE_SHARPNESS = 15.0  # turns a lead of 0.1 in correlation into odds of about 4 to 1
 
 
@@ -27,8 +29,9 @@ class LocalEvidence(NamedTuple):
     """Support for each major and minor key in the steps between `edges`."""
 
     edges: Floats
-    log_odds: Floats  # (steps, 2, 12), each step up to a constant
-    change_cost: float  # the log odds that a change of key must gain
+    probabilities: Floats  # (steps, 2, 12)
+    scores: Floats  # likewise; the local keys are the path with the highest sum
+    change_cost: float  # what a change of key must add to that sum
 
 
 def profile_evidence(piece: Piece, profiles: Floats) -> Evidence:
@@ -43,4 +46,7 @@ def local_profile_evidence(piece: Piece, profiles: Floats) -> LocalEvidence:
     steps = cut_into_steps(sounds)
     logs = on_every_tonic(np.log(shares(profiles)))
     fit = np.tensordot(shares(sounding_time(sounds, steps)), logs, (-1, -1))
-    return LocalEvidence(steps.edges, fit, _PROFILE_CHANGE_COST)
+    padded = np.pad(fit, [(_PROFILE_REACH, _PROFILE_REACH), (0, 0), (0, 0)])
+    odds = np.exp(sliding_window_view(padded, 2 * _PROFILE_REACH + 1, axis=0).sum(axis=-1))
+    probabilities = odds / odds.sum(axis=(1, 2), keepdims=True)
+    return LocalEvidence(steps.edges, probabilities, fit, _PROFILE_CHANGE_COST)

@@ -51,8 +51,9 @@ class KeyProbabilities(NamedTuple):
 
 
 def key_probabilities(piece: Piece, *, method: str = DEFAULT_METHOD) -> KeyProbabilities:
-    """How likely each major and minor key is at each step of about a beat, before smoothing."""
-    return _probabilities(_follow(piece, method))
+    """How likely each major and minor key is at each step of about a beat."""
+    evidence = _follow(piece, method)
+    return KeyProbabilities(evidence.edges.copy(), evidence.probabilities.copy())
 
 
 def local_keys(
@@ -67,10 +68,10 @@ def local_keys(
         raise OptionError(f"sensitivity is {sensitivity}: give 0 or more; the default is 1")
     evidence = _follow(piece, method)
     cost = evidence.change_cost / sensitivity if sensitivity else math.inf
-    path = best_path(evidence.log_odds.reshape(-1, 24), cost)
+    path = best_path(evidence.scores.reshape(-1, 24), cost)
     firsts = np.flatnonzero(np.diff(path, prepend=-1))
 
-    edges, probabilities = _probabilities(evidence)
+    edges, probabilities = evidence.edges, evidence.probabilities
     lengths = np.diff(edges)
     chosen = probabilities.reshape(-1, 24)[np.arange(len(path)), path]
     means = np.add.reduceat(chosen * lengths, firsts) / np.add.reduceat(lengths, firsts)
@@ -130,8 +131,3 @@ def _follow(piece: Piece, method: str) -> LocalEvidence:
         raise OptionError(f"method {method} finds no local keys: choose from {able}")
     evidence: LocalEvidence = module.follow(piece)
     return evidence
-
-
-def _probabilities(evidence: LocalEvidence) -> KeyProbabilities:
-    odds = np.exp(evidence.log_odds - evidence.log_odds.max(axis=(1, 2), keepdims=True))
-    return KeyProbabilities(evidence.edges, odds / odds.sum(axis=(1, 2), keepdims=True))
