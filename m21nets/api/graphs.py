@@ -12,10 +12,11 @@ from m21nets.storage import FilePath
 
 def write_picture(graph: Graph, path: FilePath) -> None:
     """Write any networkx graph as SVG, PNG or PDF."""
-    from m21nets.views.plots import graph as drawing  # matplotlib is slow to load
+    from m21nets.views.plots.canvas import save  # matplotlib is slow to load
+    from m21nets.views.plots.graph import figure_of
 
     check_choice("suffix for a picture", Path(path).suffix.lower(), _PICTURES)
-    drawing.write_picture(graph, path)
+    save(figure_of(graph), path)
 
 
 _PICTURES = dict.fromkeys((".svg", ".png", ".pdf"), write_picture)

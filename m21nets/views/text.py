@@ -41,7 +41,9 @@ def short_key(key: Key) -> str:
 
 def flattest_in(key: Key) -> int:
     """The first of twelve fifths that spell a key's scale and its usual chromatic notes."""
-    return min(key.tpc - (5 if key.quality == "minor" else 3), key.sharps - 1)
+    usual = key.tpc - (5 if key.quality == "minor" else 3)
+    single_signs = min(max(usual, -7), 0)  # from C flat to E sharp
+    return min(max(single_signs, key.sharps - 6), key.sharps - 1)
 
 
 def pitch_class_names(key: Key) -> list[str]:

@@ -42,7 +42,7 @@ def engrave(analysis: Analysis, motifs: Sequence[Motif]) -> list[str]:
         raise OptionError(f"engraving needs verovio: {_INSTALL}")
     if _size(piece) > LARGEST_SIZE:
         raise OptionError(f"{piece.origin}: too long to engrave; choose some parts or bars")
-    mei = to_mei(piece, piece.declared_key or analysis.key, analysis.local_keys, motifs)
+    mei = to_mei(piece, analysis.local_keys, motifs)
     try:
         done = subprocess.run(CHILD, input=mei, capture_output=True, timeout=TIME_LIMIT, check=True)
         pages: list[str] = json.loads(done.stdout)

@@ -15,9 +15,8 @@ from matplotlib.text import Text
 from m21nets.export import palette
 from m21nets.export.looks import FONT_SIZE, Graph, Look, edge_color, edge_opacity, node_looks
 from m21nets.score.arrays import Floats
-from m21nets.storage import FilePath
 from m21nets.transitions.graph import TransitionMap
-from m21nets.views.plots.canvas import PLAIN_TEXT, axes_or_new, save
+from m21nets.views.plots.canvas import PLAIN_TEXT, axes_or_new
 from m21nets.views.text import printable, with_signs
 
 MOST_LABELS = 600  # of a larger graph, only the largest nodes are named
@@ -46,12 +45,12 @@ def draw_graph(graph: Graph, ax: Axes | None = None) -> Axes:
     return _draw(graph, looks, axes_or_new(ax, *_inches(looks)))
 
 
-def write_picture(graph: Graph, path: FilePath) -> None:
-    """Write a graph as SVG, PNG or PDF, at a size that keeps its labels legible."""
+def figure_of(graph: Graph) -> Figure:
+    """A figure that pyplot does not know of, large enough for the labels to be legible."""
     looks = node_looks(graph)
     figure = Figure(_inches(looks), dpi=150)
     _draw(graph, looks, figure.add_axes((0, 0, 1, 1)))
-    save(figure, path)
+    return figure
 
 
 def _bounds(looks: Mapping[Hashable, Look]) -> tuple[Floats, Floats]:

@@ -37,6 +37,7 @@ def report(analysis: Analysis, *, engrave: bool | None = None) -> str:
     motifs = analysis.motifs[: palette.MOTIFS_COLORED]
     data = {
         "composer": piece.composer,
+        "spelled": piece.spelled,
         "parts": dict(piece.parts),
         "start": start_of(piece),
         "end": piece.end,

@@ -18,7 +18,7 @@ class Table {
       el("th", { scope: "col", className: column.className ?? "" },
         el("button", { onclick: () => this.sort(column) }, column.title)));
     this.body = el("tbody");
-    this.status = el("span", { className: "note", role: "status" });
+    this.status = el("span", { className: "remark", role: "status" });
     this.back = control("button", { onclick: () => this.turn(-1) }, "Previous");
     this.next = control("button", { onclick: () => this.turn(1) }, "Next");
     section.append(

@@ -49,7 +49,11 @@ const choice = Object.assign(new EventTarget(), {
     this.thing = thing;
     this.parents = thing ? parentsOf(thing) : [];
     this.light.fill(UNLIT);
-    for (const parent of this.parents) paint(this.light, parent.occurrences, IN_PARENT);
+    // A single symbol sounds everywhere, and would drown a long pattern among the notes.
+    const levelOf = ({ node }) => data.map.nodes[node].level;
+    for (const parent of this.parents) {
+      if (levelOf(parent) || levelOf(thing) === 1) paint(this.light, parent.occurrences, IN_PARENT);
+    }
     if (thing) paint(this.light, thing.occurrences, CHOSEN);
     this.colors = thing && [null, tint(thing.color, 0.55), thing.color];
     this.dispatchEvent(new Event("choice"));

@@ -23,7 +23,8 @@ function numberedBars(view) {
   for (let bar = barAt(view.start); bars.start[bar] < view.end; bar++) {
     const round = bars.number[bar] % step === 0 || bars.number[bar] === 1;
     const room = !found.length || (bars.start[bar] - bars.start[found.at(-1)]) * view.scale > 24;
-    if (round && room && !bars.missing[bar]) found.push(bar);
+    const fits = view.x(view.end) - view.x(bars.start[bar]) > 24;
+    if (round && room && fits && !bars.missing[bar]) found.push(bar);
   }
   return found;
 }

@@ -9,9 +9,9 @@
   function chipOf(occurrence) {
     const { start, kind } = occurrence;
     const part = partOf(rowsOf(occurrence));
-    const remarks = [part, kind === "exact" ? "" : kind].filter(Boolean).join(", ");
-    const chip = el("button", { className: "chip", title: placeOf(start), tabIndex: -1 },
-      `bar ${bars.number[barAt(start)]} `, el("span", { className: "note" }, remarks));
+    const remarks = [part, ["exact", "transposed"].includes(kind) ? "" : kind].filter(Boolean).join(", ");
+    const chip = el("button", { className: "chip", title: [placeOf(start), kind].filter(Boolean).join(", "), tabIndex: -1 },
+      `bar ${bars.number[barAt(start)]} `, el("span", { className: "remark" }, remarks));
     chip.onclick = () => choice.visit(occurrence);
     chips.set(occurrence, chip);
     return chip;
@@ -27,11 +27,11 @@
       const unlisted = occurrences.length - MOST_LISTED;
       $("panel").style.setProperty("--color", color);
       $("chosen").replaceChildren(el("b", {}, name), ` · ${counted(occurrences.length, "occurrence")}`,
-        el("span", { className: "note" }, label));
+        el("span", { className: "remark" }, label));
       $("occurrences").replaceChildren(...occurrences.slice(0, MOST_LISTED).map(chipOf),
         unlisted > 0 ? `and ${number(unlisted)} more` : "");
       $("parents").replaceChildren(...parents.flatMap((parent) => [
-        el("span", { className: "note" }, `${PORTS[parent.port]} (${parent.port})`),
+        el("span", { className: "remark" }, `${PORTS[parent.port]} (${parent.port})`),
         el("button", { className: "chip", onclick: () => choice.choose(thingAt(parent.node)) },
           `${parent.name}, ${number(parent.occurrences.length)}×`),
       ]));

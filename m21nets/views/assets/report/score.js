@@ -7,6 +7,8 @@ if (data.score.lacking) $("score-note").textContent = `${data.score.lacking}.`;
 
 if (data.score.pages) {
   const box = $("score");
+  if (!data.spelled) $("score-note").append(" Spellings are guessed, and a player’s rhythms rounded.");
+  if (!bars.metred) $("score-note").append(" The metre is unknown, so the bars only mark time.");
   for (const page of data.score.pages) {
     const svg = new DOMParser().parseFromString(page, "image/svg+xml").documentElement;
     const { width, height } = svg.viewBox.baseVal;

@@ -37,12 +37,12 @@
 
 // A little piano roll of one occurrence.
 function sketch(occurrence, color) {
-  const [width, height, thickness] = [200, 44, 4];
-  const canvas = el("canvas", { ariaHidden: "true" });
+  const [width, height, thickness] = [200, motifs.length > 4 ? 44 : 80, 4];
+  const canvas = el("canvas", { ariaHidden: "true", style: { height: `${height}px` } });
   const context = contextOf(canvas, width, height);
   const rows = rowsOf(occurrence);
   const [low, high] = extent(rows.map((row) => notes.pitch[row]));
-  const rise = Math.min((height - thickness) / (high - low), 4);
+  const rise = Math.min((height - thickness) / (high - low), 5);
   const stretch = width / (occurrence.end - occurrence.start);
   context.fillStyle = color;
   for (const row of rows) {
@@ -65,7 +65,7 @@ for (const motif of motifs) {
   const statement = motif.occurrences[motif.statement];
   const size = `${statement.stop - statement.first} notes, ${number(motif.occurrences.length)}×`;
   $("motifs").append(chooser(motif, "",
-    el("span", {}, swatch(motif.color), el("b", {}, motif.name), " ", el("span", { className: "note" }, size)),
+    el("span", {}, swatch(motif.color), el("b", {}, motif.name), " ", el("span", { className: "remark" }, size)),
     sketch(statement, motif.color),
     el("span", { title: motif.label }, motif.label)));
 }
