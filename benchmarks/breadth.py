@@ -1,4 +1,4 @@
-"""Every public feature, through each way in, at three sizes: ``python -m benchmarks.breadth DATA``.
+"""Every feature, through each way in, at three sizes: ``python -m benchmarks.breadth DATA``.
 
 Cells hold milliseconds and peak megabytes. Growth is the cost per note of the large piece over that
 of the movement, in time and in memory; the target is at most 2.
@@ -181,7 +181,7 @@ def main(data: Path) -> None:
     m.register()
     paths = [
         corpus_path("ryansMammoth/BlackberryBlossomReel"),
-        data / "formats/kern/beethoven/sonata02-3.krn",
+        data / "formats/midi/Haydn/Keyboard_Sonatas/32-1_no_repeat/xml_score.musicxml",
         corpus_path("beethoven/opus132"),
     ]
     pieces = list(map(m.read, paths))

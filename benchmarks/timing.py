@@ -44,7 +44,8 @@ def process_cost(*words: str | Path) -> tuple[float, int]:
     script = (
         "import resource, subprocess, sys, time; start = time.perf_counter(); "
         "status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode; "
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)[2], status)"
+        "peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss; "
+        "print(time.perf_counter() - start, peak, status)"
     )
     run = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, check=True)
     seconds, kilobytes, status = run.stdout.split()
