@@ -79,12 +79,13 @@ def _rows(by_level: list[Ints], widths: Floats, highest_parent: Ints, room: floa
     """A crowded level takes several rows. Sparse ones share a row if no edge would lie along it."""
     rows: list[Ints] = []
     for level in by_level:
-        if rows and highest_parent[level].max() < rows[-1].min():
-            if widths[joined := np.append(rows[-1], level)].sum() <= room:
-                rows[-1] = joined
-                continue
-        count = min(math.ceil(widths[level].sum() / room), len(level))
-        rows += [level[first::count] for first in range(count)]
+        needed = widths[level].sum()
+        unlinked = rows and highest_parent[level].max() < rows[-1].min()
+        if unlinked and widths[rows[-1]].sum() + needed <= room:
+            rows[-1] = np.append(rows[-1], level)
+        else:
+            count = min(math.ceil(needed / room), len(level))
+            rows += [level[first::count] for first in range(count)]
     return rows
 
 

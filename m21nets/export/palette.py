@@ -1,7 +1,7 @@
 """The colours of every picture, page and graph file.
 
-Motifs take Okabe and Ito's colours for colour-blind readers. Keys go round a circle of lightness
-and blue-to-yellow, the two directions that red-green colour blindness leaves whole.
+The first six motifs take Okabe and Ito's colours for colour-blind readers. Keys go round circles of
+lightness and blue-to-yellow, the two directions that red-green colour blindness leaves whole.
 """
 
 from m21nets.score.key import Key
@@ -13,7 +13,7 @@ RULE = "#e3e6ea"
 DENSE = "#1d3557"  # the dark end of a scale of amounts
 NEUTRAL = "#98a2ad"
 ACCENT = "#3b2a8c"  # what is chosen or in focus, where it belongs to no motif
-CATEGORIES = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c7a00")
+CATEGORIES = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255")
 MOTIFS_COLORED = len(CATEGORIES)  # views show no more, so that no colour comes twice
 PORTS = {"A": "#7d8792", "B": "#c3b59c", "AB": "#4b535c"}
 # In fifths from C major and from A minor. The minor circle is the redder and the darker.

@@ -9,9 +9,10 @@ function write(context, text, x, y, color, align = "left") {
   context.fillText(text, x, y);
 }
 
+// Without a `color`, the last one stays.
 function fillTime(context, view, start, end, y, height, color) {
   const width = (end - start) * view.scale;
-  context.fillStyle = color;
+  if (color) context.fillStyle = color;
   context.fillRect(view.x(start), y, Math.max(width - (width > 4), 1), height);
 }
 
@@ -34,15 +35,18 @@ function drawBarlines(context, view, height) {
   for (const bar of view.bars) context.fillRect(Math.round(view.x(bars.start[bar])), 0, 1, height);
 }
 
-// Call `draw` for the notes in view, the coloured ones last so that they lie on top.
-function eachNote(view, draw) {
+// Call `draw` for the notes in view, colour by colour, with the lit ones on top.
+function eachNote(context, view, draw) {
   const [first, stop] = rowsBetween(view.start, view.end);
-  const background = choice.thing ? FAINT : NEUTRAL;
-  for (let row = first; row < stop; row++) if (!choice.colorOf(row)) draw(row, background);
-  for (const light of choice.thing ? [IN_PARENT, CHOSEN] : [UNLIT]) {
-    for (let row = first; row < stop; row++) {
-      if (choice.light[row] === light && choice.colorOf(row)) draw(row, choice.colorOf(row));
-    }
+  const byColor = new Map([null, ...(choice.colors ?? [])].map((color) => [color, []]));
+  for (let row = first; row < stop; row++) {
+    const color = choice.colorOf(row);
+    if (!byColor.has(color)) byColor.set(color, []);
+    byColor.get(color).push(row);
+  }
+  for (const [color, rows] of byColor) {
+    context.fillStyle = color ?? (choice.thing ? FAINT : tint(NEUTRAL, 0.3));
+    rows.forEach(draw);
   }
 }
 
@@ -93,9 +97,9 @@ const motifLane = {
     const { rows, step } = this;
     drawBarlines(context, view, this.height);
     rows.forEach(({ thing, color }, at) => {
+      context.fillStyle = color;
       for (const { start, end } of thing.occurrences) {
-        if (end < view.start || start > view.end) continue;
-        fillTime(context, view, start, end, at * step + 2, step - 4, color);
+        if (end >= view.start && start <= view.end) fillTime(context, view, start, end, at * step + 2, step - 4);
       }
     });
   },
@@ -116,17 +120,19 @@ const roll = (() => {
   return {
     title: "Notes",
     height: top(low - 2),
+    middleOf: (pitch) => top(pitch) + step / 2,
     mark(context, right) {
-      for (const c of octaves) write(context, `C${c / 12 - 1}`, right, top(c) + step / 2, MUTED, "right");
+      for (const c of octaves) write(context, `C${c / 12 - 1}`, right, this.middleOf(c), MUTED, "right");
     },
     draw(context, view) {
       const { visited, thing } = choice;
       if (visited) fillTime(context, view, visited.start, visited.end, 0, this.height, tint(thing.color, 0.92));
       for (const c of octaves) fillTime(context, view, view.start, view.end, top(c) + step - 1, 1, RULE);
       drawBarlines(context, view, this.height);
-      eachNote(view, (row, color) => {
+      eachNote(context, view, (row) => {
         const [start, y] = [notes.onset[row], top(notes.pitch[row])];
-        fillTime(context, view, start, start + notes.duration[row], y, step - (step > 5), color);
+        const length = Math.max(notes.duration[row], (choice.light[row] === CHOSEN ? 2 : 1) / view.scale);
+        fillTime(context, view, start, start + length, y, step - (step > 5));
       });
     },
     at(time, y, view) {
@@ -134,7 +140,7 @@ const roll = (() => {
       let [best, nearest] = [null, 8];
       for (let row = first; row < stop; row++) {
         const outside = Math.max(notes.onset[row] - time, time - notes.onset[row] - notes.duration[row], 0);
-        const distance = Math.hypot(outside * view.scale, top(notes.pitch[row]) + step / 2 - y);
+        const distance = Math.hypot(outside * view.scale, this.middleOf(notes.pitch[row]) - y);
         if (distance < nearest) [best, nearest] = [row, distance];
       }
       if (best === null) return null;
@@ -189,8 +195,7 @@ const surpriseLane = (() => {
     draw(context, view) {
       const size = NOTE_COUNT > 5000 && view.scale < 4 ? 1 : 2.5;
       drawBarlines(context, view, height);
-      eachNote(view, (row, color) => {
-        context.fillStyle = color;
+      eachNote(context, view, (row) => {
         context.fillRect(view.x(notes.onset[row]), top(notes.surprise[row]) - size / 2, size, size);
       });
       const reach = Math.max(2, 8 / view.scale);

@@ -47,10 +47,22 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
     autounselectify: true,
   });
   const indexOf = (node) => Number(node.id());
-  const center = (node) => {
-    const [{ x, y }, { x1, x2, y1, y2 }] = [node.position(), graph.extent()];
-    if (x < x1 || x > x2 || y < y1 || y > y2) graph.center(node);
-  };
+  const whole = graph.elements().boundingBox();
+
+  // Bring a node as near to the middle as it can come without showing what lies beyond the map.
+  function center(node) {
+    const [zoom, view] = [graph.zoom(), graph.extent()];
+    const corner = (axis, size) => {
+      const [first, spare] = [whole[`${axis}1`] - em, whole[size] + 2 * em - view[size]];
+      return first + (spare < 0 ? spare / 2 : clamp(node.position(axis) - view[size] / 2 - first, 0, spare));
+    };
+    graph.pan({ x: -zoom * corner("x", "w"), y: -zoom * corner("y", "h") });
+  }
+  function reveal(node) {
+    const [{ x1, x2, y1, y2 }, view] = [node.boundingBox(), graph.extent()];
+    if (x1 < view.x1 || x2 > view.x2 || y1 < view.y1 || y2 > view.y2) center(node);
+  }
+  const mainNode = () => graph.$id(`${Math.max(choice.thing?.node ?? motifs[0]?.node ?? 0, 0)}`);
 
   function fit() {
     graph.minZoom(1e-6).fit(undefined, 12);
@@ -62,11 +74,19 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
     else fit();
   }
   bindZoom("map", box, zoomBy);
-  fit();
+
   // Where the whole map would be too small to read, open on the first motif.
-  if (graph.zoom() * em < 6) {
-    graph.zoom(9 / em).center(graph.$id(`${Math.max(motifs[0]?.node ?? 0, 0)}`));
+  let openedAt = null;
+  function open() {
+    if (openedAt === graph.width()) return;
+    openedAt = graph.width();
+    fit();
+    if (graph.zoom() * em < 6) graph.zoom(9 / em);
+    center(mainNode());
   }
+  graph.on("resize", open);
+  open();
+
   // The wheel scrolls the page until the reader has entered the map.
   $("map-section").addEventListener("wheel", (event) => {
     if (document.activeElement !== box && !event.ctrlKey) event.stopPropagation();
@@ -91,11 +111,13 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
     const chosen = graph.$id(`${thing?.node}`);
     const family = graph.nodes().filter((node) => node.data("motif") === thing?.rank);
     graph.elements().removeClass("dimmed ancestor parent chosen");
+    $("map-readout").textContent = thing?.rank && chosen.empty() ? `${thing.name} is not on this map.` : "";
     if (chosen.empty()) return;
+    describe(chosen);
     const ancestors = chosen.predecessors().addClass("ancestor");
     graph.elements().difference(ancestors.union(chosen).union(family)).addClass("dimmed");
     chosen.addClass("chosen").incomers().addClass("parent");
-    center(chosen);
+    reveal(chosen);
   }));
 
   // Arrow keys move a cursor to the nearest node in their direction; left and right keep to a row.
@@ -106,7 +128,7 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
     cursor = node?.addClass("cursor") ?? null;
     if (!node) return;
     describe(node);
-    center(node);
+    reveal(node);
   }
   function neighbour([right, down]) {
     const from = cursor.position();
@@ -121,7 +143,7 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
     const chooses = event.key === "Enter" || event.key === " ";
     if (!chooses && !(event.key in DIRECTIONS)) return;
     event.preventDefault();
-    if (!cursor) moveTo(graph.$id(`${Math.max(choice.thing?.node ?? motifs[0]?.node ?? 0, 0)}`));
+    if (!cursor) moveTo(mainNode());
     else if (chooses) choice.choose(thingAt(indexOf(cursor)));
     else moveTo(neighbour(DIRECTIONS[event.key]));
   });

@@ -3,7 +3,7 @@
 
 {
   const facts = [data.composer, counted(NOTE_COUNT, "note")];
-  if (bars.metred) facts.push(counted(new Set(bars.number.filter((bar) => bar > 0)).size, "bar"));
+  if (bars.metred) facts.push(counted(bars.start.length, "bar"));
   facts.push(counted(Object.keys(data.parts).length, "part"));
   $("byline").textContent = facts.filter(Boolean).join(" · ");
 }

@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import lxml.html
+import pytest
+
+import m21nets
+from m21nets.display import Results
+from m21nets.views.notebook import html_of
+
+HOSTILE = "</script><i>$x$</i>"
+
+
+def parsed(result):
+    return lxml.html.fragment_fromstring(html_of(result), create_parent=True)
+
+
+def rows(result):
+    return [[cell.text_content() for cell in row] for row in parsed(result).findall(".//tbody/tr")]
+
+
+def test_keys_are_tables(opening):
+    assert rows(opening.key)[0] == ["■ C minor", f"{opening.key.probability:.3f}"]
+    spans = Results(opening.local_keys)
+    assert [row[1] for row in rows(spans)] == [str(span.bar) for span in spans]
+
+
+def test_motifs_are_tables_with_their_shapes(opening):
+    motifs = Results(opening.motifs)
+    assert [row[4] for row in rows(motifs)] == [str(len(motif.occurrences)) for motif in motifs]
+    assert [row[4] for row in rows(motifs[0])] == [each.kind for each in motifs[0].occurrences]
+    assert len(parsed(motifs).findall(".//img")) == len(motifs)
+
+
+def test_a_piece_shows_its_first_notes_and_counts_the_rest(opening):
+    assert len(rows(opening.piece)) == 8
+    assert f"and {len(opening.piece) - 8} more" in html_of(opening.piece)
+    assert rows(m21nets.Piece.from_notes([], [], [])) == []
+
+
+def test_an_analysis_and_a_map_are_pictures(opening):
+    for result in (opening, opening.map):
+        assert html_of(result).count("data:image/png;base64,iVBOR") == 1
+        assert result._repr_html_().startswith("<p")
+
+
+def test_users_text_stays_text(opening):
+    parts = dict.fromkeys(opening.piece.parts, HOSTILE)
+    analysis = m21nets.analyze(replace(opening.piece, title=HOSTILE, composer=HOSTILE, parts=parts))
+    for result in (analysis, analysis.piece, analysis.motifs[0]):
+        assert HOSTILE in parsed(result).text_content()
+        assert parsed(result).find(".//i") is None
+
+
+@pytest.mark.parametrize("other", [Results(), Results([1]), "C minor"])
+def test_anything_else_is_left_to_the_notebook(other):
+    assert html_of(other) is None
