@@ -54,7 +54,7 @@ class Settings:
     signature: dict[str, int] = field(default_factory=dict)
     metre: Metre | None = None
     unit: float = 0.0  # quarter notes in a note without a length
-    propagate: str = "pitch"  # an accidental holds in all octaves; or "octave", or "not"
+    propagate: str = "octave"  # an accidental holds in its octave; in all ("pitch"); or "not"
     octave: int = 0
     clef_octave: int = 0
     transpose: int = 0
@@ -70,7 +70,6 @@ class Voice:
         self.found = DraftPart()
         self.time = self.bar_end = 0.0
         self.layer = 1  # counts the overlays (&) of the bar
-        self.barred = False
         self.accidentals: dict[tuple[str, int], int] = {}
         self.tuplets: list[tuple[float, int]] = []  # factor, and notes still to come
         self.broken = 1.0  # what > or < makes of the next note
@@ -175,13 +174,11 @@ class Voice:
         self.shift = shift
 
     def end_line(self) -> None:
-        """Many tune books leave out the barline at the end of a line."""
+        """Many tune books leave out the barline at the end of a line, but let accidentals hold."""
         if metre := self.settings.metre:
             bars = self.time / quarters_in(metre)
             if bars > 0.5 and abs(bars - round(bars)) < 1e-6:
                 self.end_bar()
-        elif not self.barred:
-            self.accidentals.clear()
 
     def end_bar(self) -> None:
         """Close the bar, if it has begun; a stretch without barlines gets those of its metre."""
@@ -196,4 +193,3 @@ class Voice:
             self.found.bars.append(StaffBar(length, None, metre))
         self.time = self.bar_end = 0.0
         self.layer = 1
-        self.accidentals.clear()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import pairwise
+from math import remainder
 from pathlib import PurePath
 from typing import Any, TypeAlias
 
@@ -67,8 +68,7 @@ class _Staff:
     starts: list[float] = field(default_factory=list)  # of its measures
     numbers: list[int] = field(default_factory=list)
     longest_rests: dict[int, float] = field(default_factory=dict)  # by measure
-    # Measures that a sign after their last note has stretched: start, to (notes' end, own end).
-    overhangs: dict[float, tuple[float, float]] = field(default_factory=dict)
+    ends: dict[float, float] = field(default_factory=dict)  # of each one's notes, by its start
     metres: dict[float, Metre] = field(default_factory=dict)
     end: float = 0.0
     drums: bool = False
@@ -113,8 +113,7 @@ class _Walker:
                 staff.starts.append(time)
                 staff.numbers.append(element.number)
                 self.walk(element, staff, time, len(staff.starts) - 1, voice, depth + 1)
-                if time < staff.end < time + element.highestTime - 1e-9:
-                    staff.overhangs[time] = staff.end, time + element.highestTime
+                staff.ends[time] = staff.end
             elif isinstance(element, stream.Voice) or (element.isStream and slot >= 0):
                 voices += 1
                 name = str(element.id)
@@ -238,9 +237,10 @@ def _bars(group: list[_Staff]) -> list[StaffBar]:
         metre = None
         while metres and (metres[-1][0] < stop or metres[-1][0] == start):
             full = quarters_in(metre := metres.pop()[1])
-        overhangs = [staff.overhangs[start] for staff in group if start in staff.overhangs]
-        if overhangs and stop < max(stretched for _, stretched in overhangs) + 1e-6:
-            stop = min(stop, max(start + full, *(notes_end for notes_end, _ in overhangs)))
+        # music21 stretches a measure to hold a word or sign that is printed after its last note.
+        last = max(staff.ends.get(start, start) for staff in group)
+        if full and start < last < stop and abs(remainder(stop - start, full)) > 1e-6:
+            stop = last
         rest = first.longest_rests.get(slot, 0)
         resting = slot not in sounding and rest >= stop - start - 1e-9
         bars.append(StaffBar(stop - start, numbers[slot], metre, resting))

@@ -8,6 +8,7 @@ from m21nets.score.arrays import Bools, Floats
 
 TIE_START, TIE_STOP = 1, 2  # a note in the middle of a tie has both
 _MEETING_GRID = 24  # per quarter note: coarse enough to bridge the gap left by a rounded tuplet
+_LONGEST_GAP = 2.0  # quarter notes
 
 
 def merge_ties(
@@ -47,6 +48,18 @@ def merge_ties(
         if not stops:
             break
         starts = [head for queue in waiting.values() for head in queue]
+
+    # An arpeggio is tied to its chord across the notes between, and encoders slip by a beat.
+    loose: dict[tuple[float, ...], int] = {}
+    for head, is_start in sorted(
+        [(h, False) for h in stops] + [(h, True) for h in starts if stops]
+    ):
+        if is_start:
+            loose[begins[head][1:3]] = head
+            continue
+        start = loose.pop(begins[head][1:3], head)
+        if begin[start] < begin[head] <= end[start] + _LONGEST_GAP and end[start] <= end[head]:
+            before[head] = start
 
     first: dict[int, int] = {}
     for head in sorted(before):

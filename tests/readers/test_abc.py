@@ -29,8 +29,8 @@ def test_a_book_with_a_header_of_its_own():
 @pytest.mark.parametrize(
     ("key", "music", "names"),
     [
-        ("F", "^c c C =B | c B", "C#5 C#5 C#4 B4 C5 Bb4"),
-        ("C", "%%propagate-accidentals octave\n^c c C", "C#5 C#5 C4"),
+        ("F", "^c c C =B | c B", "C#5 C#5 C4 B4 C5 Bb4"),
+        ("C", "%%propagate-accidentals pitch\n^c c C", "C#5 C#5 C#4"),
         ("C", "[I:propagate-accidentals not] ^c c", "C#5 C5"),
         ("C", "z3 ^F- | F F", "F#4 F4"),
         ("C", "[^FA] F __B, ^^c'", "F#4 A4 F#4 Bbb3 C##6"),
@@ -39,7 +39,8 @@ def test_a_book_with_a_header_of_its_own():
         ("D phr ^f", "E F", "Eb4 F#4"),
         ("D exp _b", "B F", "Bb4 F4"),
         ("G treble-8", "F", "F#3"),
-        ("C", "^c4\nc4", "C#5 C5"),
+        ("C", "^c4\nc4", "C#5 C#5"),
+        ("C", "%%MIDI nobarlines\n^c c", "C#5 C5"),
         ("C", '"Am"!fade!A +accent+.~HB "^a bad day"Tc ! d % e\nw: a bad cab\nf', "A4 B4 C5 D5 F5"),
         ("C", "+CE+ ^3/4F _/4G", "C4 E4 F#4 G4"),
         ("C", "C D |\n\nE F |\n\nA tune of a cab driver | from Cork", "C4 D4 E4 F4"),
@@ -85,6 +86,15 @@ def test_the_unit_follows_the_metre_unless_stated(metre, unit):
 )
 def test_the_declared_key_is_the_first(field, key):
     assert str(tune("C [K:E] C", field).declared_key) == key
+
+
+def test_version_2_carries_an_accidental_into_all_octaves():
+    book = b"%abc-2.1\n" + b"\nX:1\nK:C\n^c C|\n" * 2
+    assert [each.note_names() for each in read_bytes(book, "b.abc")] == [["C#5", "C#4"]] * 2
+
+
+def test_a_full_bar_ends_with_its_line():
+    assert rows(tune("C4|D4\nE2\nF2|"), "bar", "beat") == [(1, 1), (2, 1), (3, 1), (3, 3)]
 
 
 def test_overlays_are_voices_and_voices_meet_at_barlines():

@@ -92,6 +92,12 @@ def test_after_a_slip_in_one_spine_the_parts_stay_together():
     assert rows(piece, "onset", "bar") == [(0, 1), (0, 1), (1, 1), (1, 1), (2, 2), (2, 2)]
 
 
+def test_an_arpeggio_is_tied_to_its_chord_but_a_tie_does_not_reach_far():
+    assert rows(read("**kern; [8c; [8e; 2c] 2e]; [4g; 1r; 4g]; *-")) == [
+        (0, 3, 60), (0.5, 2.5, 64), (3, 1, 67), (8, 1, 67)
+    ]  # fmt: skip
+
+
 def test_a_note_may_be_held_through_a_barline():
     piece = read("**kern; *M2/4; =1; 4c; 2d; =2; .; 4e; =3; 2f; *-")
     assert rows(piece, "onset", "bar", "beat") == [(0, 1, 1), (1, 1, 2), (3, 2, 2), (4, 3, 1)]

@@ -12,6 +12,7 @@ from m21nets.score.pitch import alteration_of, midi_of, pitch_name
 from tests.readers import samples
 from tests.readers.samples import piece_of, rows
 
+HEADER = "mc mn mc_onset timesig staff voice duration tied tpc midi"
 TICKS = 12  # in a quarter note
 pitches = st.tuples(st.integers(-8, 12), st.integers(2, 6)).map(lambda p: (midi_of(*p), p[0]))
 
@@ -131,9 +132,7 @@ def test_abc(score):
 @given(scores())
 def test_dcml(score):
     beats, parts = score
-    lines = [
-        ["mc", "mn", "mc_onset", "timesig", "staff", "voice", "duration", "tied", "tpc", "midi"]
-    ]
+    lines = [HEADER.split()]
     for staff, part in enumerate(parts, 1):
         for number, bar in enumerate(in_bars(part, beats), 1):
             for start, length, chord, before, onward in bar:

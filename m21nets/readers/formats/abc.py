@@ -16,7 +16,9 @@ from m21nets.score.piece import Piece
 
 _LANDMARK = re.compile(rb"\n(?:\xef\xbb\xbf|[ \t]{1,8})?([XTK]):")
 _AFTER_BLANK_LINE = re.compile(rb"\n[ \t\r]*\Z")
-_SHARED_FIELD = re.compile(rb"^(?:[CLM]:|(?:I:|%%)propagate).{0,200}\n", re.MULTILINE)
+_SHARED_FIELD = re.compile(
+    rb"^(?:[CLM]:|(?:\xef\xbb\xbf)?%abc-|(?:I:|%%)propagate).{0,200}\n", re.MULTILINE
+)
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _NOTE = r"(?:[_^=]{1,3}[0-9/]{0,8})?[A-Ga-g][,']*[0-9/]*"
@@ -116,6 +118,10 @@ class _Tune:
         elif line[0] == "%":
             if line.startswith("%%"):
                 self._instruction(line[2:].split())
+            elif line.startswith(
+                "%abc-2"
+            ):  # that version's default; older books keep to the octave
+                self.header.propagate = "pitch"
         elif field := _FIELD.match(line):
             self._field(field[1], _COMMENT.sub("", field[2]).strip().rstrip("\\"))
         elif self.in_body and not self.after_blank:
@@ -201,6 +207,8 @@ class _Tune:
             case ["propagate-accidentals", ("not" | "octave" | "pitch") as reach, *_]:
                 for settings in (self.header, self.settings):
                     settings.propagate = reach
+            case ["MIDI", "nobarlines", *_]:
+                self.settings.propagate = "not"
             case ["MIDI", "channel", channel, *_] if self.current:
                 self.settings.drums = channel == "10"
             case ["MIDI", "transpose", semitones, *_]:
@@ -231,7 +239,7 @@ class _Tune:
 
 def _apply(voice: Voice, kind: str, text: str, line: int) -> None:
     if kind == "bar":
-        voice.barred = True
+        voice.accidentals.clear()
         voice.end_bar()
     elif kind == "broken":
         voice.break_rhythm(text)
