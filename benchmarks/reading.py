@@ -39,7 +39,7 @@ _THEIRS = (
 
 
 def inputs(data: Path) -> dict[str, list[Path]]:
-    """A small, a middling and a large file of each format."""
+    """Files of each format, from small to large."""
     kern, piano, corpus = data / "formats/kern", data / "formats/midi", corpus_folder()
     moonlight = piano / "Beethoven/Piano_Sonatas/14-3"
     return {
@@ -50,6 +50,7 @@ def inputs(data: Path) -> dict[str, list[Path]]:
         ],
         "MusicXML": [
             corpus / "bach/bwv66.6.mxl",
+            piano / "Bach/Fugue/bwv_863/xml_score.musicxml",
             moonlight / "xml_score.musicxml",
             corpus / "beethoven/opus132.mxl",
         ],
@@ -78,7 +79,7 @@ def speed(kind: str, path: Path) -> tuple[object, ...]:
     (theirs,) = best_seconds(parse, rounds=3 if notes < 2000 else 1, clock=time.process_time)
     target = f"{TARGETS[kind]}x" if TARGETS[kind] else ""
     times = (f"{1000 * seconds:.2f}" for seconds in (ours, theirs))
-    return kind, path.name, notes, *times, f"{theirs / ours:.0f}x", target
+    return kind, f"{path.parent.name}/{path.name}", notes, *times, f"{theirs / ours:.0f}x", target
 
 
 def memory(kind: str, small: Path, large: Path) -> tuple[object, ...]:
@@ -99,7 +100,7 @@ def main(data: Path) -> None:
         ("Format", "File", "Notes", "m21nets ms", "music21 ms", "Ratio", "Target"),
         (speed(kind, path) for kind, paths in files.items() for path in paths),
     )
-    score = converter.parse(files["MusicXML"][1], forceSource=True, storePickle=False)
+    score = converter.parse(files["MusicXML"][2], forceSource=True, storePickle=False)
     ours, theirs = best_seconds(
         partial(read, score), score.stripTies, rounds=2, clock=time.process_time
     )
@@ -107,7 +108,7 @@ def main(data: Path) -> None:
         ("A stream in memory", "m21nets ms", "stripTies() ms", "Ratio"),
         [
             (
-                files["MusicXML"][1].name,
+                files["MusicXML"][2].name,
                 f"{1000 * ours:.1f}",
                 f"{1000 * theirs:.1f}",
                 f"{theirs / ours:.0f}x",

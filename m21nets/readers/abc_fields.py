@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from m21nets.readers.barring import Metre, checked_metre
-from m21nets.score.key import CHURCH_MODES, Key
+from m21nets.readers.signatures import SHORT_MODES
+from m21nets.score.key import Key
 from m21nets.score.pitch import LETTERS_BY_FIFTHS, parse_tpc
 
 ALTERATIONS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
-_MODES = {mode[:3]: mode for mode in CHURCH_MODES} | {"m": "minor", "aeo": "minor", "ion": "major"}
+_MODES = SHORT_MODES | {"m": "minor"}
 _GERMAN_TONICS = {"H": "B", "Es": "Eb", "As": "Ab", "Des": "Db", "Fis": "F#", "Cis": "C#"}
 _SETTING = re.compile(r'([A-Za-z]{2,20})\s*=\s*(?:"([^"]*)"|(\S+))')
 _KEY_SETTING = re.compile(r"(?<!\S)(?!(?:maj|min|dor|phr|lyd|mix|exp)[a-z]*=)[a-z]{2,20}=\S+")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from os.path import isfile, splitext
 from pathlib import Path
@@ -109,6 +109,7 @@ def _megabytes(origin: str) -> int:
     return getattr(_format(origin), "MEGABYTES", MAX_MEGABYTES)
 
 
+@lru_cache(maxsize=16)
 def _format(origin: str) -> ModuleType:
     numbered = NUMBERED.fullmatch(origin)
     suffix = splitext(numbered[1] if numbered else origin)[1].lower()  # noqa: PTH122

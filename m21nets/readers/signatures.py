@@ -1,10 +1,14 @@
 """Keys as files state them."""
 
+from functools import lru_cache
+
 from m21nets.score.key import CHURCH_MODES, Key
 
+SHORT_MODES = {mode[:3]: mode for mode in CHURCH_MODES} | {"aeo": "minor", "ion": "major"}
 _OTHER_NAMES = {"ionian": "major", "aeolian": "minor"}
 
 
+@lru_cache(maxsize=256)
 def key_of_signature(sharps: int, mode: str) -> Key | None:
     """The key with so many sharps in a named mode; a signature alone states no key.
 

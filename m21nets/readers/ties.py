@@ -51,9 +51,8 @@ def merge_ties(
 
     # An arpeggio is tied to its chord across the notes between, and encoders slip by a beat.
     loose: dict[tuple[float, ...], int] = {}
-    for head, is_start in sorted(
-        [(h, False) for h in stops] + [(h, True) for h in starts if stops]
-    ):
+    left = [(head, False) for head in stops] + [(head, True) for head in starts if stops]
+    for head, is_start in sorted(left):
         if is_start:
             loose[begins[head][1:3]] = head
             continue

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count, pairwise
+from typing import TypeAlias
 
 from m21nets.errors import InputError
 from m21nets.readers.barring import Barlines, Metre, checked_metre, quarters_in
 from m21nets.readers.builder import HEAD_FIELDS, Draft, DraftPart, build
 from m21nets.readers.content import Content
+from m21nets.readers.signatures import SHORT_MODES
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.key import Key
 from m21nets.score.limits import MAX_PARTS, check_size
 from m21nets.score.piece import Piece
-from m21nets.score.pitch import midi_of, tpc_of
+from m21nets.score.pitch import midi_of, parse_tpc, tpc_of
 
 _RHYTHM = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
@@ -27,6 +29,8 @@ _OPENING = re.compile(rb"\*\*kern(?<![^\t\r\n\xbf]\*\*kern)(?=[\t\r\n])")
 _LAST_RECORD = re.compile(rb"\*-(?<=[\r\n]\*-)(?:\t+\*-)*[ \t]*[\r\n]")
 _NEXT_PIECE = re.compile(rb"[\r\n](?:\xef\xbb\xbf)?(!!!!SEGMENT|!!!COM|!!!OTL|\*\*)")
 _VOICE_NAMES = {"*Isoprn": "Soprano", "*Ialto": "Alto", "*Itenor": "Tenor", "*Ibass": "Bass"}
+_Head: TypeAlias = tuple[float, int, int, int]
+_MEANINGFUL = re.compile(r"\*(?:[-+*^vxSX]|I[\"sabt]|M[0-9]|clef|[a-gA-G][#-]*:)")
 _PATHS = frozenset(("*^", "*v", "*-", "*x", "*+"))
 
 
@@ -49,34 +53,49 @@ def read(content: Content) -> Piece:
 
 
 @lru_cache(maxsize=1 << 14)
-def _parse_token(token: str) -> tuple[float, tuple[tuple[float, int, int, int], ...]]:
+def _parse_token(token: str) -> tuple[float, tuple[_Head, ...]]:
     """How long a token lasts, and (duration, pitch, tpc, tie) for each of its notes."""
-    texts = [text for text in token.split() if text != "."]
-    stated = [_duration(text) for text in texts]
-    shared = next((duration for duration in stated if duration is not None), None)
-    if shared is None and texts:
-        raise ValueError(f"{token[:40]!r} has no duration")
-    heads = []
-    for text, duration in zip(texts, stated, strict=True):
-        letters = _PITCH.search(text)
-        if letters and "r" not in text and "R" not in text.partition(letters[0])[0]:
-            repeats = len(letters[0])
-            tpc = tpc_of(letters[1], text.count("#") - text.count("-"))
-            pitch = midi_of(tpc, 3 + repeats if letters[1].islower() else 4 - repeats)
-            tie = TIE_START * ("[" in text or "_" in text) + TIE_STOP * ("]" in text or "_" in text)
-            heads.append(((shared or 0.0) if duration is None else duration, pitch, tpc, tie))
-    return min(filter(None, stated), default=0.0), tuple(heads)
+    if " " not in token:
+        return _parse_note(token, None)
+    # A note of a chord may leave out its duration.
+    texts = token.split()
+    shared = next((_parse_note(text, None)[0] for text in texts if _RHYTHM.search(text)), None)
+    notes = [_parse_note(text, shared) for text in texts]
+    length = min((duration for duration, _ in notes if duration), default=0.0)
+    return length, tuple(head for _, heads in notes for head in heads)
 
 
-def _duration(text: str) -> float | None:
+def _parse_note(text: str, duration: float | None) -> tuple[float, tuple[_Head, ...]]:
     if "q" in text or "Q" in text:
-        return 0.0
-    if not (rhythm := _RHYTHM.search(text)):
-        return None
-    dotted = 2 - 0.5 ** text.count(".")
-    if not int(rhythm[1]):  # 0 is a breve, 00 a long
-        return 4.0 * (1 << len(rhythm[1])) * dotted
-    return 4 * int(rhythm[2] or 1) / int(rhythm[1]) * dotted
+        duration = 0.0
+    elif rhythm := _RHYTHM.search(text):
+        duration = _quarters(rhythm[0], text.count("."))
+    elif duration is None:
+        raise ValueError(f"{text[:40]!r} has no duration")
+    name = _PITCH.search(text)
+    if not name or "r" in text or text[name.start() - 1] == "R":  # a rest or a drum
+        return duration, ()
+    pitch, tpc = _pitch(name[0], text.count("#") - text.count("-"))
+    tie = (
+        TIE_START | TIE_STOP
+        if "_" in text
+        else TIE_START * ("[" in text) + TIE_STOP * ("]" in text)
+    )
+    return duration, ((duration, pitch, tpc, tie),)
+
+
+@lru_cache(maxsize=256)
+def _quarters(rhythm: str, dots: int) -> float:
+    reciprocal, _, numerator = rhythm.partition("%")
+    if not int(reciprocal):  # 0 is a breve, 00 a long
+        return 4.0 * (1 << len(reciprocal)) * (2 - 0.5**dots)
+    return 4 * int(numerator or 1) / int(reciprocal) * (2 - 0.5**dots)
+
+
+@lru_cache(maxsize=512)
+def _pitch(letters: str, alteration: int) -> tuple[int, int]:
+    tpc = tpc_of(letters[0], alteration)
+    return midi_of(tpc, 3 + len(letters) if letters.islower() else 4 - len(letters)), tpc
 
 
 @lru_cache(maxsize=256)
@@ -202,6 +221,8 @@ class _Parser:
                     else "this is not Humdrum, which would have **kern here"
                 )
             self.spines = [_Spine(0) for _ in tokens]
+        elif not _MEANINGFUL.search("\t".join(tokens)):
+            return
         if not _PATHS.isdisjoint(tokens):
             self._change_paths(tokens)
         else:
@@ -270,7 +291,7 @@ class _Parser:
 
 @lru_cache(maxsize=256)
 def _parse_key(tonic: str, mode: str) -> Key:
-    return Key.parse(f"{tonic} {mode}")
+    return Key(parse_tpc(tonic), SHORT_MODES.get(mode) or ("minor" if tonic.islower() else "major"))
 
 
 def _join(left: _Spine, right: _Spine) -> _Spine:
