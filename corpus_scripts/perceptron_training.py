@@ -36,3 +36,11 @@ def fit(rows, targets, hidden, *, steps, weights=None, decay=0.01, noise=0.0, ba
     layers[0][:-1] /= spread[:, None]
     layers[0][-1] -= mean @ layers[0][:-1]
     return Perceptron(layers)
+
+
+def committee(members):
+    """One network that gives the mean score of several, each with one hidden layer."""
+    hidden = np.hstack([member.layers[0] for member in members])
+    outputs = np.vstack([member.layers[1][:-1] for member in members])
+    bias = np.sum([member.layers[1][-1] for member in members], axis=0)
+    return Perceptron([hidden, np.vstack([outputs, bias]) / len(members)])

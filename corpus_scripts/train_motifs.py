@@ -14,7 +14,7 @@ import numpy as np
 from corpus_scripts.evaluate_voices import played
 from corpus_scripts.motif_data import Case, all_cases, without
 from corpus_scripts.motif_scores import occurrence_f1, pattern_f1
-from corpus_scripts.perceptron_training import fit
+from corpus_scripts.perceptron_training import committee, fit
 from m21nets.score.perceptron import save_perceptrons
 from m21nets.transitions.motifs import matching
 from m21nets.transitions.motifs.candidates import WEIGHTS, find_occurrences, rate_notes
@@ -22,8 +22,10 @@ from m21nets.transitions.motifs.chords import Chords
 from m21nets.transitions.motifs.melodies import Melodies
 from m21nets.transitions.motifs.ranking import candidate_features
 from m21nets.transitions.motifs.salience import note_features
-from m21nets.transitions.motifs.scanning import scan
+from m21nets.transitions.motifs.scanning import Scanner
+from m21nets.transitions.motifs.comparing import compare
 from m21nets.transitions.motifs.seeds import LONGEST, SHORTEST, Seeds, choose_seeds
+from m21nets.transitions.motifs.subjects import ending_features, solo_opening
 
 # How much one case of each collection counts.
 IMPORTANCE = {
@@ -34,17 +36,20 @@ IMPORTANCE = {
     "tune families": 0.1,
 }
 P = dict(
+    en=0.25,
+    per=4,
+    fw=1,
     nh=(48,),
     ns=3000,
-    nd=0.2,
+    nd=0.8,
     nn=0.2,
     mh=(32,),
     ms=3000,
-    md=0.1,
-    mn=0.1,
-    rh=(32,),
+    md=0.3,
+    mn=0.3,
+    rh=(24,),
     rs=1500,
-    rd=0.5,
+    rd=2.0,
     rn=0.3,
 )
 
@@ -96,9 +101,12 @@ def folds(cases, count):
     return {work: number % count for number, work in enumerate(works)}
 
 
-def _fit(samples, hidden, **settings):
+def _fit(samples, hidden, members=1, **settings):
     rows, targets, weights = map(np.concatenate, zip(*samples, strict=True))
-    return fit(rows, targets, hidden, weights=weights, **settings)
+    fitted = [
+        fit(rows, targets, hidden, weights=weights, seed=n, **settings) for n in range(members)
+    ]
+    return committee(fitted) if members > 1 else fitted[0]
 
 
 def note_samples(example):
@@ -113,19 +121,30 @@ def note_samples(example):
 def match_samples(example, salience, random):
     """Stretches that resemble true occurrences, and whether analysts marked them too."""
     m = example.melodies
+    scanner = Scanner(m, salience)
     for pattern in example.lines.values():
         whole = [p for p in pattern if SHORTEST <= len(p) <= LONGEST and (np.diff(p) == 1).all()]
         whole = [p for p in whole if m.line[p[0]] == m.line[p[-1]]]
         if whole:
-            whole = [whole[i] for i in random.permutation(len(whole))[:4]]
+            whole = [
+                whole[i]
+                for i in random.permutation(len(whole))[
+                    : P["per"] * (3 if example.case.collection == "fugues" else 1)
+                ]
+            ]
             seeds = Seeds(np.array([p[0] for p in whole]), np.array([len(p) for p in whole]))
-            stretches = scan(m, salience, seeds)
-            likeness = matching.compare(m, seeds, stretches)
+            stretches = scanner.scan(seeds)
+            likeness = compare(m, seeds, stretches)
             rows = matching.match_features(m, salience, seeds, stretches, likeness)
             runs = [np.arange(a, b + 1) for a, b in zip(*stretches[2:], strict=True)]
             overlap = occurrence_f1(runs, pattern).max(axis=1)
             others = stretches.first != seeds.first[stretches.seed]
-            share = example.weight / len(whole) / np.sqrt(len(pattern) * len(example.lines))
+            share = (
+                (P["fw"] if example.case.collection == "fugues" else 1)
+                * example.weight
+                / len(whole)
+                / np.sqrt(len(pattern) * len(example.lines))
+            )
             yield rows, np.clip((overlap - 0.4) / 0.5, 0, 1), others * share
 
 
@@ -136,11 +155,12 @@ def as_rows(example, candidates):
     return [runs[low:high] for low, high in zip(edges, edges[1:], strict=False)]
 
 
-def motif_samples(example, salience, networks):
+def motif_samples(example, salience, candidates):
     m, case = example.melodies, example.case
-    candidates = find_occurrences(m, salience, choose_seeds(m, salience), networks)
     truth = [p + case.other_entries * (name == "S") for name, p in case.patterns.items()]
     agreement = pattern_f1(as_rows(example, candidates), truth)
+    if case.collection == "JKU monophonic":  # its long patterns are sections
+        agreement *= [name in example.lines for name in case.patterns]
     if case.collection == "fugues":  # the subject comes before its countersubjects
         agreement *= [1 if name == "S" else 0.7 for name in case.patterns]
     recurs = np.diff(candidates.edges()) > 1
@@ -156,8 +176,27 @@ def fit_matches(samples):
     return _fit(samples, P["mh"], steps=P["ms"], decay=P["md"], noise=P["mn"])
 
 
+def fit_entries(samples):
+    core = [(rows[:, : matching.CORE_FEATURES], *rest) for rows, *rest in samples]
+    return _fit(core, (16,), 3, steps=1000, decay=0.5, noise=0.2)
+
+
+def fit_endings(samples):
+    return _fit(samples, (), steps=600, decay=0.1, noise=P["en"])
+
+
+def ending_samples(example, salience, networks):
+    m = example.melodies
+    if opening := solo_opening(m, 0):
+        seeds = opening.seeds(m, salience)
+        lengths = find_occurrences(m, salience, seeds, networks, subject=True)
+        right = seeds.length == len(min(example.case.patterns["S"], key=min))
+        weights = np.full(len(right), example.weight * right.any())
+        yield ending_features(m, salience, opening, lengths), right, weights
+
+
 def fit_motifs(samples):
-    return _fit(samples, P["rh"], steps=P["rs"], decay=P["rd"], noise=P["rn"])
+    return _fit(samples, P["rh"], 4, steps=P["rs"], decay=P["rd"], noise=P["rn"])
 
 
 def train(cases):
@@ -171,8 +210,18 @@ def train(cases):
     rated = [(e, rate_notes(e.melodies, {"notes": held_out[fold[e.case.work]]})) for e in prepared]
     random = np.random.default_rng(0)
     networks = {"notes": fit_notes(notes)}
-    networks["matches"] = fit_matches([s for pair in rated for s in match_samples(*pair, random)])
-    networks["motifs"] = fit_motifs([motif_samples(*pair, networks) for pair in rated])
+    matches = [list(match_samples(*pair, random)) for pair in rated]
+    fugues = [n for n, example in enumerate(prepared) if example.case.collection == "fugues"]
+    networks["matches"] = fit_matches([sample for samples in matches for sample in samples])
+    networks["entries"] = fit_entries([sample for n in fugues for sample in matches[n]])
+    endings = [sample for n in fugues for sample in ending_samples(*rated[n], networks)]
+    networks["endings"] = fit_endings(endings)
+    samples = []
+    for example, salience in rated:
+        seeds = choose_seeds(example.melodies, salience)
+        candidates = find_occurrences(example.melodies, salience, seeds, networks)
+        samples.append(motif_samples(example, salience, candidates))
+    networks["motifs"] = fit_motifs(samples)
     return networks
 
 

@@ -6,23 +6,28 @@ from typing import TypeAlias
 
 import numpy as np
 
-from m21nets.score.arrays import Floats
+from m21nets.score.arrays import Bools, Floats
 from m21nets.score.perceptron import Perceptron
+from m21nets.transitions.motifs.chords import Chords
+from m21nets.transitions.motifs.sections import Section
 from m21nets.transitions.motifs.matching import (
-    Likeness,
+    CORE_FEATURES,
     accept,
     beyond_doubt,
-    compare,
     match_features,
 )
 from m21nets.transitions.motifs.melodies import Melodies
 from m21nets.transitions.motifs.ranking import Candidates, candidate_features
 from m21nets.transitions.motifs.salience import Salience, note_features
-from m21nets.transitions.motifs.scanning import scan
+from m21nets.transitions.motifs.scanning import Scanner
+from m21nets.transitions.motifs.comparing import Likeness, compare
 from m21nets.transitions.motifs.seeds import Seeds
+from m21nets.transitions.motifs.subjects import answered, ending_features, solo_opening
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-Networks: TypeAlias = Mapping[str, Perceptron]  # "notes", "matches" and "motifs"
+Networks: TypeAlias = Mapping[str, Perceptron]  # by name
+_CELLS_AT_ONCE = 1 << 20  # seeds times places, which bounds the memory
+P = dict(entry=0.5, match=0.4)
 
 
 def _chance(odds: Floats) -> Floats:
@@ -35,16 +40,25 @@ def rate_notes(melodies: Melodies, networks: Networks) -> Salience:
 
 
 def find_occurrences(
-    melodies: Melodies, salience: Salience, seeds: Seeds, networks: Networks
+    melodies: Melodies, salience: Salience, seeds: Seeds, networks: Networks, subject: bool = False
 ) -> Candidates:
-    """Every seed with the places where it recurs."""
-    stretches = scan(melodies, salience, seeds)
+    """Every seed with the places where it recurs; for a `subject`, with its entries."""
+    scanner, size = Scanner(melodies, salience), max(_CELLS_AT_ONCE // len(melodies), 1)
+    batches = (seeds.take(slice(n, n + size)) for n in range(0, len(seeds.first), size))
+    return Candidates.join([_match(scanner, batch, networks, subject) for batch in batches])
+
+
+def _match(scanner: Scanner, seeds: Seeds, networks: Networks, subject: bool) -> Candidates:
+    melodies, salience, stretches = scanner.melodies, scanner.salience, scanner.scan(seeds)
     likeness = compare(melodies, seeds, stretches)
     features = match_features(melodies, salience, seeds, stretches, likeness)
-    chance = _chance(networks["matches"](features))
+    if subject:
+        chance, least = _chance(networks["entries"](features[:, :CORE_FEATURES])), P["entry"]
+    else:
+        chance, least = _chance(networks["matches"](features)), P["match"]
     sure = beyond_doubt(melodies, seeds, stretches, likeness)
     itself = sure & (stretches.first == seeds.first[stretches.seed])
-    kept = accept(stretches, chance + sure + itself, len(melodies))
+    kept = accept(stretches, chance + sure + itself, least, len(melodies))
     likeness = Likeness(*(column[kept] for column in likeness))
     return Candidates(seeds, stretches.take(kept), np.maximum(chance, sure)[kept], likeness)
 
@@ -55,3 +69,40 @@ def rate_candidates(
     """How closely each is expected to agree with a motif that an analyst would mark."""
     scores = _chance(networks["motifs"](candidate_features(melodies, salience, candidates)))
     return np.where(np.diff(candidates.edges()) > 1, scores, 0)
+
+
+def find_subject(
+    melodies: Melodies, salience: Salience, piece: int, networks: Networks
+) -> Candidates | None:
+    """The subject with its entries, if a piece opens as a fugue does."""
+    opening = solo_opening(melodies, piece)
+    if opening is None:
+        return None
+    lengths = find_occurrences(
+        melodies, salience, opening.seeds(melodies, salience), networks, subject=True
+    )
+    imitated = answered(melodies, opening, lengths)
+    if not imitated.any():
+        return None
+    odds = networks["endings"](ending_features(melodies, salience, opening, lengths))
+    return lengths.only(int(np.where(imitated, odds, -np.inf).argmax()))
+
+
+def within_sections(
+    melodies: Melodies, candidates: Candidates, chords: Chords, sections: list[Section]
+) -> Bools:
+    """Whether each candidate comes back only because a section does: once in each, or not at all."""
+    seed, _, first, last = candidates.found
+    middle = (first + last) // 2
+    chord = chords.at(melodies.piece[middle], melodies.row[middle])
+    count = np.bincount(seed)
+    within = np.zeros(len(count), bool)
+    for section in sections:
+        starts, ends = np.transpose(section.spans)
+        span = np.searchsorted(starts, chord, "right") - 1
+        inside = (span >= 0) & (chord <= ends[span])
+        visited = np.unique((seed * len(starts) + span)[inside]) // len(starts)
+        within |= np.bincount(visited, minlength=len(count)) == count
+        fills = inside & (last - first > 0.75 * (ends - starts)[span])
+        within |= 2 * np.bincount(seed, fills) >= count
+    return within

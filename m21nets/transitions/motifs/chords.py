@@ -8,6 +8,7 @@ from m21nets.score.arrays import Floats, Ints
 from m21nets.score.piece import Piece
 from m21nets.score.times import ticks
 from m21nets.score.voices import is_performed
+from m21nets.transitions.motifs.intervals import interval_size, whole_steps
 from m21nets.transitions.suffixes import END, SuffixIndex
 
 _SPREAD = 0.1  # quarter notes within which a player's notes make one chord
@@ -33,6 +34,7 @@ class Chords:
         self.piece: Ints = np.repeat(np.arange(len(pieces)), np.diff(self.edges))
         self.first: Ints = np.concatenate(first)  # each chord's place in `rows`
         self.size: Ints = np.concatenate(self.sizes)
+        self._of_notes: Ints = np.repeat(np.arange(len(self.size)), self.size)
         self.time: Floats = np.concatenate(time)
         self.bass: Ints = np.concatenate(bass)
         text = np.unique(np.concatenate(symbol), return_inverse=True)[1] + 1
@@ -42,6 +44,21 @@ class Chords:
     def notes(self, first: int, last: int) -> Ints:
         """The row numbers of the notes from one chord to another of the same piece."""
         return self.rows[self.piece[first]][self.first[first] : self.first[last] + self.size[last]]
+
+    def pitch_sets(self) -> list[int]:
+        """Each chord as a number with one bit for each of its pitches."""
+        pairs = zip(self.pieces, self.rows, strict=True)
+        pitch = np.concatenate([piece.notes["pitch"][rows] for piece, rows in pairs])
+        sets = [0] * len(self.size)
+        for chord, key in zip(self._of_notes.tolist(), pitch.tolist(), strict=True):
+            sets[chord] |= 1 << key
+        return sets
+
+    def at(self, piece: Ints, row: Ints) -> Ints:
+        """The chord that holds each of some notes."""
+        offsets = np.cumsum([0, *map(len, self.pieces)])
+        rows = np.concatenate([own + start for own, start in zip(self.rows, offsets, strict=False)])
+        return self._of_notes[np.searchsorted(rows, offsets[piece] + row)]
 
     def copies(self) -> list[Floats]:
         """For each row of each piece, how often the passage around it is heard."""
@@ -65,9 +82,10 @@ def _chords(piece: Piece, rows: Ints) -> tuple[Ints, Floats, Ints, Ints]:
     begins = np.diff(onset, prepend=-np.inf) > _SPREAD * performed
     first = np.flatnonzero(begins)
     bass = np.minimum.reduceat(pitch, first)
-    shape = np.add.reduceat(_FINGERPRINTS[pitch - bass[np.cumsum(begins) - 1]], first)
-    shape = shape.astype(np.int64)
-    symbol = (shape * 1_000_003 + np.roll(shape, -1)) * 257 + np.roll(bass, -1) - bass
+    above_bass = whole_steps(interval_size(pitch - bass[np.cumsum(begins) - 1]))
+    shape = np.add.reduceat(_FINGERPRINTS[above_bass], first).astype(np.int64)
+    bass_step = whole_steps(interval_size(np.roll(bass, -1) - bass))
+    symbol = (shape * 1_000_003 + np.roll(shape, -1)) * 257 + bass_step
     if not performed:
         symbol = symbol * 1_000_003 + ticks(np.diff(onset[first], append=0))
     return first, onset[first], bass, symbol

@@ -1,117 +1,154 @@
 """From places in arrays to the results that users see."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.score.arrays import Bools, Floats, Ints
 from m21nets.transitions.motifs.chords import Chords
 from m21nets.transitions.motifs.kinds import kinds_of
-from m21nets.transitions.motifs.melodies import Melodies, ragged_range
+from m21nets.transitions.motifs.melodies import Melodies
+from m21nets.transitions.motifs.ragged import ragged_range
 from m21nets.transitions.motifs.ranking import Candidates
-from m21nets.transitions.motifs.results import Motif, Occurrence
+from m21nets.transitions.motifs.results import KINDS, Motif, Occurrence
 from m21nets.transitions.motifs.sections import Section
+from m21nets.transitions.motifs.seeds import SHORTEST
 
 _NAMED_NOTES = 8
 _MOST_FOLDED = 3
-_SHORTEST_FRAGMENT = 3
+_SURE = 0.7  # the chance above which a varied occurrence may serve as the statement
 
 
-def describe_motif(
-    m: Melodies, candidates: Candidates, scores: Floats, chosen: int, displaced: list[int]
-) -> Motif:
-    """A chosen candidate, with its fragments and the candidates that it displaced."""
-    edges, (firsts, lengths) = candidates.edges(), candidates.seeds
+class _Draft(NamedTuple):
+    """A motif as places: a figure, and the runs of notes that match it."""
 
-    def plain(seed: int) -> tuple[Motif, int]:
+    model: int
+    length: int
+    first: Ints
+    last: Ints
+    sure: Bools
+    score: float
+
+
+def describe_motifs(
+    m: Melodies, candidates: Candidates, scores: Floats, chosen: dict[int, list[int]]
+) -> list[Motif]:
+    """The chosen candidates, each with its fragments and the candidates that it displaced."""
+    edges, seeds, found = candidates.edges(), candidates.seeds, candidates.found
+
+    def draft(seed: int) -> _Draft:
         own = slice(edges[seed], edges[seed + 1])
-        first, last = candidates.found.first[own], candidates.found.last[own]
-        return _motif(m, int(firsts[seed]), int(lengths[seed]), first, last, float(scores[seed]))
+        runs = found.first[own], found.last[own], candidates.chance[own] > _SURE
+        return _Draft(int(seeds.first[seed]), int(seeds.length[seed]), *runs, float(scores[seed]))
 
-    motif, statement = plain(chosen)
-    length = int(lengths[chosen])
-    copies: dict[int, Motif] = {}
-    for seed in displaced:
-        other = int(lengths[seed])
-        if other > 0.6 * length and other != length and len(copies) < _MOST_FOLDED:
-            copies[other] = copies.get(other) or plain(seed)[0]
-    own = slice(edges[chosen], edges[chosen + 1])
-    covered = np.zeros(len(m), bool)
-    sizes = candidates.found.last[own] - candidates.found.first[own]
-    covered[np.repeat(candidates.found.first[own], sizes) + ragged_range(sizes)] = True
-    fragments = _fragments(m, statement, length, covered, motif.score)
-    return replace(motif, fragments=fragments, near_copies=tuple(copies.values()))
-
-
-def _motif(
-    m: Melodies, model: int, length: int, first: Ints, last: Ints, score: float
-) -> tuple[Motif, int]:
-    """A motif, and the place of its statement: the first occurrence that is true to the model."""
-    order = np.lexsort((m.line[first], m.onset[first], m.piece[first]))
-    first, last = first[order], last[order]
-    kinds = kinds_of(m, model, length, first, last)
-    whole = (last - first + 1 == length).tolist()
-    plain = next(i for i, kind in enumerate(kinds) if kind != "varied" and whole[i])
-    statement = int(first[plain])
-    if statement != model:
-        kinds = kinds_of(m, statement, length, first, last)
-    occurrences = tuple(
-        Occurrence(m.pieces[piece], m.row[low : high + 1].copy(), kind)
-        for piece, low, high, kind in zip(
-            m.piece[first].tolist(), first.tolist(), last.tolist(), kinds, strict=True
+    parents = list(map(draft, chosen))
+    motifs, statements = _motifs(m, parents)
+    fragments = [_fragments(m, *pair) for pair in zip(parents, statements, strict=True)]
+    copies = [
+        list(map(draft, _near_copies(seeds.length, parent, displaced)))
+        for parent, displaced in chosen.items()
+    ]
+    drafts = [each for pair in zip(fragments, copies, strict=True) for own in pair for each in own]
+    folded = iter(_motifs(m, drafts)[0])
+    return [
+        replace(
+            motif,
+            fragments=tuple(islice(folded, len(own_fragments))),
+            near_copies=tuple(islice(folded, len(own_copies))),
         )
-    )
-    names = occurrences[plain].piece.note_names(occurrences[plain].notes[:_NAMED_NOTES])
-    label = " ".join(names + ["..."] * (length > _NAMED_NOTES))
-    return Motif(label, score, occurrences, occurrences[plain]), statement
+        for motif, own_fragments, own_copies in zip(motifs, fragments, copies, strict=True)
+    ]
 
 
-def _fragments(
-    m: Melodies, statement: int, length: int, covered: Ints, score: float
-) -> tuple[Motif, ...]:
+def _motifs(m: Melodies, drafts: list[_Draft]) -> tuple[list[Motif], list[int]]:
+    """Motifs, and the place of each statement: the first occurrence that is true to the model."""
+    if not drafts:
+        return [], []
+    models, lengths, firsts, lasts, sures, scores = zip(*drafts, strict=True)
+    owner = np.repeat(np.arange(len(drafts)), list(map(len, firsts)))
+    first, last, sure = map(np.concatenate, (firsts, lasts, sures))
+    order = np.lexsort((m.line[first], m.onset[first], m.piece[first], owner))
+    first, last, sure, length = first[order], last[order], sure[order], np.array(lengths)[owner]
+    varied = kinds_of(m, np.array(models)[owner], length, first, last) == KINDS.index("varied")
+    true = np.flatnonzero((last - first + 1 == length) & (sure | ~varied))
+    statements = true[np.searchsorted(owner[true], np.arange(len(drafts)))]
+    kinds = kinds_of(m, first[statements][owner], length, first, last)
+    columns = (column.tolist() for column in (m.piece[first], first, last, kinds))
+    occurrences = [
+        Occurrence(m.pieces[piece], m.row[low : high + 1].copy(), KINDS[kind])
+        for piece, low, high, kind in zip(*columns, strict=True)
+    ]
+    edges = np.searchsorted(owner, np.arange(len(drafts) + 1)).tolist()
+    motifs = []
+    for number, statement in enumerate(occurrences[index] for index in statements):
+        names = statement.piece.note_names(statement.notes[:_NAMED_NOTES])
+        label = " ".join(names + ["..."] * (lengths[number] > _NAMED_NOTES))
+        own = tuple(occurrences[edges[number] : edges[number + 1]])
+        motifs.append(Motif(label, scores[number], own, statement))
+    return motifs, first[statements].tolist()
+
+
+def _near_copies(lengths: Ints, parent: int, displaced: list[int]) -> list[int]:
+    """The best of the displaced candidates at each of a few lengths near the parent's."""
+    best = {lengths[parent]: parent}
+    for seed in displaced:
+        if 0.6 < lengths[seed] / lengths[parent] < 1.6:
+            best.setdefault(lengths[seed], seed)
+    return list(best.values())[1 : 1 + _MOST_FOLDED]
+
+
+def _fragments(m: Melodies, parent: _Draft, statement: int) -> list[_Draft]:
     """The cells inside a motif that sound most outside its occurrences, no two of them alike."""
-    offset, stop = np.triu_indices(length + 1, _SHORTEST_FRAGMENT)
-    sizes = stop - offset
-    offset, sizes = offset[sizes < length], sizes[sizes < length]
-    if not len(sizes):
-        return ()
-    index = m.figures
+    counts = parent.length + 1 - np.arange(SHORTEST, parent.length)
+    if not len(counts):
+        return []
+    offset, sizes = ragged_range(counts), np.repeat(parent.length + 1 - counts, counts)
+    free, spans, index = np.ones(len(m), bool), parent.last - parent.first, m.figures
+    free[np.repeat(parent.first, spans) + ragged_range(spans)] = False
     cells = index.cells_at(statement + offset, sizes - 1)
-    free = np.append(0, np.cumsum(~covered[index.suffixes]))
-    alone = free[cells.row + cells.occurrences] - free[cells.row]
+    free_rows = np.append(0, free[index.suffixes].cumsum())
+    alone = free_rows[cells.row + cells.occurrences] - free_rows[cells.row]
     worth = np.sqrt(alone) * (sizes - 2)
-    fragments: list[Motif] = []
+    fragments: list[_Draft] = []
     while len(fragments) < _MOST_FOLDED and worth.any():
         best = int(worth.argmax())
         model, size = statement + int(offset[best]), int(sizes[best])
-        first = _apart(index.positions(cells.row[best], cells.occurrences[best]), size)
-        fragments.append(_motif(m, model, size, first, first + size - 1, score * size / length)[0])
+        places = index.positions(cells.row[best], cells.occurrences[best])
+        first = np.fromiter(_apart(places, size), np.intp)
+        if len(first) > 1:
+            score, sure = parent.score * size / parent.length, np.ones(len(first), bool)
+            fragments.append(_Draft(model, size, first, first + size - 1, sure, score))
         shared = np.minimum(offset + sizes, offset[best] + size) - np.maximum(offset, offset[best])
         same_cell = (cells.row == cells.row[best]) & (sizes == size)
         worth[(2 * shared > np.minimum(sizes, size)) | same_cell] = 0
-    return tuple(sorted(fragments, key=lambda fragment: -fragment.score))
+    return sorted(fragments, key=lambda fragment: -fragment.score)
 
 
-def _apart(first: Ints, length: int) -> Ints:
+def _apart(places: Ints, length: int) -> Iterator[int]:
     """Of sorted places, those that do not begin inside the run at the last one taken."""
-    kept = [-length]
-    for place in first.tolist():
-        if place >= kept[-1] + length - 1:
-            kept.append(place)
-    return np.array(kept[1:])
+    free = 0
+    for place in places.tolist():
+        if place >= free:
+            yield place
+            free = place + length - 1
 
 
 def describe_section(chords: Chords, section: Section) -> Motif:
     """A section, named by the bars in which it is first heard."""
-    model, model_last = section.spans[0]
-    symbols = chords.index.text
+    runs = [(chords.pieces[chords.piece[span[0]]], chords.notes(*span)) for span in section.spans]
+    pitches = [np.sort(piece.notes["pitch"][rows]) for piece, rows in runs]
+    symbols = [chords.index.text[first:last] for first, last in section.spans]
     occurrences = []
-    for first, last in section.spans:
+    for (piece, rows), pitch, own in zip(runs, pitches, symbols, strict=True):
         kind = "varied"
-        if np.array_equal(symbols[first:last], symbols[model:model_last]):
-            kind = "exact" if chords.bass[first] == chords.bass[model] else "transposed"
-        piece = chords.pieces[chords.piece[first]]
-        occurrences.append(Occurrence(piece, chords.notes(first, last).copy(), kind))
+        if np.array_equal(own, symbols[0]) and len(pitch) == len(pitches[0]):
+            shifts = pitch - pitches[0]
+            kind = "exact" if not shifts.any() else "transposed" if shifts.all() else "varied"
+        occurrences.append(Occurrence(piece, rows.copy(), kind))
     statement = occurrences[0]
     label = f"bars {statement.bar}-{statement.last_bar}"
-    return Motif(label, float(min(section.share, 1)), tuple(occurrences), statement)
+    inner = tuple(describe_section(chords, shorter) for shorter in section.inner)
+    return Motif(label, float(min(section.share, 1)), tuple(occurrences), statement, inner)

@@ -1,106 +1,18 @@
-"""A close comparison of each stretch with its seed, to decide which are occurrences."""
-
-from typing import NamedTuple
+"""Deciding which of the stretches that resemble a seed are occurrences of it."""
 
 import numpy as np
 
 from m21nets.score.arrays import Bools, Floats, Ints
 from m21nets.score.perceptron import feature_rows
-from m21nets.transitions.motifs.melodies import Melodies, interval_size, ragged_range, window_sums
+from m21nets.transitions.motifs.comparing import Likeness
+from m21nets.transitions.motifs.melodies import Melodies
+from m21nets.transitions.motifs.ragged import window_sums
 from m21nets.transitions.motifs.salience import Salience
-from m21nets.transitions.motifs.scanning import (
-    INVERTED,
-    RETROGRADE,
-    UPRIGHT,
-    Stretches,
-    nearest_place,
-)
+from m21nets.transitions.motifs.scanning import INVERTED, RETROGRADE, UPRIGHT, Stretches
 from m21nets.transitions.motifs.seeds import Seeds
 
+CORE_FEATURES = 41
 _SURE_BITS = 6  # a copy is beyond doubt if chance would give it once in 2**6 such pieces
-P = dict(least=0.4)
-
-
-class Likeness(NamedTuple):
-    """How each stretch agrees with its seed. Most fields are shares of the seed's intervals."""
-
-    semitones: Floats
-    sizes: Floats
-    near_sizes: Floats
-    contour: Floats
-    rhythm: Floats
-    scaled_rhythm: Floats  # once the two are brought to the same length
-    size_and_rhythm: Floats
-    articulation: Floats
-    outline: Floats  # notes that keep their distance from the seed's
-    head: Floats
-    tail: Floats
-    first_size: Floats
-    last_size: Floats
-    first_rhythm: Floats
-    last_rhythm: Floats
-    same_bits: Floats  # the information in the intervals that agree
-    other_bits: Floats
-    stretch: Floats  # the logarithm of the ratio of their lengths in time
-
-
-def compare(m: Melodies, seeds: Seeds, stretches: Stretches) -> Likeness:
-    """Pair each note of the seed with one of the stretch: in order, or by time if counts differ."""
-    seed, form, first, last = stretches
-    origin, length = seeds.first[seed], seeds.length[seed]
-    count, starts = length - 1, np.cumsum(length) - length
-    ends = starts + count
-    pair, step = np.repeat(np.arange(len(seed)), length), ragged_range(length)
-    backwards = (form >= RETROGRADE)[pair]
-    model = origin[pair] + np.where(backwards, count[pair] - step, step)
-    scale = (m.clock[last] - m.clock[first]) / (m.clock[origin + count] - m.clock[origin])
-    place = first[pair] + step
-    timed = np.flatnonzero((last - first != count)[pair])
-    own = pair[timed]
-    due = m.clock[first[own]] + (m.clock[model[timed]] - m.clock[origin[own]]) * scale[own]
-    place[timed] = nearest_place(m, due, first[own], last[own])
-
-    def total(values: Floats | Bools) -> Floats:
-        values = values.astype(np.float32)
-        values[ends] = 0  # the last note of a stretch has no interval
-        return np.add.reduceat(values, starts)
-
-    model_pitch, pitch = m.pitch[model], m.pitch[place]
-    mirror = (1 - 2 * (form % 2))[pair]
-    wanted, heard = np.diff(model_pitch, append=0) * mirror, np.diff(pitch, append=0)
-    off = np.abs(interval_size(wanted) - interval_size(heard))
-    size = off <= 1
-    # Backwards, a note keeps its own length, so the time to the next is that of the model's note.
-    model_time, time = m.step[model], np.diff(m.clock[place], append=0)
-    slack = (0.02 + 0.3 * m.performed[first])[pair] * model_time
-    rhythm = np.abs(time - model_time) < slack
-    scaled = np.abs(time / scale[pair] - model_time) < slack
-    distance = pitch - model_pitch * mirror
-    centre = np.add.reduceat(distance, starts) / length
-    bits = m.bits[model - backwards]
-    third = (count + 2) // 3
-    agreed = size * 0.5 + rhythm * 0.5
-    same_bits = total(bits * size)
-    return Likeness(
-        total(wanted == heard) / count,
-        total(size) / count,
-        total(off <= 2) / count,
-        total(np.sign(wanted) == np.sign(heard)) / count,
-        total(rhythm) / count,
-        total(scaled) / count,
-        total(size & rhythm) / count,
-        total(np.abs(m.duration[place] - m.duration[model]) < slack) / count,
-        total(np.abs(distance - centre[pair]) < 1.6) / count,
-        window_sums(agreed, starts, third) / third,
-        window_sums(agreed, ends - third, third) / third,
-        size[starts],
-        size[ends - 1],
-        rhythm[starts],
-        rhythm[ends - 1],
-        same_bits,
-        total(bits) - same_bits,
-        np.log2(scale),
-    )
 
 
 def span_features(m: Melodies, salience: Salience, first: Ints, last: Ints) -> list[Floats]:
@@ -120,12 +32,13 @@ def span_features(m: Melodies, salience: Salience, first: Ints, last: Ints) -> l
 def match_features(
     m: Melodies, salience: Salience, seeds: Seeds, stretches: Stretches, likeness: Likeness
 ) -> Floats:
-    """One row for each stretch."""
+    """One row for each stretch. The first `CORE_FEATURES` say nothing of texture or context."""
     seed, form, first, last = stretches
     seed_last = seeds.first + seeds.length - 1
     origin, final, length = seeds.first[seed], seed_last[seed], seeds.length[seed]
     own = span_features(m, salience, first, last)
     model = [column[seed] for column in span_features(m, salience, seeds.first, seed_last)]
+    apart = [np.abs(here - there) for here, there in zip(own[2:], model[2:], strict=True)]
     shift = m.pitch[first] - m.pitch[origin]
     # A resemblance means less where many other stretches resemble the seed as closely.
     merit = np.rint(8 * (likeness.sizes + likeness.rhythm + likeness.contour)).astype(np.intp)
@@ -133,8 +46,8 @@ def match_features(
     rivals = cells.reshape(-1, 25).cumsum(axis=1)[seed, 24 - merit]
 
     def in_step(phase: Floats, times: int) -> list[Bools]:
-        pairs = (first, origin), (last, final)
-        return [np.abs(((phase[a] - phase[b]) * times + 0.5) % 1 - 0.5) < 0.01 for a, b in pairs]
+        gaps = (phase[first] - phase[origin]) * times, (phase[last] - phase[final]) * times
+        return [np.abs(gap - np.rint(gap)) < 0.01 for gap in gaps]
 
     def ratio(values: Floats, here: Ints, there: Ints) -> Floats:
         return np.minimum(np.abs(np.log2(values[here] / values[there])), 2)
@@ -143,21 +56,24 @@ def match_features(
         [
             *likeness[:-3],
             np.log1p(likeness.same_bits),
-            np.log1p(np.maximum(likeness.other_bits, 0)),
+            np.log1p(likeness.other_bits),
             np.minimum(np.abs(likeness.stretch), 1.5),
-            np.abs(np.abs(likeness.stretch) - 1) < 0.1,
-            np.log(length),
             np.log((last - first + 1) / length),
             last - first + 1 == length,
             form == INVERTED,
             form >= RETROGRADE,
             np.log1p(rivals),
-            *own,
-            *model,
-            *(np.abs(here - there) for here, there in zip(own[2:], model[2:], strict=True)),
+            *own[:4],
+            *apart[:2],
             *in_step(m.into_bar, 1),
             *in_step(m.into_bar, 2),
             *in_step(m.into_beat, 1),
+            m.performed[first],
+            # The core features end here.
+            np.log(length),
+            *own[4:],
+            *model,
+            *apart[2:],
             ratio(m.duration, last, final),
             ratio(m.step, last, final),
             ratio(m.step, first - 1, origin - 1),
@@ -167,31 +83,32 @@ def match_features(
             np.minimum(np.abs(shift), 36),
             m.part[first] == m.part[origin],
             np.log1p(np.abs(m.elapsed[first] - m.elapsed[origin])),
-            1 / (1 + m.elapsed[origin]),
             np.log((m.clock[final] - m.clock[origin]) / m.bar_length[origin]),
             m.homophony[first],
-            m.performed[first],
         ]
     )
 
 
 def beyond_doubt(m: Melodies, seeds: Seeds, stretches: Stretches, likeness: Likeness) -> Bools:
     """The seeds themselves, and strict copies, in any form, of those too unusual for chance."""
-    seed, form, first, last = stretches
+    seed, _, first, last = stretches
     same_count = last - first + 1 == seeds.length[seed]
     rhythmic = np.maximum(likeness.scaled_rhythm, likeness.rhythm) == 1
     surplus = likeness.same_bits - np.log2(len(m))
-    copy = (likeness.sizes == 1) & (surplus > np.where(rhythmic, _SURE_BITS, 2 * _SURE_BITS))
+    strict = likeness.sizes == 1
+    # A tonal answer bends an interval or two by a step.
+    bent = (likeness.near_sizes == 1) & (likeness.sizes >= 0.75) & rhythmic
+    copy = (strict | bent) & (surplus > _SURE_BITS * np.where(strict & rhythmic, 1, 2))
     sure: Bools = same_count & (copy | (first == seeds.first[seed]))
     return sure
 
 
-def accept(stretches: Stretches, chance: Floats, places: int) -> Ints:
+def accept(stretches: Stretches, chance: Floats, least: float, places: int) -> Ints:
     """The likely stretches, less those that overlap a likelier one of the same seed.
 
     One may begin on the note on which another ends.
     """
-    likely = np.flatnonzero(chance > P["least"])
+    likely = np.flatnonzero(chance > least)
     likely = likely[np.lexsort((-chance[likely], stretches.seed[likely]))]
     accepted, current, taken = [], -1, bytearray()
     seeds, _, firsts, lasts = (column.tolist() for column in stretches.take(likely))

@@ -4,32 +4,19 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from m21nets.score.arrays import Floats, Ints, Table
+from m21nets.score.arrays import Bools, Floats, Ints, Table
 from m21nets.score.bars import bar_indexes, beat_lengths, metrical_strength
 from m21nets.score.piece import Piece
 from m21nets.score.voices import is_performed
 from m21nets.transitions.motifs.chords import Chords
+from m21nets.transitions.motifs.intervals import interval_size, whole_steps
 from m21nets.transitions.motifs.metre import working_bars
+from m21nets.transitions.motifs.ragged import ragged_range
 from m21nets.transitions.suffixes import END, SuffixIndex
 
-# Intervals are measured in half steps of the staff, judged from their semitones alone, so that
-# spelling plays no part: 2 for any second, 4 for any third, 7 for the tritone between 6 and 8.
-_OCTAVE = np.array([0, 2, 2, 4, 4, 6, 7, 8, 10, 10, 12, 12])
-WIDEST = 28  # two octaves; wider leaps count as this
-_SIZES = np.minimum(_OCTAVE[np.arange(128) % 12] + 14 * (np.arange(128) // 12), WIDEST)
+WIDEST = 28  # the size of two octaves; wider leaps count as this
 RHYTHMS = 41  # classes of the time from one note to the next, four to each doubling
-
-
-def interval_size(semitones: Ints) -> Ints:
-    """Signed half steps of the staff.
-
-    >>> interval_size(np.array([1, 2, -3, -4, 6, 12])).tolist()
-    [2, 2, -4, -4, 7, 14]
-    """
-    sizes: Ints = np.sign(semitones) * _SIZES[np.abs(semitones)]
-    return sizes
 
 
 class Melodies:
@@ -42,8 +29,7 @@ class Melodies:
         self.piece: Ints = np.repeat(np.arange(len(tables)), [len(t["row"]) for t in tables])
         self.row: Ints = column["row"]
         self.pitch: Ints = column["pitch"].astype(np.int64)
-        self.staff_line: Ints = (7 * self.pitch - column["tpc"]) // 12
-        self.spelled: Floats = column["spelled"]
+        self.spelled: Bools = column["spelled"]
         self.part: Ints = column["part"]
         self.onset: Floats = column["onset"]
         self.duration: Floats = column["duration"]
@@ -60,7 +46,7 @@ class Melodies:
         self.doubled: Floats = column["doubled"]  # 1 under its octave, -1 over it
         self.height: Floats = column["height"]  # octaves above the middle of the piece
         self.weight: Floats = 1 / column["copies"]  # less in a passage that is heard again
-        self.performed: Floats = column["performed"]
+        self.performed: Bools = column["performed"]
         self.homophony: Floats = column["homophony"]  # how much of the piece moves in chords
         self.breadth: Floats = column["breadth"]  # the logarithm of the piece's distinct music
 
@@ -70,7 +56,9 @@ class Melodies:
         self.behind: Ints = lengths[self.line] - self.room
         last = self.room == 1
         self.semitones: Ints = np.where(last, 0, np.diff(self.pitch, append=0))
-        self.interval: Ints = interval_size(self.semitones)
+        self.interval: Ints = interval_size(self.semitones).clip(-WIDEST, WIDEST).astype(np.int64)
+        # Steps of the staff, which mean something only where the notes are spelled.
+        self.written: Ints = (7 * self.semitones - np.diff(column["tpc"], append=0)) // 12
         after_last = self.duration + 2 * self.bar_length
         self.step: Floats = np.where(last, after_last, np.diff(self.onset, append=0))  # in time
         self.clock: Floats = np.cumsum(self.step) - self.step  # rises through all the lines
@@ -80,9 +68,13 @@ class Melodies:
     def __len__(self) -> int:
         return len(self.row)
 
+    def nearest(self, clock: Floats, low: Ints, high: Ints) -> Ints:
+        """The place from `low` to `high` whose note begins nearest to each time on the `clock`."""
+        places: Ints = np.searchsorted(self.clock + self.step / 2, clock).clip(low, high)
+        return places
+
     def _text(self, interval: Ints, rhythm: Ints | int = 0) -> Ints:
-        # A tritone is filed with the fifths.
-        steps = np.sign(interval) * ((np.abs(interval) + 1) // 2) + WIDEST // 2
+        steps = whole_steps(interval) + WIDEST // 2
         return np.where(self.room == 1, END, 1 + steps + (WIDEST + 1) * rhythm)
 
     @cached_property
@@ -107,13 +99,6 @@ class Melodies:
         plain = (alone[symbol] - self.weight + 4) / (alone.sum() + 48)
         bits: Floats = -np.log2((pairs[pair] - self.weight + 20 * plain) / (alone[before] + 20))
         return bits
-
-
-def window_sums(values: NDArray[np.generic], first: Ints, count: Ints | int) -> Floats:
-    """The sum of `count` values from each place in `first`."""
-    totals = np.append(0.0, np.cumsum(values, dtype=np.float64))
-    sums: Floats = totals[first + count] - totals[first]
-    return sums
 
 
 def _describe(piece: Piece, copies: Floats) -> dict[str, Table]:
@@ -142,9 +127,12 @@ def _describe(piece: Piece, copies: Floats) -> dict[str, Table]:
     }
     whole = {
         "unit": unit,
-        "spelled": float(piece.spelled),
-        "performed": float(performed),
-        "homophony": _homophony(moment, end, piece.notes["part"][rows]),
+        "spelled": piece.spelled,
+        "performed": performed,
+        "homophony": _homophony(
+            moment,
+            end,
+        ),
         "breadth": np.log((1 / copies[rows]).sum()),
     }
     columns["elapsed"] = (onset - times[0]) / columns["bar_length"]
@@ -184,16 +172,7 @@ def _surroundings(moment: Ints, stop: Ints, pitch: Ints) -> tuple[Ints, Ints, Fl
     return top - over, under - bottom, higher.astype(float) - lower
 
 
-def _homophony(moment: Ints, end: Floats, part: Ints) -> float:
+def _homophony(moment: Ints, end: Floats) -> float:
     """The share of notes that begin and end with another: low in a fugue, high in a sonata."""
     order = np.lexsort((end, moment))
-    return float(((np.diff(moment[order]) == 0) & (np.diff(end[order]) == 0)).sum() / len(part))
-
-
-def ragged_range(lengths: Ints) -> Ints:
-    """
-    >>> ragged_range(np.array([2, 3])).tolist()
-    [0, 1, 0, 1, 2]
-    """
-    steps: Ints = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    return steps
+    return float(((np.diff(moment[order]) == 0) & (np.diff(end[order]) == 0)).sum() / len(end))

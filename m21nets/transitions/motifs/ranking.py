@@ -1,18 +1,21 @@
 """Rating each seed with its occurrences as a motif, and choosing a short list."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from m21nets.score.arrays import Floats, Ints
 from m21nets.score.perceptron import feature_rows
-from m21nets.transitions.motifs.matching import Likeness, span_features
-from m21nets.transitions.motifs.melodies import Melodies, ragged_range, window_sums
+from m21nets.transitions.motifs.comparing import Likeness
+from m21nets.transitions.motifs.matching import span_features
+from m21nets.transitions.motifs.melodies import Melodies
+from m21nets.transitions.motifs.ragged import ragged_range, window_sums
 from m21nets.transitions.motifs.salience import Salience
 from m21nets.transitions.motifs.scanning import Stretches
 from m21nets.transitions.motifs.seeds import Seeds
 
-P = dict(floor=0.2, rel=0.3, overlap=0.3)
+P = dict(floor=0.2, overlap=0.3, c=250, min=3)
 
 
 class Candidates(NamedTuple):
@@ -26,6 +29,29 @@ class Candidates(NamedTuple):
     def edges(self) -> Ints:
         """Seed `i` has the stretches from ``edges[i]`` up to ``edges[i + 1]``."""
         return np.searchsorted(self.found.seed, np.arange(len(self.seeds.first) + 1))
+
+    def only(self, seed: int) -> "Candidates":
+        """One of these candidates."""
+        own = np.flatnonzero(self.found.seed == seed)
+        return Candidates(
+            self.seeds.take(slice(seed, seed + 1)),
+            self.found.take(own)._replace(seed=np.zeros(len(own), np.intp)),
+            self.chance[own],
+            Likeness(*(column[own] for column in self.likeness)),
+        )
+
+    @staticmethod
+    def join(groups: Sequence["Candidates"]) -> "Candidates":
+        """Several groups as one."""
+        seeds, found, chance, likeness = zip(*groups, strict=True)
+        offsets = np.cumsum([0, *(len(own.first) for own in seeds)])
+        shifted = [own._replace(seed=own.seed + n) for own, n in zip(found, offsets, strict=False)]
+        return Candidates(
+            Seeds(*np.hstack(seeds)),
+            Stretches(*np.hstack(shifted)),
+            np.hstack(chance),
+            Likeness(*np.hstack(likeness)),
+        )
 
     def places(self) -> list[Ints]:
         """For each seed, the places of all the notes of its occurrences."""
@@ -109,22 +135,28 @@ def candidate_features(m: Melodies, salience: Salience, candidates: Candidates) 
     )
 
 
+def usual_count(notes: int) -> int:
+    """How many motifs to list for so many notes of distinct music."""
+    return min(max(round(notes / P["c"]), P["min"]), 12)
+
+
 def shortlist(
-    places: list[Ints], scores: Floats, total: int, most: int | None
+    places: list[Ints], scores: Floats, most: int, to_the_end: bool = False
 ) -> dict[int, list[int]]:
-    """The best candidates that cover different notes, each with the others that it displaces."""
-    owner = np.full(total, -1)
+    """The best candidates that cover different notes, each with the others that it displaces.
+
+    After the first, weak ones are left out, unless the list is to go on `to_the_end`.
+    """
+    owner = np.full(max(own.max() for own in places) + 1, -1)
     chosen: dict[int, list[int]] = {}
-    least = 0 if most else max(P["floor"], P["rel"] * scores.max())
     for candidate in np.argsort(-scores, kind="stable").tolist():
-        score = scores[candidate]
-        if score <= 0 or (chosen and score < least):
+        if scores[candidate] <= (0 if to_the_end or not chosen else P["floor"]):
             break
         owners = owner[places[candidate]]
         taken = owners[owners >= 0]
         if len(taken) > P["overlap"] * len(owners):
             chosen[int(np.bincount(taken).argmax())].append(candidate)
-        elif len(chosen) != most:
+        elif len(chosen) < most:
             chosen[candidate] = []
             owner[places[candidate][owners < 0]] = candidate
     return chosen

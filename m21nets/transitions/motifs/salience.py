@@ -6,7 +6,8 @@ import numpy as np
 
 from m21nets.score.arrays import Floats, Ints
 from m21nets.score.perceptron import feature_rows
-from m21nets.transitions.motifs.melodies import Melodies, window_sums
+from m21nets.transitions.motifs.melodies import Melodies
+from m21nets.transitions.motifs.ragged import window_sums
 from m21nets.transitions.suffixes import SuffixIndex
 
 

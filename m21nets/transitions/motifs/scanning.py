@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from m21nets.score.arrays import Floats, Ints
 from m21nets.transitions.motifs.melodies import RHYTHMS, WIDEST, Melodies
+from m21nets.transitions.motifs.ragged import ranks
 from m21nets.transitions.motifs.salience import Salience
 from m21nets.transitions.motifs.seeds import LONGEST, Seeds
 
@@ -15,6 +16,8 @@ UPRIGHT, INVERTED, RETROGRADE, RETROGRADE_INVERTED = range(4)
 _SAME_SIZE, _SAME_DIRECTION, _SAME_RHYTHM = 2, 1, 2
 _FULL_PITCH = _SAME_SIZE + _SAME_DIRECTION
 _FULL = _FULL_PITCH + _SAME_RHYTHM
+_SHORTEST_RETROGRADE = 5  # notes; a shorter figure turns up backwards by chance
+P = dict(a=0.45, b=0.9, u=24, v=3)
 
 
 class Stretches(NamedTuple):
@@ -30,85 +33,97 @@ class Stretches(NamedTuple):
         return Stretches(*(column[which] for column in self))
 
 
-def scan(melodies: Melodies, salience: Salience, seeds: Seeds) -> Stretches:
-    """Compare each seed, note for note, with every place, and keep the best of each neighbourhood.
+class Scanner:
+    """Compares seeds, note for note, with every place of some melodies."""
 
-    Where notes were added or dropped, only the head or the tail lines up. So each hit is also
-    tried with the length in time of its seed, from its first note and back from its last.
-    """
-    m, total = melodies, len(melodies)
-    pitch_points, rhythm_points = _point_tables(m)
-    edges = (
-        (salience.begins.clip(-6, 0) / 6).astype("f4"),
-        (salience.ends.clip(-6, 0) / 6).astype("f4"),
-    )
-    hits: list[tuple[Ints, Ints, Ints]] = []
-    for seed, (first, length) in enumerate(zip(*(c.tolist() for c in seeds), strict=True)):
-        count, starts = length - 1, total - length + 1
-        steps, own = np.arange(count), m.interval[first : first + count]
-        forms = np.array([own, -own, -own[::-1], own[::-1]] if length > 4 else [own, -own])
-        points = pitch_points[forms + WIDEST, steps, :starts].sum(axis=1, dtype=np.uint8)
-        rhythm = rhythm_points[m.rhythm[first : first + count], steps, :starts]
-        rhythm = rhythm.sum(axis=0, dtype=np.uint8)
-        plain = np.maximum(points[UPRIGHT], points[INVERTED]) + rhythm
-        whole = points.max(axis=0) == _FULL_PITCH * count  # in any form and any rhythm
-        least = _FULL * (0.45 * count + 0.9)
-        places = np.flatnonzero(((plain >= least) | whole) & (m.room[:starts] >= length))
-        points, whole = points[:, places], whole[places]
-        form = np.where(whole, points.argmax(axis=0), points[INVERTED] > points[UPRIGHT] + 1)
-        merit = np.maximum(plain[places], whole * (_FULL - 0.5) * count) - 2 * (form > 0)
-        merit += 3 * (edges[0][places] + edges[1][places + count]) + 99 * (places == first)
-        kept = _best_of_blocks(places // max(length // 2, 1), merit, 24 + total // (6 * length))
-        hits.append((np.full(len(kept), seed), form[kept], places[kept]))
-    seed_of, form, first = map(np.concatenate, zip(*hits, strict=True))
-    return _with_timed_versions(
-        m, seeds, Stretches(seed_of, form, first, first + seeds.length[seed_of] - 1)
-    )
+    def __init__(self, melodies: Melodies, salience: Salience) -> None:
+        self.melodies, self.salience = melodies, salience
+        sizes, classes = np.arange(-WIDEST, WIDEST + 1), np.arange(RHYTHMS)
+        pitch = _SAME_SIZE * (np.abs(sizes[:, None] - sizes) <= 1)
+        pitch += _SAME_DIRECTION * (np.sign(sizes[:, None]) == np.sign(sizes))
+        apart = np.abs(classes[:, None] - classes)
+        rhythm = _SAME_RHYTHM * np.hstack([apart == 0, apart <= 2])  # in a score, in a performance
+        self._pitch = _shifted(pitch, melodies.interval + WIDEST)
+        self._rhythm = _shifted(rhythm, melodies.rhythm + RHYTHMS * melodies.performed)
 
+    def scan(self, seeds: Seeds) -> Stretches:
+        """The best hit in each neighbourhood, for each seed.
 
-def _point_tables(m: Melodies) -> tuple[Ints, Ints]:
-    """At [symbol, j, place], the points for that symbol as interval j of a figure at that place."""
-    sizes, classes = np.arange(-WIDEST, WIDEST + 1), np.arange(RHYTHMS)
-    pitch = _SAME_SIZE * (np.abs(sizes[:, None] - sizes) <= 1)
-    pitch += _SAME_DIRECTION * (np.sign(sizes[:, None]) == np.sign(sizes))
-    apart = np.abs(classes[:, None] - classes)
-    rhythm = _SAME_RHYTHM * np.hstack([apart == 0, apart <= 2])  # for scores, for performances
-    columns = m.interval + WIDEST, m.rhythm + RHYTHMS * m.performed.astype(np.intp)
-    first, second = (
-        sliding_window_view(
-            table.astype(np.uint8).take(np.append(column, [0] * LONGEST), axis=1), len(m), axis=1
+        Where notes were added or dropped, only the head or the tail lines up. So each hit is also
+        tried with the length in time of its seed, from its first note and back from its last.
+        """
+        m = self.melodies
+        pitch, rhythm = self._points(seeds)
+        counts = seeds.length[:, None] - 1
+        full, forwards = _FULL_PITCH * counts, pitch[:, :RETROGRADE].max(axis=1)
+        # Enough in pitch and rhythm together; or most of the pitches; or all of them, backwards.
+        close = forwards >= (0.75 * full + _FULL_PITCH).astype(np.uint8)
+        whole = pitch.max(axis=1) == full.astype(np.uint8)
+        enough = forwards + rhythm >= np.ceil(_FULL * (P["a"] * counts + P["b"])).astype(np.uint8)
+        seed, first = np.nonzero(enough | close | whole)
+        fits = m.room[first] >= seeds.length[seed]
+        seed, first = seed[fits], first[fits]
+        count, points, is_whole = counts[seed, 0], pitch[seed, :, first], whole[seed, first]
+        inverted = points[:, INVERTED] > points[:, UPRIGHT] + 1
+        form = np.where(is_whole, points.argmax(axis=1), inverted)
+        assured = _FULL * count * np.maximum(0.9 * is_whole, 0.8 * close[seed, first])
+        merit = np.maximum(forwards[seed, first] + rhythm[seed, first], assured) - 2 * (form > 0)
+        edges = self.salience.begins[first].clip(-6, 0) + self.salience.ends[first + count].clip(
+            -6, 0
         )
-        for table, column in zip((pitch, rhythm), columns, strict=True)
+        merit += edges / 2 + 99 * (first == seeds.first[seed])
+        hits = Stretches(seed, form, first, first + count)
+        return _with_timed_versions(m, seeds, hits.take(_best_hits(hits, merit, len(m))))
+
+    def _points(self, seeds: Seeds) -> tuple[Ints, Ints]:
+        """Points for pitch by seed, form and place, and for rhythm by seed and place."""
+        m = self.melodies
+        pitch = np.zeros((len(seeds.first), 4, len(m)), np.uint8)
+        rhythm = np.zeros((len(seeds.first), len(m)), np.uint8)
+        rows = WIDEST + m.interval * np.array([[1], [-1]])  # upright and inverted
+        for seed, (first, length) in enumerate(np.transpose(seeds).tolist()):
+            own, steps = slice(first, first + length - 1), np.arange(length - 1)
+            forms = rows[:, own]
+            if length >= _SHORTEST_RETROGRADE:
+                forms = np.concatenate([forms, forms[::-1, ::-1]])
+            np.add.reduce(self._pitch[forms, steps], axis=1, out=pitch[seed, : len(forms)])
+            np.add.reduce(self._rhythm[m.rhythm[own], steps], axis=0, out=rhythm[seed])
+        return pitch, rhythm
+
+
+def _shifted(points: Ints, symbols: Ints) -> Ints:
+    """At [symbol, j, place], the points for that symbol as interval j of a figure at that place."""
+    table = points.astype(np.uint8).take(np.append(symbols, [0] * LONGEST), axis=1)
+    return sliding_window_view(table, len(symbols), axis=1)
+
+
+def _best_hits(hits: Stretches, merit: Floats, places: int) -> Ints:
+    """The best hit in each half length of a seed; of those, the best few and the near perfect."""
+    length = hits.last - hits.first + 1
+    opens = np.diff(hits.seed * places + hits.first // (length // 2), prepend=-1) > 0
+    block = opens.cumsum() - 1
+    best = np.flatnonzero(merit == np.maximum.reduceat(merit, np.flatnonzero(opens))[block])
+    best = best[np.diff(block[best], prepend=-1) > 0]
+    best = best[np.lexsort((-merit[best], hits.seed[best]))]
+    rank, length = ranks(hits.seed[best]), length[best]
+    runner_up = merit[best][
+        np.arange(len(best)) - rank + (rank > 0)
+    ]  # the first is the seed itself
+    return np.sort(
+        best[(rank < P["u"] + places // (P["v"] * length)) | (merit[best] >= runner_up - 3)]
     )
-    return first, second
-
-
-def _best_of_blocks(block: Ints, merit: Floats, usual: int) -> Ints:
-    """The best hit of each block: the `usual` best of those, and all that are nearly perfect."""
-    order = np.lexsort((-merit, block))
-    best = order[np.diff(block[order], prepend=-1) > 0]
-    if len(best) > usual:
-        ranked = np.sort(merit[best])
-        best = best[merit[best] >= min(ranked[-usual], ranked[-2] - 3)]
-    return best
 
 
 def _with_timed_versions(m: Melodies, seeds: Seeds, rigid: Stretches) -> Stretches:
     span = (m.clock[seeds.first + seeds.length - 1] - m.clock[seeds.first])[rigid.seed]
     differs = np.abs(m.clock[rigid.last] - m.clock[rigid.first] - span) > 1e-3
-    which = np.flatnonzero(differs & (rigid.form < RETROGRADE) & (m.performed[rigid.first] == 0))
-    seed, form, first, last = rigid.take(which)
-    by_head = nearest_place(m, m.clock[first] + span[which], first + 1, first + m.room[first] - 1)
-    by_tail = nearest_place(m, m.clock[last] - span[which], last - m.behind[last], last - 1)
+    which = np.flatnonzero(differs & (rigid.form < RETROGRADE) & ~m.performed[rigid.first])
+    (seed, form, first, last), span = rigid.take(which), span[which]
+    by_head = m.nearest(m.clock[first] + span, first + 1, first + m.room[first] - 1)
+    by_tail = m.nearest(m.clock[last] - span, last - m.behind[last], last - 1)
     timed = (seed, form, first, by_head), (seed, form, by_tail, last)
     every = Stretches(*map(np.concatenate, zip(rigid, *timed, strict=True)))
-    extent = every.last - every.first
-    usable = np.flatnonzero(extent < 2 * seeds.length[every.seed])
-    key = (every.seed * len(m) + every.first) * 2 * LONGEST + extent
+    notes, length = every.last - every.first + 1, seeds.length[every.seed]
+    usable = np.flatnonzero((2 * notes <= 3 * length + 2) & (3 * notes >= 2 * length))
+    key = (every.seed * len(m) + every.first) * 2 * LONGEST + notes
     return every.take(usable[np.unique(key[usable], return_index=True)[1]])
-
-
-def nearest_place(m: Melodies, clock: Floats, low: Ints, high: Ints) -> Ints:
-    """The place from `low` to `high` whose note begins nearest to each time."""
-    places: Ints = np.clip(np.searchsorted(m.clock + m.step / 2, clock), low, high)
-    return places

@@ -1,37 +1,20 @@
 """Whole passages that come back in all their voices, literally or nearly."""
 
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Floats
+from m21nets.score.arrays import Floats, Ints
+from m21nets.score.bars import bar_indexes
 from m21nets.transitions.motifs.chords import Chords
 from m21nets.transitions.motifs.metre import working_bars
-from m21nets.score.bars import bar_indexes
+from m21nets.transitions.motifs.returns import SHORTEST, Return, Span, find_returns
+from m21nets.transitions.motifs.salience import gram_groups
 
-Span: TypeAlias = tuple[int, int]  # the first and the last chord
-
-P = dict(seed=3, gap=8, chords=14, bars=3.5, exact=0.6, same=0.75, rel=0.1)
-_PARTNERS = 8  # how many of its next returns each run of chords is paired with
-
-
-@dataclass
-class _Return:
-    """A passage and a later one that matches it, but for short gaps."""
-
-    first: int
-    last: int
-    later_first: int
-    later_last: int
-    transposition: int
-    matched: int  # chords
-
-    def spans(self) -> tuple[Span, Span]:
-        """The two passages; where they overlap, as in a sequence, one period of each."""
-        excess = max(self.last - self.later_first + 1, 0)
-        return (self.first, self.last - excess), (self.later_first, self.later_last - excess)
+P = dict(bars=3.5, same=0.75, rel=0.2, inner=0.8, opens=0.15, variety=0.35)
 
 
 class Section(NamedTuple):
@@ -39,24 +22,93 @@ class Section(NamedTuple):
 
     spans: list[Span]
     share: float
+    inner: list["Section"]  # the shorter passages that are heard only within longer sections
 
 
 def repeated_sections(chords: Chords) -> list[Section]:
     """Sections, the most extensive first."""
-    bars = _bars_elapsed(chords)
-    pairs = []
-    for found in _returns(chords):
-        (first, last), later = found.spans()
-        long_enough = last - first + 1 >= P["chords"] and bars[last] - bars[first] >= P["bars"]
-        if long_enough and found.matched >= P["exact"] * (found.last - found.first):
-            pairs.append(((first, last), later))
+    returns = find_returns(chords)
+    if not returns:
+        return []
+    bars, grams = _bars_elapsed(chords), gram_groups(chords.index, 3).tolist()
+
+    def is_passage(first: int, last: int) -> bool:
+        long_enough = last - first + 1 >= SHORTEST and bars[last] - bars[first] >= P["bars"]
+        # An ostinato repeats at every distance, but has no sections.
+        return long_enough and len(set(grams[first:last])) > P["variety"] * (last - first)
+
+    groups = [spans for found in returns if is_passage(*(spans := _periods(chords, found))[0])]
     notes = np.append(0, np.cumsum(chords.size))
     sections = [
-        Section(spans, sum(notes[last + 1] - notes[first] for first, last in spans) / notes[-1])
-        for spans in _families(pairs)
+        Section(spans, sum(notes[last + 1] - notes[first] for first, last in spans) / notes[-1], [])
+        for spans in _families(groups, _Projector(chords, returns))
     ]
-    sections.sort(key=lambda section: -section.share)
+    sections = sorted(_outermost(sections, len(chords.size)), key=lambda section: -section.share)
     return [s for s in sections if s.share >= P["rel"] * sections[0].share]
+
+
+def _periods(chords: Chords, found: Return) -> list[Span]:
+    """The two passages or, where they overlap, each whole turn of the circle."""
+    (first, last), (late_first, late_last) = found
+    if last < late_first:
+        return list(found)
+    time = chords.time[first : late_last + 1]
+    period, length = time[late_first - first] - time[0], time[-1] - time[0]
+    turns = max(int(length / period + 0.25), 2)
+    # X Y X Y X is a rounded binary form, whose repeated part is Y X.
+    late_start = length / period - turns > 0.25
+    origin = time[-1] - turns * period + 2e-6 if late_start else time[0]
+    edges = first + np.searchsorted(time, origin + period * np.arange(turns + 1) - 1e-6)
+    return [(low, high - 1) for low, high in pairwise(edges.tolist()) if high > low]
+
+
+class _Projector:
+    """Carries a span across the returns of longer passages that hold it."""
+
+    def __init__(self, chords: Chords, returns: list[Return]) -> None:
+        self.time = chords.time
+        longest = sorted(returns, key=lambda found: found.early[0] - found.early[1])[:256]
+        self.sides = np.array([(*a, *b) for pair in longest for a, b in (pair, pair[::-1])])
+
+    def images(self, span: Span) -> Iterator[Span]:
+        """Where the returns repeat the span."""
+        slack = (span[1] - span[0]) // 10
+        holds = (self.sides[:, 0] <= span[0] + slack) & (self.sides[:, 1] >= span[1] - slack)
+        for first, last, other_first, other_last in self.sides[holds].tolist():
+            own, other = self.time[first : last + 1], self.time[other_first : other_last + 1]
+            times = np.interp(self.time[list(span)], own[[0, -1]], other[[0, -1]])
+            low, high = (other_first + np.searchsorted(other, times - 1e-6)).tolist()
+            yield low, high
+
+
+def _outermost(sections: list[Section], chords: int) -> list[Section]:
+    """From the longest down, fold away those that add nothing to the picture of the form."""
+    listed: list[Section] = []
+    holder = np.full(chords, -1)  # the shortest listed section that holds each chord
+    opening = np.zeros(chords, bool)
+    for section in sections:
+        spans = section.spans
+        held = np.concatenate([holder[first : last + 1] for first, last in spans])
+        reach = int(P["opens"] * (spans[0][1] - spans[0][0])) + 1
+        # The theme that opens a section is listed in its own right.
+        theme = any(opening[max(first - reach, 0) : first + reach + 1].any() for first, _ in spans)
+        if (held >= 0).mean() > P["inner"] and not theme:
+            listed[np.bincount(held[held >= 0]).argmax()].inner.append(section)
+            continue
+        for first, last in spans:
+            holder[first : last + 1], opening[first] = len(listed), True
+        listed.append(section)
+    # One whose chords all belong to a single shorter section is only that section twice over.
+    return [
+        section
+        for number, section in enumerate(listed)
+        if not _is_mostly_another(holder[section.spans[0][0] : section.spans[0][1] + 1], number)
+    ]
+
+
+def _is_mostly_another(holders: Ints, own: int) -> bool:
+    counts = np.bincount(holders)
+    return bool(counts.argmax() != own and counts.max() > 0.85 * len(holders))
 
 
 def _bars_elapsed(chords: Chords) -> Floats:
@@ -68,80 +120,41 @@ def _bars_elapsed(chords: Chords) -> Floats:
     return np.concatenate(elapsed)
 
 
-def _exact_runs(chords: Chords) -> list[list[int]]:
-    """The first chord, the distance to the return and the length of each literal return."""
-    index, length = chords.index, P["seed"]
-    group = np.cumsum(index.shared[:-1] < length)[index.rows]
-    order = np.argsort(group, kind="stable")
-    keys = []
-    for skip in range(1, _PARTNERS + 1):
-        same = group[order[skip:]] == group[order[:-skip]]
-        early, late = order[:-skip][same], order[skip:][same]
-        keys.append(((late - early) * (len(order) + 1) + early)[late - early >= P["chords"]])
-    pairs = np.sort(np.concatenate(keys))
-    starts = np.flatnonzero(np.diff(pairs, prepend=-2) > 1)
-    lag, first = np.divmod(pairs[starts], len(order) + 1)
-    runs = np.column_stack([first, lag, np.diff(starts, append=len(pairs)) + length - 1])
-    return runs[np.argsort(first, kind="stable")].tolist()
-
-
-def _returns(chords: Chords) -> list[_Return]:
-    """Literal returns, joined across the few chords in which the two passages differ."""
-    bass, piece, gap = chords.bass.tolist(), chords.piece.tolist(), P["gap"]
-    returns: list[_Return] = []
-    by_lag: dict[tuple[int, int], _Return] = {}
-    for first, lag, length in _exact_runs(chords):
-        last, shift = first + length, bass[first + lag] - bass[first]
-        for drift in (0, 1, -1, 2, -2, 3, -3):  # chords added or dropped since the last run
-            found = by_lag.get((lag + drift, shift))
-            if (
-                found
-                and first - found.last <= gap
-                and last > found.last
-                and (not drift or min(first - found.last, first + lag - found.later_last) >= -1)
-                and piece[found.last] == piece[first]
-                and piece[found.later_last] == piece[first + lag]
-            ):
-                del by_lag[lag + drift, shift]
-                found.matched += last - max(first, found.last)
-                found.last, found.later_last = last, last + lag
-                break
-        else:
-            found = _Return(first, last, first + lag, last + lag, shift, length)
-            returns.append(found)
-        by_lag[lag, shift] = found
-    return [found for found in returns if found.last - found.first + 1 >= P["chords"]]
-
-
 def _shared(one: Span, other: Span) -> int:
     return min(one[1], other[1]) - max(one[0], other[0]) + 1
 
 
-def _families(pairs: list[tuple[Span, Span]]) -> list[list[Span]]:
-    """Pairs gathered, from the longest down, wherever they have nearly the same span in common."""
+def _families(groups: list[list[Span]], projector: _Projector) -> list[list[Span]]:
+    """Groups of spans joined, from the longest down, wherever they have nearly one in common."""
     families: list[list[Span]] = []
+    # Spans are filed by their order of size, and by where they begin on that scale.
     members: defaultdict[tuple[int, int], list[tuple[Span, list[Span]]]] = defaultdict(list)
 
     def family_of(span: Span) -> list[Span] | None:
         size = span[1] - span[0] + 1
-        for level in (size.bit_length(), size.bit_length() + 1):
-            block = span[0] >> level
-            for near in (block, block - 1, block + 1):
-                for other, family in members.get((level, near), ()):
+        for level in range(size.bit_length() - 1, size.bit_length() + 2):
+            for block in range((span[0] >> level) - 1, (span[0] >> level) + 2):
+                for other, family in members.get((level, block), ()):
                     if _shared(span, other) >= P["same"] * max(size, other[1] - other[0] + 1):
                         return family
         return None
 
-    for pair in sorted(pairs, key=lambda pair: pair[0][0] - pair[0][1]):
-        known = [family_of(span) for span in pair]
-        family = known[0] or known[1]
+    def enter(span: Span, family: list[Span]) -> None:
+        if family_of(span) is None:
+            level = (span[1] - span[0] + 1).bit_length()
+            members[level, span[0] >> level].append((span, family))
+            family.append(span)
+
+    for group in sorted(groups, key=lambda group: group[0][0] - group[0][1]):
+        family = next(filter(None, map(family_of, group)), [])
         if not family:
-            families.append(family := [])
-        for span, own in zip(pair, known, strict=True):
-            if own is None:
-                size = span[1] - span[0] + 1
-                members[size.bit_length(), span[0] >> size.bit_length()].append((span, family))
-                family.append(span)
+            families.append(family)
+        known = len(family)
+        for span in group:
+            enter(span, family)
+        for span in family[known:]:
+            for image in projector.images(span):
+                enter(image, family)
     return [spans for spans in map(_without_overlaps, families) if len(spans) > 1]
 
 
@@ -151,3 +164,12 @@ def _without_overlaps(spans: list[Span]) -> list[Span]:
         if not kept or _shared(span, kept[-1]) <= (span[1] - span[0]) // 4:
             kept.append(span)
     return kept
+
+
+def fresh_notes(chords: Chords, sections: list[Section]) -> int:
+    """How many notes are left once the returns of sections are taken out."""
+    fresh = np.ones(len(chords.size), bool)
+    for section in sections:
+        for first, last in section.spans[1:]:
+            fresh[first : last + 1] = False
+    return int(chords.size[fresh].sum())

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Ints
+from m21nets.score.arrays import Floats, Ints
 from m21nets.transitions.motifs.melodies import Melodies
-from m21nets.transitions.motifs.salience import Salience, gram_groups, longest_repeats
+from m21nets.transitions.motifs.ragged import ranks, window_sums
+from m21nets.transitions.motifs.salience import Salience, longest_repeats
 
 SHORTEST, LONGEST = 3, 48  # notes in a motif
-_PER_START = 5
-P = dict(inner=0.3, inside=1.0, count=1.0, length=1.0, n=1.0, edge=1.0)
+_MOST_SEEDS = 300
+_CELLS_AT_ONCE = 1 << 16
+_SHORTEST_LOOP = 4  # notes; a shorter circle is a trill or a tremolo, and no figure in itself
 
 
 class Seeds(NamedTuple):
@@ -19,44 +21,67 @@ class Seeds(NamedTuple):
     first: Ints
     length: Ints  # in notes
 
+    def take(self, which: Ints | slice) -> "Seeds":
+        """Some of these seeds."""
+        return Seeds(self.first[which], self.length[which])
 
-def choose_seeds(melodies: Melodies, salience: Salience) -> Seeds:
+
+def choose_seeds(m: Melodies, salience: Salience) -> Seeds:
     """The figures whose exact repeats best fit the likely beginnings and ends of motifs."""
-    m = melodies
-    inside, begins, ends = (-np.logaddexp(0, -odds) for odds in salience)  # log-probabilities
-    inside_sums = np.append(0, np.cumsum(inside))
-    unbroken = np.append(0, np.cumsum(-np.logaddexp(0, salience.begins)))
     # A figure may differ from all its returns, so it need only be half made of a repeat.
     repeat = longest_repeats(m.shapes)[: len(m)]
-    repeat = np.maximum(repeat, np.roll(repeat, -3))
-    reach = np.minimum(m.room, 2 * repeat + 1)
-    wanted = int(P["n"] * min(8 + len(m) // 20, 300))
-    places = np.arange(len(m))
-    found = [(places[:0], places[:0], np.zeros(0))]
-    for length in range(SHORTEST, min(LONGEST, reach.max()) + 1):
-        places = places[reach[places] >= length]
-        stop = places + length
-        fit = (
-            P["edge"] * (begins[places] + ends[stop - 1])
-            + P["inside"] * (inside_sums[stop] - inside_sums[places]) / length
-            + P["inner"] * (unbroken[stop - 1] - unbroken[places + 1])
-        )
-        group = gram_groups(m.figures, length - 1)[places]
-        mass = np.bincount(group, np.exp(fit) * m.weight[places] ** 0.5)
-        best = np.full(len(mass), -np.inf)
-        np.maximum.at(best, group, fit)
-        leader = np.zeros(len(mass), np.intp)
-        leads = np.flatnonzero(fit == best[group])[::-1]
-        leader[group[leads]] = places[leads]
-        top = np.flatnonzero(mass)
-        if len(top) > wanted:
-            top = top[np.argpartition(-mass[top], wanted)[:wanted]]
-        promise = np.log(mass[top]) + P["length"] * np.log(length)
-        found.append((leader[top], np.full(len(top), length), promise))
-    first, lengths, promise = map(np.concatenate, zip(*found, strict=True))
+    reach = np.minimum(m.room, 2 * np.maximum(repeat, np.roll(repeat, -3)) + 1)
+    lengths = np.arange(SHORTEST, min(LONGEST, reach.max()) + 1)
+    if not len(lengths):
+        return Seeds(lengths, lengths)
+    wanted = int(min(8 + 1.8 * len(m) ** 0.55, _MOST_SEEDS))
+    fits = Salience(*(-np.logaddexp(0, -odds) for odds in salience))
+    unbroken = -np.logaddexp(0, salience.begins)
+    batches = np.array_split(
+        lengths, min(len(lengths) * len(m) // _CELLS_AT_ONCE + 1, len(lengths))
+    )
+    cells = [_best_cells(m, fits, unbroken, reach, batch, 8 * wanted) for batch in batches]
+    first, length, promise = map(np.concatenate, zip(*cells, strict=True))
     # Each further seed from one start counts for less, so that other figures get their turn.
     order = np.lexsort((-promise, first))
-    rank = np.arange(len(order)) - np.searchsorted(first[order], first[order])
-    promise[order] -= P["count"] * np.log1p(rank)
+    promise[order] -= 2 * np.log1p(ranks(first[order]))
     chosen = np.argsort(-promise, kind="stable")[:wanted]
-    return Seeds(first[chosen], lengths[chosen])
+    return _without_loops(m, Seeds(first[chosen], length[chosen]))
+
+
+def _best_cells(
+    m: Melodies, fits: Salience, unbroken: Floats, reach: Ints, lengths: Ints, most: int
+) -> tuple[Ints, Ints, Floats]:
+    """The best place, the length and the promise of the best cells of some lengths.
+
+    `fits` and `unbroken` (that no other motif begins) are the logarithms of probabilities.
+    """
+    level, place = np.nonzero(reach >= lengths[:, None])
+    length = lengths[level]
+    fit = fits.begins[place] + fits.ends[place + length - 1]
+    fit += 0.5 * window_sums(fits.inside, place, length) / length
+    fit += 0.5 * window_sums(unbroken, place + 1, length - 2)
+    index = m.figures
+    cell = np.cumsum(index.shared[:-1] < lengths[:, None] - 1)[level * len(m) + index.rows[place]]
+    mass = np.bincount(cell, np.exp(fit) * np.sqrt(m.weight)[place])
+    best = np.full(len(mass), -np.inf)
+    np.maximum.at(best, cell, fit)
+    leaders = np.flatnonzero(fit == best[cell])
+    leaders = leaders[np.unique(cell[leaders], return_index=True)[1]]
+    promise = np.log(mass[cell[leaders]] + 1e-300) + 0.4 * np.log(length[leaders])
+    top = np.argpartition(-promise, min(most, len(promise) - 1))[:most]
+    return place[leaders[top]], length[leaders[top]], promise[top]
+
+
+def _without_loops(m: Melodies, seeds: Seeds) -> Seeds:
+    """Cut each seed that goes twice round the same notes to one turn."""
+    cut = {}
+    for first, length in zip(seeds.first.tolist(), seeds.length.tolist(), strict=True):
+        # The last note may already belong to the next harmony.
+        pitch, rhythm = (values[first : first + length].tolist() for values in (m.pitch, m.rhythm))
+        notes = list(zip(pitch, rhythm, strict=True))[:-1]
+        turns = range(1, (length + 1) // 2 + 1)
+        period = next((turn for turn in turns if notes[turn:] == notes[:-turn]), 0)
+        looped = period >= _SHORTEST_LOOP and 2 * period <= length + 1
+        cut[first, period if looped else length] = None
+    return Seeds(*np.array(list(cut)).T)

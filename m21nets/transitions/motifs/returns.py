@@ -1,0 +1,114 @@
+"""Pairs of passages that match in all their voices: literal repeats, grown through variation."""
+
+from collections import defaultdict
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from m21nets.score.voices import is_performed
+from m21nets.transitions.motifs.chords import Chords
+
+Span: TypeAlias = tuple[int, int]  # the first and the last chord
+
+P = dict(seed=3, theta=0.6, drop=8, exact=0.7)
+SHORTEST = 12  # chords
+_PARTNERS = 8  # how many of its next returns each literal run is paired with
+_EFFORT = 20  # comparisons allowed for each chord, which keeps the time linear on ostinatos
+
+
+class Return(NamedTuple):
+    """A passage and a later one that matches it. They overlap where the music goes in circles."""
+
+    early: Span
+    late: Span
+
+
+def find_returns(chords: Chords) -> list[Return]:
+    """Grow each literal run both ways, the longest first, unless an earlier one has reached it."""
+    grower = _Grower(chords)
+    bass = chords.bass.tolist()
+    notes = np.append(0, np.cumsum(chords.size)).tolist()
+    reached: defaultdict[int, set[int]] = defaultdict(set)
+    returns = []
+    for first, lag, length in _literal_runs(chords):
+        if grower.effort < 0:
+            break
+        last, shift = first + length, bass[first + lag] - bass[first]
+        if first + lag + 1 in reached[first + 1]:
+            continue
+        before, shared_before = grower.grow(first, first + lag, shift, -1, reached)
+        after, shared_after = grower.grow(last, last + lag, shift, 1, reached)
+        early, late = (before[0], after[0]), (before[1], after[1])
+        shared = shared_before + notes[last + 1] - notes[first] + shared_after
+        total = sum(notes[high + 1] - notes[low] for low, high in (early, late))
+        if early[1] - early[0] + 1 >= SHORTEST and 2 * shared >= P["exact"] * total:
+            returns.append(Return(early, late))
+    return returns
+
+
+def _literal_runs(chords: Chords) -> list[list[int]]:
+    """The first chord, the distance to the return and the length of each literal repeat."""
+    index, length = chords.index, P["seed"]
+    group = np.cumsum(index.shared[:-1] < length)[index.rows]
+    order = np.argsort(group, kind="stable")
+    keys = []
+    for skip in range(1, _PARTNERS + 1):
+        same = group[order[skip:]] == group[order[:-skip]]
+        early, late = order[:-skip][same], order[skip:][same]
+        keys.append(((late - early) * (len(order) + 1) + early)[late - early >= SHORTEST])
+    pairs = np.sort(np.concatenate(keys))
+    starts = np.flatnonzero(np.diff(pairs, prepend=-2) > 1)
+    lag, first = np.divmod(pairs[starts], len(order) + 1)
+    lengths = np.diff(starts, append=len(pairs)) + length - 1
+    runs: list[list[int]] = np.column_stack([first, lag, lengths])[
+        np.argsort(-lengths, kind="stable")
+    ].tolist()
+    return runs
+
+
+class _Grower:
+    """Walks two passages side by side for as long as most of their notes agree."""
+
+    def __init__(self, chords: Chords) -> None:
+        self.time: list[float] = chords.time.tolist()
+        self.size: list[int] = chords.size.tolist()
+        self.piece: list[int] = [*chords.piece.tolist(), -1]
+        self.loose = [is_performed(piece) for piece in chords.pieces]
+        self.keys = chords.pitch_sets()
+        self.effort = _EFFORT * len(self.time) + 2000
+
+    def grow(
+        self, early: int, late: int, shift: int, way: int, reached: defaultdict[int, set[int]]
+    ) -> tuple[tuple[int, int], float]:
+        """The best pair of chords to stop at, and how many notes agree on the way there."""
+        time, size, piece, keys = self.time, self.size, self.piece, self.keys
+        pieces = piece[early], piece[late]
+        slack = 0.35 if self.loose[pieces[0]] or self.loose[pieces[1]] else 1e-6
+        stop, origins = (early, late), (time[early], time[late])
+        score = best = 0.0
+        shared = kept = 0.0
+        theta, drop = P["theta"], P["drop"]
+        early, late = early + way, late + way
+        while (piece[early], piece[late]) == pieces and score > best - drop:
+            self.effort -= 1
+            one, other = way * (time[early] - origins[0]), way * (time[late] - origins[1])
+            if abs(one - other) <= slack * (one + other):
+                moved = keys[early] << shift if shift >= 0 else keys[early] >> -shift
+                # A note that a change of mode has moved by a semitone counts half.
+                bent = ((moved << 1) | (moved >> 1)) & ~moved & keys[late]
+                common = (moved & keys[late]).bit_count() + bent.bit_count() / 2
+                score += 2 * common - theta * (size[early] + size[late])
+                if common:
+                    shared += common
+                    origins = time[early], time[late]
+                    reached[early].add(late)
+                    if score > best:
+                        best, stop, kept = score, (early, late), shared
+                early, late = early + way, late + way
+            elif one < other:
+                score -= theta * size[early]
+                early += way
+            else:
+                score -= theta * size[late]
+                late += way
+        return stop, kept
