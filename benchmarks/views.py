@@ -54,7 +54,7 @@ def their_keyscape(score: music21.stream.Score, png: bool) -> None:
 
 
 def keyscapes(paths: list[Path]) -> Iterator[list[object]]:
-    """Both start from a parsed stream. By default music21 tries only windows of 1, 2, 4... beats."""
+    """Both start from a parsed stream. music21 tries only windows of 1, 2, 4... beats."""
     for path in paths:
         score = music21.converter.parse(path)
         for png in (False, True):

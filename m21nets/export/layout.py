@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from itertools import accumulate, pairwise
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -36,7 +37,8 @@ def in_levels(
     graph: "nx.Graph[Any]", boxes: Mapping[Hashable, Box], levels: Mapping[Hashable, float]
 ) -> Positions:
     """Rows of nodes in the shape of a page, in which a higher level is never lower down."""
-    nodes = sorted(levels, key=levels.__getitem__)
+    # Where a level takes several rows, nodes without edges go below, out of the way.
+    nodes = sorted(levels, key=lambda node: (levels[node], graph.degree[node] > 0))
     number = {node: index for index, node in enumerate(nodes)}
     pairs = (sorted((number[one], number[other])) for one, other in graph.edges() if one != other)
     places = _arranged(tuple((levels[n], *boxes[n]) for n in nodes), tuple(map(tuple, pairs)))
@@ -60,19 +62,19 @@ def _arranged(
 
 def _page_of_rows(levels: Floats, sizes: Floats, edges: Ints) -> tuple[list[Ints], float]:
     """The rows, and the width that they may fill, that fit a page at the largest scale."""
-    by_level = np.split(np.arange(len(levels)), np.flatnonzero(np.diff(levels)) + 1)
-    widest = max(sizes[level, 0].sum() for level in by_level)
+    by_level: list[Ints] = np.split(np.arange(len(levels)), np.flatnonzero(np.diff(levels)) + 1)
     if len(levels) <= _FEW_NODES:
-        return by_level, widest * _SLACK
+        return by_level, _SLACK * max(sizes[level, 0].sum() for level in by_level)
     highest_parent = np.full(len(levels), -1)
     np.maximum.at(highest_parent, edges[:, 1], edges[:, 0])
     heights = sizes[:, 1] + sizes[:, 2]
     width = math.sqrt(_ASPECT * (sizes[:, 0] @ heights))
     while True:
         rows = _rows(by_level, sizes[:, 0], highest_parent, width)
-        if _SLACK * width >= _ASPECT * sum(heights[row].max() for row in rows):
+        too_tall = _ASPECT * sum(heights[row].max() for row in rows) / (_SLACK * width)
+        if too_tall <= 1:
             return rows, _SLACK * width
-        width *= 1.08
+        width *= max(too_tall**0.4, 1.05)  # wider rows are fewer, so a full step would overshoot
 
 
 def _rows(by_level: list[Ints], widths: Floats, highest_parent: Ints, room: float) -> list[Ints]:
@@ -85,7 +87,7 @@ def _rows(by_level: list[Ints], widths: Floats, highest_parent: Ints, room: floa
             rows[-1] = np.append(rows[-1], level)
         else:
             count = min(math.ceil(needed / room), len(level))
-            rows += [level[first::count] for first in range(count)]
+            rows += np.array_split(level, count)
     return rows
 
 
@@ -111,10 +113,7 @@ def in_rings(graph: "nx.Graph[Any]", boxes: Mapping[Hashable, Box]) -> Positions
 def _by_strongest_links(graph: "nx.Graph[Any]") -> list[Hashable]:
     """A depth-first walk that takes the heaviest edge first."""
     links = defaultdict(list)
-    weighted = [
-        (u, v, w if isinstance(w, int | float) else 1) for u, v, w in graph.edges(data="weight")
-    ]
-    for one, other, _ in sorted(weighted, key=lambda edge: edge[2]):
+    for one, other, _ in sorted(graph.edges(data=True), key=lambda edge: edge_weight(edge[2])):
         links[one].append(other)
         links[other].append(one)
     seen: dict[Hashable, None] = {}
@@ -124,6 +123,12 @@ def _by_strongest_links(graph: "nx.Graph[Any]") -> list[Hashable]:
             seen[node] = None
             waiting += links[node]
     return list(seen)
+
+
+def edge_weight(attributes: Mapping[str, Any]) -> float:
+    """An edge's weight, or 1 if it has none that can be drawn."""
+    weight = attributes.get("weight")
+    return float(weight) if isinstance(weight, Real) and 0 < float(weight) < math.inf else 1
 
 
 def _centred(positions: Positions) -> Positions:

@@ -93,7 +93,7 @@ def _packed(wishes: Floats, widths: Floats, page: float) -> Floats:
             shift = (shift * size + other_shift * other_size) / (size + other_size)
             size += other_size
         blocks.append((shift, size))
-    shifts = np.repeat(*zip(*blocks, strict=True))
+    shifts = [shift for shift, size in blocks for _ in range(size)]
     x = np.empty(len(order))
     x[order] = offsets + np.clip(shifts, -page / 2, page / 2 - widths.sum())
     return x

@@ -49,9 +49,9 @@ def html_of(result: object) -> str | None:
             return _found_key(result)
         case Motif():
             return _motif(result)
-        case [_, *_] if all(isinstance(item, KeySpan) for item in result):
+        case list() if result and all(isinstance(item, KeySpan) for item in result):
             return _spans(result)
-        case [_, *_] if all(isinstance(item, Motif) for item in result):
+        case list() if result and all(isinstance(item, Motif) for item in result):
             return _motifs(result)
     return None
 

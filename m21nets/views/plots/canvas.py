@@ -1,15 +1,16 @@
 """What all plots share: new axes, quiet frames, bar numbers and saving."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from m21nets.errors import OptionError
 from m21nets.export.palette import FAINT, INK, MUTED
@@ -24,12 +25,21 @@ _LONGEST_TITLE = 80
 _WITHOUT_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
-    """The given axes, or those of a new pyplot figure of a size in inches."""
+def axes_or_new(
+    ax: Axes | None,
+    width: float,
+    height: float,
+    box: tuple[float, float, float, float] | None = None,
+) -> Axes:
+    """The given axes, or those of a new pyplot figure of a size in inches.
+
+    A fixed `box` (left, bottom, width, height) spares the figure a second drawing for its layout.
+    """
     if ax is None:
         from matplotlib import pyplot
 
-        return pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+        figure = pyplot.figure(figsize=(width, height), layout="none" if box else "constrained")
+        return figure.add_axes(box) if box else figure.add_subplot()
     if not isinstance(ax, Axes):
         raise OptionError(f"ax is a {type(ax).__name__}: give one matplotlib Axes, or None")
     return ax
@@ -39,7 +49,7 @@ def finish(ax: Axes, piece: Piece, subject: str) -> Axes:
     """Name the plot, and let its frame recede behind the data."""
     name = printable(piece.name)
     name = name if len(name) <= _LONGEST_TITLE else name[: _LONGEST_TITLE - 1] + "…"
-    ax.set_title(f"{name}: {subject}", loc="left", color=INK, size=11, **PLAIN_TEXT)
+    ax.set_title(f"{name}: {subject}", loc="left", y=1, color=INK, size=11, **PLAIN_TEXT)
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(FAINT)
     ax.tick_params(color=FAINT, labelcolor=INK, labelsize=9)
@@ -59,9 +69,15 @@ def number_bars(ax: Axes, piece: Piece) -> None:
     marked = whole[(whole["number"] % step == 0) | (whole["number"] == 1) & (step > 2)]
     if not 1 < len(marked) <= 24:  # the printed numbers are missing or start again and again
         marked = whole[:: int(step)]
-    ax.set_xticks(marked["start"], list(map(str, marked["number"])))
+    mark(ax.xaxis, marked["start"].tolist(), marked["number"].tolist())
     ax.set_xlim(start_of(piece), piece.end)
     ax.set_xlabel("Bar")
+
+
+def mark(axis: Axis, places: Sequence[float], labels: Iterable[object]) -> None:
+    """Like ``set_ticks``, which is slow because it builds every tick at once."""
+    axis.set_major_locator(FixedLocator(places))
+    axis.set_major_formatter(FixedFormatter(list(map(str, labels))))
 
 
 def add_legend(ax: Axes, swatches: Mapping[str, str], **placing: Any) -> None:

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from m21nets.export import palette
+from m21nets.export.layout import edge_weight
 from m21nets.export.looks import FONT_SIZE, Graph, Look, edge_color, edge_opacity, node_looks
 from m21nets.score.arrays import Floats
 from m21nets.transitions.graph import TransitionMap
@@ -35,14 +36,14 @@ class _Label(Text):
 
     def draw(self, renderer: RendererBase) -> None:
         (_, low), (_, high) = self.get_transform().transform([(0, 0), (0, FONT_SIZE)])
-        self.set_fontsize(max(abs(high - low) / float(renderer.points_to_pixels(1)), 1))
+        self.set_fontsize(max(abs(high - low) / renderer.points_to_pixels(1), 1))
         super().draw(renderer)
 
 
 def draw_graph(graph: Graph, ax: Axes | None = None) -> Axes:
     """Draw a graph with the layout, sizes and colours that its Gephi file has."""
     looks = node_looks(graph)
-    return _draw(graph, looks, axes_or_new(ax, *_inches(looks)))
+    return _draw(graph, looks, axes_or_new(ax, *_inches(looks), (0, 0, 1, 1)))
 
 
 def figure_of(graph: Graph) -> Figure:
@@ -111,7 +112,7 @@ def _draw_edges(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None:
     """Edges between levels all run upward, so only those of other graphs need arrows."""
     edges = list(graph.edges(data=True))
     arrows = graph.is_directed() and not all("port" in data for _, _, data in edges)
-    weights = np.sqrt([_weight(data) for _, _, data in edges])
+    weights = np.sqrt([edge_weight(data) for _, _, data in edges])
     shares = weights / weights.max() if len(edges) and np.ptp(weights) else np.full(len(edges), 0.2)
     lines, heads, colors = [], [], []
     for (source, target, data), share in zip(edges, shares, strict=True):
@@ -126,11 +127,6 @@ def _draw_edges(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None:
         lines.append(line)
     ax.add_collection(LineCollection(lines, colors=colors, linewidths=4 * shares), autolim=False)
     ax.add_collection(PolyCollection(heads, facecolors=colors, linewidths=0), autolim=False)
-
-
-def _weight(attributes: Mapping[str, Any]) -> float:
-    weight = attributes.get("weight")
-    return weight if isinstance(weight, int | float) and 0 < weight < math.inf else 1
 
 
 def _line(start: Look, end: Look, bent: bool) -> Floats:

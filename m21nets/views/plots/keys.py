@@ -1,5 +1,6 @@
 """Plots of keys."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import count
 
@@ -15,7 +16,7 @@ from m21nets.score.arrays import Ints
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.views.keyscape import NO_KEY, keyscape
-from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, number_bars
+from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, mark, number_bars
 from m21nets.views.text import short_key, with_signs
 from m21nets.views.timeline import start_of
 
@@ -48,18 +49,18 @@ def draw_keyscape(piece: Piece, ax: Axes | None) -> Axes:
     keys = [Key(speller.tonic(pc, mode), mode) for mode in QUALITIES for pc in range(12)]
     colors = to_rgba_array([*map(key_color, keys), "#ffffff00"])  # NO_KEY takes the last
     start, length = start_of(piece), piece.end - start_of(piece)
-    ax = axes_or_new(ax, 9, 4.5)
-    pixels = np.rint(255 * colors).astype(np.uint8)[cells]
+    ax = axes_or_new(ax, 9, 4.5, (0.075, 0.105, 0.8, 0.825))
+    pixels = np.rint(255 * colors).astype(np.uint8).take(cells, axis=0)
     extent = (start, piece.end, 0, 1)
     ax.imshow(pixels, origin="lower", extent=extent, aspect="auto", interpolation="nearest")
     for code, (row, column, depth) in _hearts(cells).items():
         key, x = keys[code], start + length * (column + 0.5) / _COLUMNS
-        text = with_signs(key) if depth > 3 * _LEAST_DEPTH else short_key(key)
+        text = with_signs(key) if depth > 4 * _LEAST_DEPTH else short_key(key)
         ink = text_color(key_color(key))
         ax.text(x, (row + 0.5) / _ROWS, text, color=ink, size=9, ha="center", va="center")
     bars = np.count_nonzero(piece.bars["start"] < piece.end)
     marks = [bar for bar in 2 ** np.arange(20) if bars / 200 < bar <= bars]
-    ax.set_yticks(np.sqrt(np.divide(marks, bars)), list(map(str, marks)))
+    mark(ax.yaxis, [math.sqrt(length / bars) for length in marks], marks)
     ax.set_ylabel("Length of the window, in bars")
     _name_largest(np.bincount(cells[cells != NO_KEY], minlength=24), keys, ax)
     number_bars(ax, piece)
@@ -77,7 +78,8 @@ def _hearts(cells: Ints) -> dict[int, tuple[int, int, int]]:
             break
         for code in left if depth >= _LEAST_DEPTH else ():
             places = np.argwhere(inner == code)
-            hearts[code] = (*(_COARSER * places[len(places) // 2]).tolist(), depth)
+            row, column = (_COARSER * places[len(places) // 2]).tolist()
+            hearts[code] = row, column, depth
     return hearts
 
 
