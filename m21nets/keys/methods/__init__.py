@@ -11,7 +11,7 @@ from types import ModuleType
 
 from m21nets.errors import check_choice
 
-DEFAULT_METHOD = "albrecht-shanahan"
+DEFAULT_METHOD = "network"
 
 
 @cache

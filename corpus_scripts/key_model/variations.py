@@ -1,0 +1,167 @@
+"""Variations on a labelled piece, which make it resemble the other music that users bring."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from corpus_scripts.key_model.labelled import UNKNOWN, Labelled, label_table
+from m21nets.score.key import SCALES, scale_fifths
+from m21nets.score.pitch import guess_spelling
+
+
+def in_order(piece: Labelled) -> Labelled:
+    return piece.keeping(np.lexsort((piece.pitch, piece.onset)))
+
+
+def excerpt(piece: Labelled, rng: Generator) -> Labelled:
+    """From 1 to 40 bars, often from the opening or around a change of key."""
+    bars = piece.bars if piece.bars is not None else np.arange(piece.onset[0], piece.onset[-1], 4)
+    bars = np.append(bars[bars < piece.onset[-1]], piece.end.max())
+    count = min(int(np.exp(rng.uniform(0.4, 3.7))), len(bars) - 1)
+    changes = piece.labels["time"][1:][np.diff(piece.labels["key"]) != 0]
+    first, chance = rng.integers(len(bars) - count), rng.random()
+    if chance < 0.25 or not len(piece.labels):
+        first = 0
+    elif chance < 0.4 and len(changes):
+        first = np.searchsorted(bars, rng.choice(changes)) - rng.integers(count + 1)
+        first = np.clip(first, 0, len(bars) - count - 1)
+    cut = piece.between(bars[first], bars[first + count])
+    if not len(piece.labels):
+        cut = replace(cut, key=piece.key)
+    return cut if len(cut.onset) else piece
+
+
+def few_notes(piece: Labelled, rng: Generator) -> Labelled:
+    """Too little to be sure of: from this the network learns to doubt."""
+    first = rng.integers(len(piece.onset))
+    return replace(piece.keeping(slice(first, first + rng.integers(1, 9))), key=UNKNOWN)
+
+
+def abridged(piece: Labelled, rng: Generator) -> Labelled:
+    """The piece without a stretch from its middle."""
+    start, stop = np.sort(rng.uniform(0.12, 0.88, 2)) * piece.onset[-1]
+    if piece.bars is None or not len(piece.labels):
+        return piece
+    start, stop = piece.bars[np.maximum(np.searchsorted(piece.bars, [start, stop]) - 1, 0)]
+    rest = piece.keeping((piece.onset < start) | (piece.onset >= stop))
+    labels = piece.labels[np.append(piece.labels["time"][1:], np.inf) > stop]
+    labels["time"] = np.maximum(labels["time"] - (stop - start), start)
+    shift = (rest.onset >= stop) * (stop - start)
+    return replace(
+        rest,
+        onset=rest.onset - shift,
+        end=np.where(rest.onset < start, np.minimum(rest.end, start), rest.end - shift),
+        bars=np.append(
+            piece.bars[piece.bars < start], piece.bars[piece.bars >= stop] - stop + start
+        ),
+        labels=np.append(piece.labels[piece.labels["time"] < start], labels),
+    )
+
+
+def melody(piece: Labelled) -> Labelled:
+    """The highest line of the top part."""
+    top = piece.keeping(piece.part == piece.part.min())
+    line = top.keeping(np.append(np.diff(top.onset) > 0.02, True))
+    return replace(line, end=np.minimum(line.end, np.append(line.onset[1:], np.inf)))
+
+
+def thinned(piece: Labelled, rng: Generator) -> Labelled:
+    """Without one of the parts, or without some of the notes."""
+    if rng.random() < 0.3:
+        kept = piece.part != rng.choice(piece.part)
+    else:
+        kept = rng.random(len(piece.onset)) > rng.uniform(0, 0.25)
+    return piece.keeping(kept) if kept.mean() > 0.3 else piece
+
+
+def rescored(piece: Labelled, rng: Generator) -> Labelled:
+    """Some notes of the upper voices in another octave, or the outer voices doubled."""
+    chance = rng.random()
+    if chance < 0.5:
+        moved = (piece.pitch > np.median(piece.pitch)) & (rng.random(len(piece.pitch)) < chance)
+        return in_order(replace(piece, pitch=piece.pitch + 12 * moved))
+    count, part = len(piece.pitch), rng.choice(piece.part)
+    doubled = piece.keeping(np.append(np.arange(count), np.flatnonzero(piece.part == part)))
+    doubled.pitch[count:] += -12 if part == piece.part.max() else 12
+    return in_order(doubled)
+
+
+def block_chords(piece: Labelled, rng: Generator) -> Labelled:
+    """The accompaniment struck as plain chords under the melody, as from a lead sheet."""
+    length = rng.choice([2.0, 4.0])
+    chordal = piece.part == piece.part.max()
+    slot = np.floor((piece.onset - piece.onset[chordal][0]) / length + 0.05)
+    _, firsts = np.unique((12 * slot + piece.pitch % 12)[chordal], return_index=True)
+    start = piece.onset[chordal][0] + slot * length
+    kept = piece.part == piece.part.min()
+    kept[np.flatnonzero(chordal)[firsts]] = True
+    onset, end = np.where(chordal, start, piece.onset), np.where(chordal, start + length, piece.end)
+    return in_order(replace(piece, onset=onset, end=end).keeping(kept))
+
+
+def performed(piece: Labelled, rng: Generator) -> Labelled:
+    """With a player's timing: a free tempo, spread chords, legato or pedal, and no bars."""
+    knots = np.linspace(piece.onset[0], piece.end.max() + 16, 2 + len(piece.onset) // 30)
+    tempo = np.exp(rng.normal(rng.uniform(-0.4, 0.4), rng.uniform(0, 0.2), len(knots)))
+    clock = np.cumsum(tempo) * (knots[1] - knots[0])
+    length = (piece.end - piece.onset) * rng.uniform(0.5, 1.15, len(piece.onset))
+    length += rng.exponential(rng.choice([0.01, 0.05, 0.4]), len(length))
+    onset = np.interp(piece.onset, knots, clock)
+    end = np.interp(piece.onset + length, knots, clock)
+    onset += rng.normal(0, rng.uniform(0.005, 0.03), len(onset))
+    labels = piece.labels.copy()
+    labels["time"] = np.interp(labels["time"], knots, clock)
+    end = np.maximum(end, onset + 0.03)
+    return in_order(replace(piece, onset=onset, end=end, labels=labels, tpc=None, bars=None))
+
+
+def shifted_ending(piece: Labelled, rng: Generator) -> Labelled:
+    """The last stretch a step higher, as in many pop songs."""
+    time = rng.uniform(0.6, 0.9) * piece.onset[-1]
+    step, key = int(rng.choice([1, 1, 2, 2, 3])), piece.key
+    labels = [(0.0, key, UNKNOWN, UNKNOWN)]
+    labels.append((time, key - key % 12 + (key + step) % 12, UNKNOWN, UNKNOWN))
+    pitch = piece.pitch + step * (piece.onset >= time)
+    return replace(piece, pitch=pitch, tpc=None, labels=label_table(labels))
+
+
+def in_another_mode(piece: Labelled, rng: Generator) -> Labelled:
+    """The degrees altered to a mode of the same quality, if the degree that marks it is there."""
+    other = replace(piece, mode=int(rng.integers(1, 3)), source="altered")
+    plain, scale = SCALES[replace(piece, mode=0).mode_name], SCALES[other.mode_name]
+    degree_of = np.array([0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6])[(piece.pitch - piece.key) % 12]
+    marking = next(degree for degree in range(7) if scale[degree] != plain[degree])
+    if np.count_nonzero(degree_of == marking) < max(2, 0.02 * len(degree_of)):
+        return piece
+    pitch = piece.pitch + np.array(scale)[degree_of] - (piece.pitch - piece.key) % 12
+    tpc = 7 * piece.key % 12 + np.array(scale_fifths(other.mode_name))[degree_of]
+    labels = label_table([(0.0, piece.key, UNKNOWN, UNKNOWN)])
+    return in_order(replace(other, pitch=pitch, tpc=tpc, labels=labels))
+
+
+def atonal(piece: Labelled, rng: Generator) -> Labelled:
+    """The same rhythm and register with pitches from chance, a tone row or a whole-tone scale."""
+    count, chance = len(piece.pitch), rng.random()
+    if chance < 0.45:
+        pitch_class = rng.integers(12, size=count)
+    elif chance < 0.85:
+        row = rng.permutation(12) if chance < 0.8 else np.arange(12) * rng.choice([1, -1])
+        turns = rng.integers(12, size=count // 12 + 1).repeat(12)[:count] * rng.integers(2)
+        pitch_class = np.resize(row, count) + turns
+    else:
+        pitch_class = 2 * rng.integers(6, size=count)
+    pitch = piece.pitch + (pitch_class - piece.pitch + 6) % 12 - 6
+    tpc = (7 * pitch + rng.integers(3, 7, count if rng.random() < 0.5 else 1)) % 12
+    tpc -= (tpc - 7 * pitch) % 12
+    return in_order(replace(piece, source="atonal", pitch=pitch, tpc=tpc, key=UNKNOWN))
+
+
+def with_less_notation(piece: Labelled, rng: Generator) -> Labelled:
+    """Sometimes without spelling or bars, or spelled by a program that had only MIDI numbers."""
+    spelling, barring = rng.random(2)
+    tpc = None if spelling < 0.3 else guess_spelling(piece.pitch) if spelling < 0.38 else piece.tpc
+    bars = None if barring < 0.3 else piece.bars
+    if barring > 0.95:  # as from a MIDI file that ignores the pickup and the metre
+        bars = np.arange(piece.onset[0], piece.end.max(), 4)
+    return replace(piece, tpc=tpc, bars=bars)

@@ -1,0 +1,53 @@
+"""The trained network over temporal composites: six modes, and local keys."""
+
+from functools import cache
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from m21nets.keys.evidence import Evidence, LocalEvidence
+from m21nets.keys.features import features_of
+from m21nets.keys.network import MODES, KeyNetwork
+from m21nets.keys.steps import cut_into_steps, sounds_of
+from m21nets.score.piece import Piece
+
+WEIGHTS = Path(__file__).parents[1] / "network.npz"
+_CHANGE_COST = 0.5
+
+# One run gives the key and the local keys, and most callers want both.
+_results: WeakKeyDictionary[Piece, tuple[Evidence, LocalEvidence]] = WeakKeyDictionary()
+
+
+def weigh(piece: Piece) -> Evidence:
+    return _result(piece)[0]
+
+
+def follow(piece: Piece) -> LocalEvidence:
+    return _result(piece)[1]
+
+
+def evidence_from(network: KeyNetwork, piece: Piece) -> tuple[Evidence, LocalEvidence]:
+    """What a network, the shipped one or another, makes of a piece."""
+    sounds = sounds_of(piece)
+    # Starting on C makes even the rounding errors the same in every transposition.
+    first = int(sounds.pitch[0])
+    sounds = sounds._replace(pitch=sounds.pitch - first)
+    steps = cut_into_steps(sounds)
+    key, local = (np.roll(x, first, -1) for x in network.judge(features_of(sounds, steps)))
+    # The path with the highest sum of probabilities is the one expected to be right for longest.
+    probabilities = np.exp(local)
+    return Evidence(MODES, key), LocalEvidence(
+        steps.edges, probabilities, probabilities, _CHANGE_COST
+    )
+
+
+def _result(piece: Piece) -> tuple[Evidence, LocalEvidence]:
+    if piece not in _results:
+        _results[piece] = evidence_from(_shipped(), piece)
+    return _results[piece]
+
+
+@cache
+def _shipped() -> KeyNetwork:
+    return KeyNetwork.load(WEIGHTS)
