@@ -40,7 +40,7 @@ def test_choosing_the_subject_lights_up_the_eight_entries(shared, visit, tmp_pat
     page.click("#motifs button")
 
     chips = page.locator("#occurrences button").all_inner_texts()
-    assert [int(chip.split()[1]) for chip in chips] == [1, 3, 7, 11, 15, 20, 26, 29]
+    assert [int(chip.split()[1].rstrip(",")) for chip in chips] == [1, 3, 7, 11, 15, 20, 26, 29]
     entries = rows_of(fugue.motifs[0].occurrences)
     assert page.evaluate(CHOSEN_ROWS) == sorted(page.evaluate(LIT_IN_SCORE)) == entries
     page.evaluate("timeline.zoomBy(0)")
@@ -105,9 +105,9 @@ def test_the_page_works_by_keyboard(opening, report, visit):
     page, motif = visit(report), opening.motifs[0]
     press = page.keyboard.press
 
-    def tab_to(selector):
+    def tab_to(selector, key="Tab"):
         for _ in range(40):
-            press("Tab")
+            press(key)
             if page.evaluate("(s) => document.activeElement.matches(s)", selector):
                 return
         pytest.fail(f"Tab never reaches {selector}")
@@ -118,17 +118,15 @@ def test_the_page_works_by_keyboard(opening, report, visit):
     tab_to("#timeline")
     press("+")
     assert page.evaluate("timeline.zoom") > 1
-    tab_to("#map")
+    tab_to("#occurrences button")
+    before = motif.occurrences.index(motif.statement)
+    press("ArrowLeft" if before else "ArrowRight")
+    assert page.evaluate("choice.thing.occurrences.indexOf(choice.visited)") == abs(before - 1)
+    tab_to("#map", "Shift+Tab")
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         press(key)
-    node = page.evaluate("choice.thing.node")
-    levels = dict(opening.map.nodes(data="level"))
-    assert levels[node] <= levels[page.evaluate("motifs[0].node")]
-    assert node != page.evaluate("motifs[0].node")
-    tab_to("#occurrences button")
-    before = page.evaluate("choice.thing.occurrences.indexOf(choice.visited)")
-    press("ArrowRight")
-    assert page.evaluate("choice.thing.occurrences.indexOf(choice.visited)") == before + 1
+    heights = page.evaluate("[choice.thing, motifs[0]].map(({ node }) => -data.map.nodes[node].y)")
+    assert heights[0] < heights[1]
     press("Escape")
     assert page.evaluate("choice.thing") is None
 

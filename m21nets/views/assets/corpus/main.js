@@ -44,8 +44,12 @@ if (compared.length) {
 const link = (id, text) => el("a", { href: `#${id}` }, text);
 $("summary").append(
   link("pieces", counted(pieces.length, "piece")),
-  ` · ${counted(pieces.reduce((sum, piece) => sum + piece.notes, 0), "note")} · `,
-  link("errors", counted(errors.length, "error")));
+  ` · ${counted(
+    pieces.reduce((sum, piece) => sum + piece.notes, 0),
+    "note",
+  )} · `,
+  link("errors", counted(errors.length, "error")),
+);
 if (compared.length) {
   const text = `${number(differing.length)} of ${counted(compared.length, "declared key")}`;
   $("summary").append(" · ", link("differences", `${text} not matched`));
@@ -54,11 +58,13 @@ if (compared.length) {
 // Each bar has a name, a colour, and a test of whether a key belongs to it.
 function drawBars(holder, bars, most) {
   for (const { name, label = name, color, has, total } of bars) {
-    const button = el("button",
+    const button = el(
+      "button",
       { ariaPressed: "false", ariaLabel: `${label}: ${counted(total, "piece")}`, disabled: !total },
       el("span", { className: "count" }, total ? number(total) : ""),
       el("span", { className: "bar", style: { background: color, "--share": total / most } }),
-      el("span", { className: "name" }, name));
+      el("span", { className: "name" }, name),
+    );
     button.onclick = () => {
       const chosen = button.ariaPressed === "false";
       for (const other of $("spread").querySelectorAll("button")) other.ariaPressed = "false";
@@ -71,13 +77,20 @@ function drawBars(holder, bars, most) {
 
 const keys = Object.values(data.keys);
 if (keys.length) {
-  const tally = (bar) =>
-    ({ ...bar, total: keys.filter(bar.has).reduce((sum, key) => sum + key.count, 0) });
+  const tally = (bar) => ({
+    ...bar,
+    total: keys.filter(bar.has).reduce((sum, key) => sum + key.count, 0),
+  });
   const largest = (bars) => Math.max(...bars.map((bar) => bar.total));
   const tonics = data.tonics.map((tonic) =>
-    tally({ ...tonic, has: (key) => key.pc === tonic.pc && key.quality === tonic.quality }));
+    tally({ ...tonic, has: (key) => key.pc === tonic.pc && key.quality === tonic.quality }),
+  );
   for (const quality of ["major", "minor"]) {
-    drawBars($(quality), tonics.filter((tonic) => tonic.quality === quality), largest(tonics));
+    drawBars(
+      $(quality),
+      tonics.filter((tonic) => tonic.quality === quality),
+      largest(tonics),
+    );
   }
   const modes = [...new Set(keys.map((key) => key.mode))]
     .map((name) => tally({ name, color: "var(--neutral)", has: (key) => key.mode === name }))

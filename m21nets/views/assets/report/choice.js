@@ -11,8 +11,14 @@ const sections = data.sections.map((section) => ({ ...section, name: "Passage", 
 function patternOf(node) {
   const { row, count, level, label, pattern, motif } = data.map.nodes[node];
   const { suffixes, first, stop, start, end } = data.map.symbols;
-  const occurrences = suffixes.slice(row, row + count)
-    .map((at) => ({ first: first[at], stop: stop[at + level], start: start[at], end: end[at + level] }))
+  const occurrences = suffixes
+    .slice(row, row + count)
+    .map((at) => ({
+      first: first[at],
+      stop: stop[at + level],
+      start: start[at],
+      end: end[at + level],
+    }))
     .sort((a, b) => a.start - b.start);
   const color = motifs[motif - 1]?.color ?? ACCENT;
   return { name: label, label: pattern === label ? "" : pattern, color, occurrences, node };
@@ -67,8 +73,10 @@ const choice = Object.assign(new EventTarget(), {
   // Pointing at a note chooses what it belongs to.
   chooseNote(row) {
     const thing = this.light[row] === CHOSEN ? this.thing : motifs[motifOfNote[row] - 1];
-    const holds = (occurrence) => occurrence.end >= notes.onset[row] &&
-      occurrence.start <= notes.onset[row] + 1e-3 && rowsOf(occurrence).includes(row);
+    const holds = (occurrence) =>
+      occurrence.end >= notes.onset[row] &&
+      occurrence.start <= notes.onset[row] + 1e-3 &&
+      rowsOf(occurrence).includes(row);
     this.choose(thing ?? null, thing?.occurrences.find(holds));
   },
 
@@ -79,6 +87,8 @@ const choice = Object.assign(new EventTarget(), {
 
   // The colour of a note, or null if it is in the background.
   colorOf(row) {
-    return this.thing ? this.colors[this.light[row]] : (motifs[motifOfNote[row] - 1]?.color ?? null);
+    return this.thing
+      ? this.colors[this.light[row]]
+      : (motifs[motifOfNote[row] - 1]?.color ?? null);
   },
 });

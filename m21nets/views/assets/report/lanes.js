@@ -55,9 +55,13 @@ const ruler = {
   mark: (context, right) => write(context, "Bar", right, 8, MUTED, "right"),
   draw(context, view) {
     drawBarlines(context, view, this.height);
-    for (const bar of view.bars) write(context, bars.number[bar], view.x(bars.start[bar]) + 4, 8, MUTED);
+    for (const bar of view.bars)
+      write(context, bars.number[bar], view.x(bars.start[bar]) + 4, 8, MUTED);
   },
-  at: (time) => ({ text: "click to play from here", choose: () => playFrom(bars.start[barAt(time)]) }),
+  at: (time) => ({
+    text: "click to play from here",
+    choose: () => playFrom(bars.start[barAt(time)]),
+  }),
 };
 
 const keyLane = {
@@ -77,29 +81,46 @@ const keyLane = {
 
 // A row for each motif; or, once something is chosen, for it and its parents.
 const motifLane = {
-  title: "Motifs",
+  get title() {
+    return choice.parents.length
+      ? "What is chosen, and its parents"
+      : choice.thing
+        ? "What is chosen"
+        : "Motifs";
+  },
   height: 13 * Math.max(motifs.length, 3),
   get rows() {
     const { thing, parents } = choice;
-    if (!thing) return motifs.map((motif) => ({ thing: motif, name: motif.name, color: motif.color }));
+    if (!thing)
+      return motifs.map((motif) => ({ thing: motif, name: motif.name, color: motif.color }));
     return [
       { thing, name: thing.rank ? thing.name : "This", color: thing.color },
-      ...parents.map((parent) => ({ thing: parent, name: parent.port, color: choice.colors[IN_PARENT] })),
+      ...parents.map((parent) => ({
+        thing: parent,
+        name: parent.port,
+        color: choice.colors[IN_PARENT],
+      })),
     ];
   },
   get step() {
     return Math.min(this.height / this.rows.length, 26);
   },
   mark(context, right) {
-    this.rows.forEach(({ name }, at) => write(context, name, right, (at + 0.5) * this.step, MUTED, "right"));
+    this.rows.forEach(({ name }, at) =>
+      write(context, name, right, (at + 0.5) * this.step, MUTED, "right"),
+    );
   },
   draw(context, view) {
     const { rows, step } = this;
     drawBarlines(context, view, this.height);
     rows.forEach(({ thing, color }, at) => {
+      const [y, height] = [at * step + 2, step - 4];
       context.fillStyle = color;
       for (const { start, end } of thing.occurrences) {
-        if (end >= view.start && start <= view.end) fillTime(context, view, start, end, at * step + 2, step - 4);
+        if (end < view.start || start > view.end) continue;
+        // A gap before each keeps those that overlap apart.
+        if ((end - start) * view.scale > 12) context.clearRect(view.x(start) - 1.5, y, 2, height);
+        fillTime(context, view, start, end, y, height);
       }
     });
   },
@@ -116,22 +137,38 @@ const roll = (() => {
   const [low, high] = extent(notes.pitch);
   const step = clamp(Math.floor(300 / (high - low + 3)), 4, 9);
   const top = (pitch) => (high + 1 - pitch) * step;
-  const octaves = Array.from({ length: 11 }, (_, n) => 12 * n).filter((c) => c >= low - 1 && c <= high + 1);
+  const octaves = Array.from({ length: 11 }, (_, n) => 12 * n).filter(
+    (c) => c >= low - 1 && c <= high + 1,
+  );
   return {
     title: "Notes",
     height: top(low - 2),
     middleOf: (pitch) => top(pitch) + step / 2,
     mark(context, right) {
-      for (const c of octaves) write(context, `C${c / 12 - 1}`, right, this.middleOf(c), MUTED, "right");
+      for (const c of octaves)
+        write(context, `C${c / 12 - 1}`, right, this.middleOf(c), MUTED, "right");
     },
     draw(context, view) {
       const { visited, thing } = choice;
-      if (visited) fillTime(context, view, visited.start, visited.end, 0, this.height, tint(thing.color, 0.92));
-      for (const c of octaves) fillTime(context, view, view.start, view.end, top(c) + step - 1, 1, RULE);
+      if (visited)
+        fillTime(
+          context,
+          view,
+          visited.start,
+          visited.end,
+          0,
+          this.height,
+          tint(thing.color, 0.92),
+        );
+      for (const c of octaves)
+        fillTime(context, view, view.start, view.end, top(c) + step - 1, 1, RULE);
       drawBarlines(context, view, this.height);
       eachNote(context, view, (row) => {
         const [start, y] = [notes.onset[row], top(notes.pitch[row])];
-        const length = Math.max(notes.duration[row], (choice.light[row] === CHOSEN ? 2 : 1) / view.scale);
+        const length = Math.max(
+          notes.duration[row],
+          (choice.light[row] === CHOSEN ? 2 : 1) / view.scale,
+        );
         fillTime(context, view, start, start + length, y, step - (step > 5));
       });
     },
@@ -139,13 +176,19 @@ const roll = (() => {
       const [first, stop] = rowsBetween(time - 3 / view.scale, time + 3 / view.scale);
       let [best, nearest] = [null, 8];
       for (let row = first; row < stop; row++) {
-        const outside = Math.max(notes.onset[row] - time, time - notes.onset[row] - notes.duration[row], 0);
+        const outside = Math.max(
+          notes.onset[row] - time,
+          time - notes.onset[row] - notes.duration[row],
+          0,
+        );
         const distance = Math.hypot(outside * view.scale, this.middleOf(notes.pitch[row]) - y);
         if (distance < nearest) [best, nearest] = [row, distance];
       }
       if (best === null) return null;
       const facts = [noteName(best), partOf([best]), motifs[motifOfNote[best] - 1]?.name];
-      const text = [...facts, `${notes.surprise[best]} bits of surprise`].filter(Boolean).join(", ");
+      const text = [...facts, `${notes.surprise[best]} bits of surprise`]
+        .filter(Boolean)
+        .join(", ");
       return { text, time: notes.onset[best], choose: () => choice.chooseNote(best) };
     },
   };
@@ -169,10 +212,23 @@ const compositeLane = (() => {
       const [first, last] = [columnAt(view.start), columnAt(view.end)];
       const width = view.x(view.end) - view.x(view.start);
       context.imageSmoothingEnabled = false;
-      context.drawImage(image, first, 0, last - first, 12, view.x(view.start), 0, width, this.height);
+      context.drawImage(
+        image,
+        first,
+        0,
+        last - first,
+        12,
+        view.x(view.start),
+        0,
+        width,
+        this.height,
+      );
     },
     at(time, y) {
-      const [row, column] = [Math.floor(y / step), clamp(Math.floor(columnAt(time)), 0, columns - 1)];
+      const [row, column] = [
+        Math.floor(y / step),
+        clamp(Math.floor(columnAt(time)), 0, columns - 1),
+      ];
       return { text: `${names[row]} is ${rows[row][column]}% of what rings` };
     },
   };
@@ -193,7 +249,8 @@ const surpriseLane = (() => {
       for (const bits of [low, high]) write(context, bits, right, top(bits), MUTED, "right");
     },
     draw(context, view) {
-      const size = NOTE_COUNT > 5000 && view.scale < 4 ? 1 : 2.5;
+      const room = (view.scale * (data.end - data.start)) / NOTE_COUNT; // pixels to a note
+      const size = clamp(2 * Math.sqrt(room), 1, 4);
       drawBarlines(context, view, height);
       eachNote(context, view, (row) => {
         context.fillRect(view.x(notes.onset[row]), top(notes.surprise[row]) - size / 2, size, size);
@@ -201,8 +258,12 @@ const surpriseLane = (() => {
       const reach = Math.max(2, 8 / view.scale);
       context.beginPath();
       for (let time = view.start; time <= view.end; time += 4 / view.scale) {
-        const [first, stop] = [countUpTo(notes.onset, time - reach), countUpTo(notes.onset, time + reach)];
-        if (first < stop) context.lineTo(view.x(time), top((sums[stop] - sums[first]) / (stop - first)));
+        const [first, stop] = [
+          countUpTo(notes.onset, time - reach),
+          countUpTo(notes.onset, time + reach),
+        ];
+        if (first < stop)
+          context.lineTo(view.x(time), top((sums[stop] - sums[first]) / (stop - first)));
       }
       Object.assign(context, { strokeStyle: INK, lineWidth: 1.2, lineJoin: "round" });
       context.stroke();

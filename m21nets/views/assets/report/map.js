@@ -18,11 +18,19 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
   };
   const style = {
     node: {
-      width: "data(diameter)", height: "data(diameter)", "background-color": "data(color)",
-      label: "data(label)", color: INK, "font-size": em, "min-zoomed-font-size": 4,
-      "font-family": "DejaVu Sans, Arial, sans-serif", "text-valign": "bottom",
-      "text-margin-y": 0.15 * em, "text-events": "yes",
-      "text-background-color": "#fff", "text-background-opacity": 0.8,
+      width: "data(diameter)",
+      height: "data(diameter)",
+      "background-color": "data(color)",
+      label: "data(label)",
+      color: INK,
+      "font-size": em,
+      "min-zoomed-font-size": 4,
+      "font-family": "DejaVu Sans, Arial, sans-serif",
+      "text-valign": "bottom",
+      "text-margin-y": 0.15 * em,
+      "text-events": "yes",
+      "text-background-color": "#fff",
+      "text-background-opacity": 0.8,
     },
     "node[role = 'motif']": { "background-image": badge, "background-fit": "contain" },
     edge: { width: 0.08 * em, "line-color": "data(color)", opacity: "data(opacity)", events: "no" },
@@ -32,12 +40,20 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
     "edge.parent": { width: 0.25 * em, opacity: 1 },
     "node.parent": { "outline-width": 0.1 * em, "outline-color": INK, "outline-offset": 0.1 * em },
     "node.chosen": { "outline-width": 0.25 * em, "outline-color": INK, "outline-offset": 0.1 * em },
-    "node.cursor": { "overlay-color": ACCENT, "overlay-opacity": 0.25, "overlay-padding": 0.5 * em, opacity: 1 },
+    "node.cursor": {
+      "overlay-color": ACCENT,
+      "overlay-opacity": 0.25,
+      "overlay-padding": 0.5 * em,
+      opacity: 1,
+    },
   };
   const graph = cytoscape({
     container: box,
     elements: {
-      nodes: nodes.map((node, id) => ({ data: { ...node, id: `${id}` }, position: { x: node.x, y: node.y } })),
+      nodes: nodes.map((node, id) => ({
+        data: { ...node, id: `${id}` },
+        position: { x: node.x, y: node.y },
+      })),
       edges: edges.map((edge, id) => ({ data: { ...edge, id: `e${id}` } })),
     },
     style: Object.entries(style).map(([selector, rules]) => ({ selector, style: rules })),
@@ -54,7 +70,10 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
     const [zoom, view] = [graph.zoom(), graph.extent()];
     const corner = (axis, size) => {
       const [first, spare] = [whole[`${axis}1`] - em, whole[size] + 2 * em - view[size]];
-      return first + (spare < 0 ? spare / 2 : clamp(node.position(axis) - view[size] / 2 - first, 0, spare));
+      return (
+        first +
+        (spare < 0 ? spare / 2 : clamp(node.position(axis) - view[size] / 2 - first, 0, spare))
+      );
     };
     graph.pan({ x: -zoom * corner("x", "w"), y: -zoom * corner("y", "h") });
   }
@@ -88,14 +107,22 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
   open();
 
   // The wheel scrolls the page until the reader has entered the map.
-  $("map-section").addEventListener("wheel", (event) => {
-    if (document.activeElement !== box && !event.ctrlKey) event.stopPropagation();
-  }, true);
+  $("map-section").addEventListener(
+    "wheel",
+    (event) => {
+      if (document.activeElement !== box && !event.ctrlKey) event.stopPropagation();
+    },
+    true,
+  );
   graph.on("tapstart", () => box.focus({ preventScroll: true, focusVisible: false }));
 
   function describe(node) {
     const { label, pattern, count, role, motif } = node.data();
-    const kin = { motif: `M${motif}`, variant: `a variant of M${motif}`, fragment: `part of M${motif}` };
+    const kin = {
+      motif: `M${motif}`,
+      variant: `a variant of M${motif}`,
+      fragment: `part of M${motif}`,
+    };
     const facts = [label, pattern === label ? "" : pattern, counted(count, "time"), kin[role]];
     $("map-readout").textContent = facts.filter(Boolean).join(" · ");
   }
@@ -104,24 +131,34 @@ function drawMap({ nodes, edges, fontSize, viewpoint }) {
     describe(target);
   });
   graph.on("mouseout", "node", () => (box.style.cursor = ""));
-  graph.on("tap", ({ target }) => choice.choose(target === graph ? null : thingAt(indexOf(target))));
+  graph.on("tap", ({ target }) =>
+    choice.choose(target === graph ? null : thingAt(indexOf(target))),
+  );
 
-  choice.addEventListener("choice", () => graph.batch(() => {
-    const { thing } = choice;
-    const chosen = graph.$id(`${thing?.node}`);
-    const family = graph.nodes().filter((node) => node.data("motif") === thing?.rank);
-    graph.elements().removeClass("dimmed ancestor parent chosen");
-    $("map-readout").textContent = thing?.rank && chosen.empty() ? `${thing.name} is not on this map.` : "";
-    if (chosen.empty()) return;
-    describe(chosen);
-    const ancestors = chosen.predecessors().addClass("ancestor");
-    graph.elements().difference(ancestors.union(chosen).union(family)).addClass("dimmed");
-    chosen.addClass("chosen").incomers().addClass("parent");
-    reveal(chosen);
-  }));
+  choice.addEventListener("choice", () =>
+    graph.batch(() => {
+      const { thing } = choice;
+      const chosen = graph.$id(`${thing?.node}`);
+      const family = graph.nodes().filter((node) => node.data("motif") === thing?.rank);
+      graph.elements().removeClass("dimmed ancestor parent chosen");
+      $("map-readout").textContent =
+        thing?.rank && chosen.empty() ? `${thing.name} is not on this map.` : "";
+      if (chosen.empty()) return;
+      describe(chosen);
+      const ancestors = chosen.predecessors().addClass("ancestor");
+      graph.elements().difference(ancestors.union(chosen).union(family)).addClass("dimmed");
+      chosen.addClass("chosen").incomers().addClass("parent");
+      reveal(chosen);
+    }),
+  );
 
   // Arrow keys move a cursor to the nearest node in their direction; left and right keep to a row.
-  const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  const DIRECTIONS = {
+    ArrowLeft: [-1, 0],
+    ArrowRight: [1, 0],
+    ArrowUp: [0, -1],
+    ArrowDown: [0, 1],
+  };
   let cursor = null;
   function moveTo(node) {
     cursor?.removeClass("cursor");

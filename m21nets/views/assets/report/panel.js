@@ -6,12 +6,21 @@
   const PORTS = { A: "Begins with", B: "Ends with", AB: "Begins and ends with" };
   const chips = new Map();
 
-  function chipOf(occurrence) {
+  function chipOf(occurrence, at, all) {
     const { start, kind } = occurrence;
+    const sharesBar = [all[at - 1], all[at + 1]].some(
+      (other) => other && barAt(other.start) === barAt(start),
+    );
     const part = partOf(rowsOf(occurrence));
-    const remarks = [part, ["exact", "transposed"].includes(kind) ? "" : kind].filter(Boolean).join(", ");
-    const chip = el("button", { className: "chip", title: [placeOf(start), kind].filter(Boolean).join(", "), tabIndex: -1 },
-      `bar ${bars.number[barAt(start)]} `, el("span", { className: "remark" }, remarks));
+    const remarks = [part, ["exact", "transposed"].includes(kind) ? "" : kind]
+      .filter(Boolean)
+      .join(", ");
+    const chip = el(
+      "button",
+      { className: "chip", title: [placeOf(start), kind].filter(Boolean).join(", "), tabIndex: -1 },
+      sharesBar ? `${placeOf(start)} ` : `bar ${bars.number[barAt(start)]} `,
+      el("span", { className: "remark" }, remarks),
+    );
     chip.onclick = () => choice.visit(occurrence);
     chips.set(occurrence, chip);
     return chip;
@@ -26,15 +35,26 @@
       const { name, label, color, occurrences } = thing;
       const unlisted = occurrences.length - MOST_LISTED;
       $("panel").style.setProperty("--color", color);
-      $("chosen").replaceChildren(el("b", {}, name), ` · ${counted(occurrences.length, "occurrence")}`,
-        el("span", { className: "remark" }, label));
-      $("occurrences").replaceChildren(...occurrences.slice(0, MOST_LISTED).map(chipOf),
-        unlisted > 0 ? `and ${number(unlisted)} more` : "");
-      $("parents").replaceChildren(...parents.flatMap((parent) => [
-        el("span", { className: "remark" }, `${PORTS[parent.port]} (${parent.port})`),
-        el("button", { className: "chip", onclick: () => choice.choose(thingAt(parent.node)) },
-          `${parent.name}, ${number(parent.occurrences.length)}×`),
-      ]));
+      $("chosen").replaceChildren(
+        el("b", {}, name),
+        ` · ${counted(occurrences.length, "occurrence")}`,
+        el("span", { className: "remark" }, label),
+      );
+      $("occurrences").replaceChildren(
+        ...occurrences.slice(0, MOST_LISTED).map(chipOf),
+        unlisted > 0 ? `and ${number(unlisted)} more` : "",
+      );
+      $("parents").replaceChildren(
+        ...parents.flatMap((parent) => [
+          el("span", { className: "remark" }, `${PORTS[parent.port]} (${parent.port})`),
+          el(
+            "button",
+            { className: "chip", onclick: () => choice.choose(thingAt(parent.node)) },
+            `${parent.name} `,
+            el("span", { className: "remark" }, counted(parent.occurrences.length, "time")),
+          ),
+        ]),
+      );
     }
     if (hadFocus) (chips.values().next().value ?? $("motifs").firstChild ?? $("timeline")).focus();
   });

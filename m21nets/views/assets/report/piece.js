@@ -4,12 +4,19 @@
 const { notes, bars } = data;
 const NOTE_COUNT = notes.onset.length;
 const rootStyle = getComputedStyle(document.documentElement);
-const [INK, MUTED, NEUTRAL, FAINT, ACCENT, RULE, DENSE] =
-  ["ink", "muted", "neutral", "faint", "accent", "rule", "dense"]
-    .map((role) => rootStyle.getPropertyValue(`--${role}`).trim());
+const [INK, MUTED, NEUTRAL, FAINT, ACCENT, RULE, DENSE] = [
+  "ink",
+  "muted",
+  "neutral",
+  "faint",
+  "accent",
+  "rule",
+  "dense",
+].map((role) => rootStyle.getPropertyValue(`--${role}`).trim());
 
 const channels = (color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
-const tint = (color, share) => `rgb(${channels(color).map((c) => Math.round(c + (255 - c) * share))})`;
+const tint = (color, share) =>
+  `rgb(${channels(color).map((c) => Math.round(c + (255 - c) * share))})`;
 
 // How many of the rising values are at most `limit`.
 function countUpTo(values, limit) {
@@ -23,8 +30,10 @@ function countUpTo(values, limit) {
 }
 
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
-const extent = (values) =>
-  [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+const extent = (values) => [
+  values.reduce((a, b) => Math.min(a, b)),
+  values.reduce((a, b) => Math.max(a, b)),
+];
 const barAt = (time) => Math.max(countUpTo(bars.start, time + 1e-3) - 1, 0);
 const spanStarts = data.spans.map((span) => span.start);
 const spanAt = (time) => data.spans[Math.max(countUpTo(spanStarts, time + 1e-3) - 1, 0)];
@@ -45,11 +54,15 @@ function partOf(rows) {
 
 // The latest end of any note up to each row: it rises, so it can be searched.
 let latestEnd = -Infinity;
-const endsSoFar = notes.onset.map((onset, row) =>
-  (latestEnd = Math.max(latestEnd, onset + notes.duration[row])));
+const endsSoFar = notes.onset.map(
+  (onset, row) => (latestEnd = Math.max(latestEnd, onset + notes.duration[row])),
+);
 
 // The first row and the stop of a range that holds every note sounding between two times.
-const rowsBetween = (start, end) => [countUpTo(endsSoFar, start - 1e-3), countUpTo(notes.onset, end)];
+const rowsBetween = (start, end) => [
+  countUpTo(endsSoFar, start - 1e-3),
+  countUpTo(notes.onset, end),
+];
 
 // A canvas context that draws sharply in CSS pixels.
 function contextOf(canvas, width, height) {

@@ -7,7 +7,8 @@ if (data.score.lacking) $("score-note").textContent = `${data.score.lacking}.`;
 
 if (data.score.pages) {
   const box = $("score");
-  if (!data.spelled) $("score-note").append(" Spellings are guessed, and a player’s rhythms rounded.");
+  if (!data.spelled)
+    $("score-note").append(" Spellings are guessed, and a player’s rhythms rounded.");
   if (!bars.metred) $("score-note").append(" The metre is unknown, so the bars only mark time.");
   for (const page of data.score.pages) {
     const svg = new DOMParser().parseFromString(page, "image/svg+xml").documentElement;
@@ -16,7 +17,9 @@ if (data.score.pages) {
   }
   // Verovio would set real sharps and flats in a music font that the page does not carry.
   for (const words of box.querySelectorAll(".key .text > tspan")) {
-    words.textContent = words.textContent.replace(/(?<=^[A-G][b#]?)[b#]/g, (s) => (s === "b" ? "♭" : "♯"));
+    words.textContent = words.textContent.replace(/(?<=^[A-G][b#]?)[b#]/g, (s) =>
+      s === "b" ? "♭" : "♯",
+    );
   }
 
   const rowOf = (head) => parseInt(head.id.slice(1));
@@ -39,11 +42,14 @@ if (data.score.pages) {
   choice.addEventListener("visit", () => {
     const head = choice.visited && $(`n${data.rows[choice.visited.first]}`);
     if (!head) return;
-    const [frame, system, note] = [box, head.closest(".system"), head].map((e) => e.getBoundingClientRect());
+    const [frame, system, note] = [box, head.closest(".system"), head].map((e) =>
+      e.getBoundingClientRect(),
+    );
     if (note.top < frame.top || note.bottom > frame.bottom - 150) {
       box.scrollTop += Math.max(system.top - 12, note.bottom - frame.height / 2) - frame.top;
     }
-    if (note.left < frame.left || note.right > frame.right) box.scrollLeft += note.left - frame.left - 40;
+    if (note.left < frame.left || note.right > frame.right)
+      box.scrollLeft += note.left - frame.left - 40;
   });
   box.onclick = ({ target }) => {
     const head = target.closest("g.note");

@@ -61,7 +61,9 @@ const sound = Object.assign(new EventTarget(), {
 
 {
   // A note table has no tempo, so take one at which its usual step is easy to follow.
-  const steps = notes.onset.map((onset, row) => onset - notes.onset[row - 1]).filter((s) => s > 0.1);
+  const steps = notes.onset
+    .map((onset, row) => onset - notes.onset[row - 1])
+    .filter((s) => s > 0.1);
   const usual = steps.sort((a, b) => a - b)[steps.length >> 1] ?? 1;
   $("tempo").value = sound.tempo = clamp(Math.round(38 * Math.sqrt(usual)) * 4, 60, 120);
 }

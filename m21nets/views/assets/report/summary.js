@@ -12,7 +12,8 @@
   const { name, color, ink, share, alternatives, declared } = data.key;
   $("key-name").textContent = name;
   Object.assign($("key-name").style, { background: color, color: ink });
-  const rivals = alternatives.filter((key) => key.share >= 0.01)
+  const rivals = alternatives
+    .filter((key) => key.share >= 0.01)
     .map((key) => `${key.name} ${percent(key.share)}`);
   $("key-evidence").textContent = [
     share === null ? "As given." : `Probability ${percent(share)}.`,
@@ -27,10 +28,13 @@
   for (let step = 0; step < 12; step++) {
     const [name, share] = [pitchClasses[(tonic + step) % 12], composite[(tonic + step) % 12]];
     const style = {
-      background: scale.includes(step) ? color : "#fff", "--share": share / Math.max(...composite),
+      background: scale.includes(step) ? color : "#fff",
+      "--share": share / Math.max(...composite),
     };
     said.push(`${name} ${percent(share)}`);
-    $("composite").append(el("div", { title: said.at(-1) }, el("span", { className: "bar", style }), name));
+    $("composite").append(
+      el("div", { title: said.at(-1) }, el("span", { className: "bar", style }), name),
+    );
   }
   $("composite").ariaLabel = `Tonal composite: ${said.join(", ")}`;
 }
@@ -64,21 +68,42 @@ function chooser(thing, className, ...children) {
 for (const motif of motifs) {
   const statement = motif.occurrences[motif.statement];
   const size = `${statement.stop - statement.first} notes, ${number(motif.occurrences.length)}×`;
-  $("motifs").append(chooser(motif, "",
-    el("span", {}, swatch(motif.color), el("b", {}, motif.name), " ", el("span", { className: "remark" }, size)),
-    sketch(statement, motif.color),
-    el("span", { title: motif.label }, motif.label)));
+  $("motifs").append(
+    chooser(
+      motif,
+      "",
+      el(
+        "span",
+        {},
+        swatch(motif.color),
+        el("b", {}, motif.name),
+        " ",
+        el("span", { className: "remark" }, size),
+      ),
+      sketch(statement, motif.color),
+      el("span", { title: motif.label }, motif.label),
+    ),
+  );
 }
-if (!motifs.length) $("motifs-hint").textContent = "No figure returns often enough to count as a motif.";
+if (!motifs.length)
+  $("motifs-hint").textContent = "No figure returns often enough to count as a motif.";
 
 $("sections").hidden = !sections.length;
-$("sections").append(...sections.map((section) =>
-  chooser(section, "chip", `${section.label}, ${section.occurrences.length}×`)));
+$("sections").append(
+  ...sections.map((section) =>
+    chooser(section, "chip", `${section.label}, ${section.occurrences.length}×`),
+  ),
+);
 
 $("spans-title").textContent = `${counted(data.spans.length, "local key")} as a table`;
 for (const { name, color, start, share } of data.spans) {
-  $("spans").append(el("tr", {},
-    el("td", {}, swatch(color), name),
-    el("td", {}, placeOf(start)),
-    el("td", { className: "number" }, percent(share))));
+  $("spans").append(
+    el(
+      "tr",
+      {},
+      el("td", {}, swatch(color), name),
+      el("td", {}, placeOf(start)),
+      el("td", { className: "number" }, percent(share)),
+    ),
+  );
 }

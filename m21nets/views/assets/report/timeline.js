@@ -88,8 +88,11 @@ const timeline = {
     const time = view.start + Math.max(offsetX - this.MARGIN, 0) / view.scale;
     const lane = LANES.find(({ top, height }) => top <= offsetY && offsetY < top + height);
     const found = lane?.at?.(time, offsetY - lane.top, view);
-    const place = found?.time === undefined ? `bar ${bars.number[barAt(time)]}` : placeOf(found.time);
-    $("readout").textContent = [place, spanAt(found?.time ?? time).name, found?.text].filter(Boolean).join(" · ");
+    const place =
+      found?.time === undefined ? `bar ${bars.number[barAt(time)]}` : placeOf(found.time);
+    $("readout").textContent = [place, spanAt(found?.time ?? time).name, found?.text]
+      .filter(Boolean)
+      .join(" · ");
     $("lanes").style.cursor = found?.choose ? "pointer" : "";
     return found;
   },
@@ -103,7 +106,11 @@ for (const lane of LANES) {
 
 // The buttons and keys that zoom a view, whose `zoomBy(0)` shows all of it.
 function bindZoom(name, box, zoomBy) {
-  for (const [suffix, keys, factor] of [["in", "+=", 1.6], ["out", "-", 1 / 1.6], ["fit", "0", 0]]) {
+  for (const [suffix, keys, factor] of [
+    ["in", "+=", 1.6],
+    ["out", "-", 1 / 1.6],
+    ["fit", "0", 0],
+  ]) {
     $(`${name}-${suffix}`).onclick = () => zoomBy(factor);
     box.addEventListener("keydown", (event) => {
       if (keys.includes(event.key) && !event.ctrlKey && !event.metaKey) zoomBy(factor);
@@ -111,14 +118,23 @@ function bindZoom(name, box, zoomBy) {
   }
 }
 
-bindZoom("time", timeline.box, (factor) => timeline.zoomBy(factor));
+bindZoom("time", timeline.box, (factor) => {
+  // Zoom around the visited occurrence while it is in view.
+  const { start, end } = timeline.view;
+  const place = (choice.visited?.start - start) / (end - start);
+  timeline.zoomBy(factor, place >= 0 && place <= 1 ? place : 0.5);
+});
 timeline.box.onscroll = () => timeline.redraw();
-timeline.box.addEventListener("wheel", (event) => {
-  if (!event.ctrlKey && !event.metaKey) return;
-  event.preventDefault();
-  const place = (event.offsetX - timeline.MARGIN) / (timeline.box.clientWidth - timeline.MARGIN);
-  timeline.zoomBy(2 ** clamp(-event.deltaY / 100, -0.5, 0.5), place);
-}, { passive: false });
+timeline.box.addEventListener(
+  "wheel",
+  (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    const place = (event.offsetX - timeline.MARGIN) / (timeline.box.clientWidth - timeline.MARGIN);
+    timeline.zoomBy(2 ** clamp(-event.deltaY / 100, -0.5, 0.5), place);
+  },
+  { passive: false },
+);
 $("lanes").onpointermove = (event) => timeline.pointAt(event);
 $("lanes").onclick = (event) => timeline.pointAt(event)?.choose?.();
 $("lanes").onmouseleave = () => ($("readout").textContent = timeline.HINT);
