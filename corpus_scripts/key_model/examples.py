@@ -18,13 +18,13 @@ Batch = dict[str, NDArray]
 
 # How often each kind of example is drawn.
 MIX = {
-    "dcml": 0.33, "when-in-rome": 0.09, "pop909": 0.10, "bach-chorales": 0.04, "folk": 0.13,
-    "essen": 0.08, "altered": 0.05, "progression": 0.11, "vamp": 0.025, "scale": 0.015,
+    "dcml": 0.31, "when-in-rome": 0.11, "pop909": 0.11, "bach-chorales": 0.04, "folk": 0.15,
+    "essen": 0.05, "altered": 0.05, "progression": 0.11, "vamp": 0.025, "scale": 0.015,
     "atonal": 0.03,
 }  # fmt: skip
 KINDS = tuple(MIX)
 _FOLK_MODES = {
-    "major": 0.36, "minor": 0.28, "dorian": 0.17, "mixolydian": 0.17, "phrygian": 0.01,
+    "major": 0.32, "minor": 0.27, "dorian": 0.18, "mixolydian": 0.21, "phrygian": 0.01,
     "lydian": 0.01,
 }  # fmt: skip
 # Music that is modal, but whose labels say only major or minor.

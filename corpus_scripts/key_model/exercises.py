@@ -27,7 +27,8 @@ _CHORDS = {
 }
 # Tonic, subdominant and dominant chords; a name that is repeated is chosen more often.
 _FUNCTIONS = {
-    "major": ("I I I I I vi vi iii", "IV IV IV IV ii ii ii ii7 ii7 vi iv II", "V V V V7 V7 V7 viio"),
+    "major": ("I I I I I vi vi iii", "IV IV IV IV ii ii ii ii7 ii7 vi iv II",
+              "V V V V7 V7 V7 viio"),
     "minor": ("i i i i i VI VI III", "iv iv iv iv iio iio iio7 iio7 VI N Ger It",
               "V V V V7 V7 V7 viio viio7"),
 }

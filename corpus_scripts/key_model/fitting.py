@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from corpus_scripts.key_model.examples import KINDS, Batch, Examples
 from corpus_scripts.key_model.labelled import Labelled
+from corpus_scripts.key_model.optimizer import Optimizer
 from corpus_scripts.key_model.twin import Outputs, Twin
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -23,10 +24,10 @@ _WARM_UP = 3  # updates before the GPU records one to replay
 class Recipe:
     """The settings of one network."""
 
-    width: int = 64
-    dropout: float = 0.1
-    learning_rate: float = 4e-3
-    weight_decay: float = 0.1
+    width: int = 48
+    dropout: float = 0.0
+    learning_rate: float = 7e-3
+    weight_decay: float = 0.07
     side_tasks: float = 0.5
     key_weight: float = 0.4
     imitation: float = 0.0  # the share of each target that the teachers' answer takes
@@ -50,17 +51,10 @@ class _Learner:
         self.network = Twin(recipe.width, recipe.dropout).to(DEVICE)
         self.average = copy.deepcopy(self.network).eval()
         self.rate, self.loss = torch.zeros((), device=DEVICE), torch.zeros((), device=DEVICE)
-        self.optimizer = torch.optim.AdamW(
-            self.network.parameters(),
-            self.rate,
-            (0.9, 0.98),
-            weight_decay=recipe.weight_decay,
-            fused=True,
-            capturable=DEVICE.type == "cuda",
-        )
+        self.optimizer = Optimizer(self.network, self.rate, recipe.weight_decay)
 
     def update(self, batch: dict[str, Tensor], lesson: dict[str, Tensor]) -> None:
-        self.optimizer.zero_grad()
+        self.network.zero_grad()
         with _fast_floats():
             outputs = self.network(batch)
         loss = _loss(outputs, batch, lesson, self.recipe)
@@ -83,6 +77,7 @@ def fit(
 ) -> list[Twin]:
     """One network for each recipe, its weights averaged over the last updates."""
     torch.manual_seed(seed)
+    torch.set_flush_denormal(True)
     workers = len(os.sched_getaffinity(0)) - 1 if DEVICE.type == "cuda" else 0
     loader = DataLoader(
         _Supply(pieces, steps, seed), None, num_workers=workers, pin_memory=workers > 0

@@ -20,8 +20,8 @@ class Outputs(NamedTuple):
     key: Tensor  # (examples, 24)
     mode: Tensor  # (examples, 24, 3): given the key
     local: Tensor  # (steps, 24)
-    tonicized: Tensor  # (steps, 24); this and the chord are side tasks that only training uses
-    chord: Tensor  # (steps, 36): major, minor or diminished on each root
+    tonicized: Tensor  # (steps, 24)
+    chord: Tensor  # (steps, 36): major, minor or diminished on each root; only training uses it
 
 
 class Level(NamedTuple):
@@ -83,7 +83,7 @@ class Twin(nn.Module):
         self.summary = nn.Linear(4 * width + 2, width)
         self.decide = nn.ModuleList(Block(width, dropout, timed=False) for _ in range(2))
         self.local, self.key, self.mode = (nn.Linear(width, count) for count in (2, 2, 6))
-        self.side = nn.Linear(width, 5)
+        self.tonicized, self.chord = nn.Linear(width, 2), nn.Linear(width, 3)
 
     def forward(self, batch: dict[str, Tensor]) -> Outputs:
         owner = batch["owner"]  # the example of each row; -1 for padding
@@ -108,18 +108,15 @@ class Twin(nn.Module):
             state = (finer.pop().unflatten(0, (-1, 2)) + state[:, None]).flatten(0, 1) / 2
             state = self.up[index](state, levels[index])
 
-        local, side = _choose(self.local(state)), self.side(state)
+        local, tonicized = _choose(self.local(state)), _choose(self.tonicized(state))
+        chord = _choose(self.chord(state))
         pools = [member * weights.to(member.dtype) for weights in batch["pools"].T]
         time_in_key = (pools[0] @ local.detach().exp()).unflatten(1, (2, 12)).transpose(1, 2)
         state = self.summary(torch.cat([*(_mix(p, state) for p in pools), 4 * time_in_key], 2))
         state = self.decide[1](self.decide[0](state))
         mode = self.mode(state).unflatten(2, (2, 3)).transpose(1, 2).flatten(1, 2)
         return Outputs(
-            _choose(self.key(state)),
-            mode.float().log_softmax(2),
-            local,
-            _choose(side[..., :2]),
-            _choose(side[..., 2:]),
+            _choose(self.key(state)), mode.float().log_softmax(2), local, tonicized, chord
         )
 
     def arrays(self) -> dict[str, Floats]:
@@ -127,7 +124,7 @@ class Twin(nn.Module):
         return {
             name: (values.T if values.ndim == 2 else values).cpu().numpy().astype(np.float16, "C")
             for name, values in self.state_dict().items()
-            if not name.startswith("side")
+            if not name.startswith("chord")
         }
 
 

@@ -31,7 +31,8 @@ class LocalEvidence(NamedTuple):
     edges: Floats
     probabilities: Floats  # (steps, 2, 12)
     scores: Floats  # likewise; the local keys are the path with the highest sum
-    change_cost: float  # what a change of key must add to that sum
+    brief_scores: Floats  # those that a high sensitivity leans to
+    change_cost: float  # what a change of key must add to the sum
 
 
 def profile_evidence(piece: Piece, profiles: Floats) -> Evidence:
@@ -49,4 +50,4 @@ def local_profile_evidence(piece: Piece, profiles: Floats) -> LocalEvidence:
     padded = np.pad(fit, [(_PROFILE_REACH, _PROFILE_REACH), (0, 0), (0, 0)])
     odds = np.exp(sliding_window_view(padded, 2 * _PROFILE_REACH + 1, axis=0).sum(axis=-1))
     probabilities = odds / odds.sum(axis=(1, 2), keepdims=True)
-    return LocalEvidence(steps.edges, probabilities, fit, _PROFILE_CHANGE_COST)
+    return LocalEvidence(steps.edges, probabilities, fit, fit, _PROFILE_CHANGE_COST)

@@ -68,8 +68,14 @@ def local_keys(
         raise OptionError(f"sensitivity is {sensitivity}: give 0 or more; the default is 1")
     evidence = _follow(piece, method)
     cost = evidence.change_cost / sensitivity if sensitivity else math.inf
-    path = best_path(evidence.scores.reshape(-1, 24), cost)
+    scores = evidence.scores + (1 - 1 / max(sensitivity, 1)) * (
+        evidence.brief_scores - evidence.scores
+    )
+    path = best_path(scores.reshape(-1, 24), cost)
     firsts = np.flatnonzero(np.diff(path, prepend=-1))
+    home = find_key(piece, method=method, modes=modes)
+    if len(firsts) == 1:  # music that never leaves its key is in its main key
+        path[:] = 12 * QUALITIES.index(home.quality) + home.tonic_pc
 
     edges, probabilities = evidence.edges, evidence.probabilities
     lengths = np.diff(edges)
@@ -81,7 +87,6 @@ def local_keys(
     times[0] = min(piece.bars["start"][0], onsets[0])
     rows = [0, *np.searchsorted(onsets, times[1:-1] - 0.002).tolist(), len(onsets)]
     bars, beats = bar_and_beat(piece.bars, times[:-1])
-    home = find_key(piece, method=method, modes=modes)
     spans = []
     for index, (first_row, stop_row) in enumerate(pairwise(rows)):
         row, tonic_pc = divmod(int(path[firsts[index]]), 12)

@@ -27,6 +27,7 @@ class Verdict(NamedTuple):
 
     key: Floats  # (6, 12), in the order of MODES
     local: Floats  # (steps, 2, 12): major and minor
+    tonicized: Floats  # likewise, but an applied chord counts for the key that it points to
 
 
 class KeyNetwork:
@@ -47,7 +48,7 @@ class KeyNetwork:
     def judge(self, features: Features) -> Verdict:
         """The key of the whole, and of each step."""
         count = len(features.step_facts)
-        local = np.empty((count, 12, 2), np.float32)
+        local, tonicized = np.empty((2, count, 12, 2), np.float32)
         summaries = []
         sections = -(-count // _SECTION)
         for section in range(sections):
@@ -55,6 +56,7 @@ class KeyNetwork:
             heard = slice(max(start - _OVERLAP, 0), stop + _OVERLAP)
             state = self._follow(features, heard)[start - heard.start : stop - heard.start]
             local[start:stop] = _log_softmax(self._dense("local", state), (1, 2))
+            tonicized[start:stop] = _log_softmax(self._dense("tonicized", state), (1, 2))
             pools = features.pools[:, start:stop]
             pooled = (pools @ state.reshape(stop - start, -1)).reshape(len(pools), 12, -1)
             time_in_key = pools[0] @ np.exp(local[start:stop]).reshape(-1, 24)
@@ -64,7 +66,8 @@ class KeyNetwork:
         state = self._block("decide.1", self._block("decide.0", state))
         key = _log_softmax(self._dense("key", state)[0], (0, 1))
         mode = _log_softmax(self._dense("mode", state).reshape(12, 2, 3), (2,))
-        return Verdict((key[..., None] + mode).reshape(12, 6).T, local.transpose(0, 2, 1))
+        keys = (key[..., None] + mode).reshape(12, 6).T
+        return Verdict(keys, local.swapaxes(1, 2), tonicized.swapaxes(1, 2))
 
     def _follow(self, features: Features, steps: slice) -> Floats:
         state = self._by_interval("step_composites", features.step_composites[steps].swapaxes(1, 2))

@@ -34,12 +34,12 @@ def evidence_from(network: KeyNetwork, piece: Piece) -> tuple[Evidence, LocalEvi
     first = int(sounds.pitch[0])
     sounds = sounds._replace(pitch=sounds.pitch - first)
     steps = cut_into_steps(sounds)
-    key, local = (np.roll(x, first, -1) for x in network.judge(features_of(sounds, steps)))
+    verdict = network.judge(features_of(sounds, steps))
+    key, local, tonicized = (np.roll(logs, first, -1) for logs in verdict)
     # The path with the highest sum of probabilities is the one expected to be right for longest.
-    probabilities = np.exp(local)
-    return Evidence(MODES, key), LocalEvidence(
-        steps.edges, probabilities, probabilities, _CHANGE_COST
-    )
+    likely = np.exp(local)
+    followed = LocalEvidence(steps.edges, likely, likely, np.exp(tonicized), _CHANGE_COST)
+    return Evidence(MODES, key), followed
 
 
 def _result(piece: Piece) -> tuple[Evidence, LocalEvidence]:

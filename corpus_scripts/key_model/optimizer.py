@@ -1,0 +1,56 @@
+"""Muon: momentum, with each matrix of updates made nearly orthogonal; Adam for the other weights."""
+
+from collections import defaultdict
+
+import torch
+from torch import Tensor, nn
+
+_MOMENTUM = 0.95
+_ORTHOGONALIZING = (3.4445, -4.7750, 2.0315)  # a Newton-Schulz step that takes all sizes near 1
+_SMALLEST_MATRIX = 8
+
+
+class Optimizer:
+    """`rate` is a tensor, so that it can change inside a recorded GPU graph."""
+
+    def __init__(self, network: nn.Module, rate: Tensor, weight_decay: float) -> None:
+        self.rate, self.weight_decay = rate, weight_decay
+        by_shape, others = defaultdict(list), []
+        for weights in network.parameters():
+            if weights.ndim > 1 and min(_matrix(weights).shape) >= _SMALLEST_MATRIX:
+                by_shape[_matrix(weights).shape].append(weights)
+            else:
+                others.append(weights)
+        self.groups = [
+            (group, torch.zeros(len(group), *shape, device=rate.device))
+            for shape, group in by_shape.items()
+        ]
+        self.adam = torch.optim.AdamW(
+            others, rate, (0.9, 0.98), weight_decay=0, fused=True, capturable=rate.is_cuda
+        )
+
+    @torch.no_grad()
+    def step(self) -> None:
+        self.adam.step()
+        for group, momentum in self.groups:
+            gradient = torch.stack([_matrix(weights.grad) for weights in group])
+            momentum.lerp_(gradient, 1 - _MOMENTUM)
+            update = _orthogonalized(gradient.lerp(momentum, _MOMENTUM))
+            update *= 0.2 * max(update.shape[1:]) ** 0.5  # the size of Adam's updates
+            update += self.weight_decay * torch.stack(list(map(_matrix, group)))
+            torch._foreach_sub_(list(map(_matrix, group)), (self.rate * update).unbind())
+
+
+def _matrix(weights: Tensor) -> Tensor:
+    return weights.flatten(0, -2)
+
+
+def _orthogonalized(matrices: Tensor) -> Tensor:
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonalized(matrices.mT).mT
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    first, third, fifth = _ORTHOGONALIZING
+    for _ in range(5):
+        square = matrices @ matrices.mT
+        matrices = first * matrices + (third * square + fifth * square @ square) @ matrices
+    return matrices
