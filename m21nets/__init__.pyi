@@ -34,6 +34,8 @@ from .corpus.search import search as search
 from .errors import M21NetsError as M21NetsError
 from .export.gexf import write_gexf as write_gexf
 from .export.graphml import write_graphml as write_graphml
+from .keys.finding import FoundKey as FoundKey
+from .keys.local import KeySpan as KeySpan
 from .plugin.analyzers import CompositeAnalyzer as CompositeAnalyzer
 from .plugin.analyzers import KeyAnalyzer as KeyAnalyzer
 from .plugin.analyzers import MotifAnalyzer as MotifAnalyzer

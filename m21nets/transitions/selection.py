@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from m21nets.errors import OptionError, check_count
-from m21nets.score.arrays import Ints
+from m21nets.score.arrays import Floats, Ints
 from m21nets.transitions.network import TRNetwork
-from m21nets.transitions.suffixes import Cells
+from m21nets.transitions.suffixes import Cells, SuffixIndex
 from m21nets.transitions.viewpoints.lines import VoiceLine
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ DEFAULT_NODES = 100
 MAX_NODES = 10_000
 MOTIFS_SHOWN = 5
 _BANDS_PER_DOUBLING = 1.5
+_SHORTLIST = 1000  # of each band, by count alone
+_LONGEST_PERIOD = 4
 _OCCURRENCES_SAMPLED = 60
 
 
@@ -52,7 +54,7 @@ def choose_cells(network: TRNetwork, motifs: Sequence["Motif"], max_nodes: int) 
     wishes = chain(
         first_inputs,
         _motif_families(network, repeats, motifs[:MOTIFS_SHOWN], max_nodes),
-        _choices(repeats, _across_lengths(repeats, max_nodes)),
+        _choices(repeats, _across_lengths(index, repeats, max_nodes)),
         frequent_inputs,
     )
     for wish in wishes:
@@ -72,26 +74,43 @@ def _choices(cells: Cells, which: Ints, role: str = "repeat", motif: int = 0) ->
         yield Choice(row, occurrences, length, role, motif)
 
 
-def _across_lengths(cells: Cells, most: int) -> Ints:
+def _across_lengths(index: SuffixIndex, cells: Cells, most: int) -> Ints:
     """The commonest cells of each band of lengths in turn, so that all levels are shown."""
     bands = (np.log2(cells.length, dtype=np.float32) * _BANDS_PER_DOUBLING).astype(np.uint8)
     merit = cells.occurrences.astype(np.int64) << 32 | cells.length
-    best, ranks = [np.zeros(0, np.intp)], [np.zeros(0)]
+    best, ranks, shortlist = [np.zeros(0, np.intp)], [np.zeros(0)], max(most, _SHORTLIST)
     for band in np.flatnonzero(np.bincount(bands)):
         members = np.flatnonzero(bands == band)
-        merits = merit[members]
-        if len(members) > most:
-            members = members[merits >= np.partition(merits, -most)[-most]]
-        best.append(members[np.argsort(-merit[members], kind="stable")[:most]])
+        if len(members) > shortlist:
+            least = np.partition(merit[members], -shortlist)[-shortlist]
+            members = members[merit[members] >= least][: 2 * shortlist]
+        listed = cells.take(members)
+        counts = _separate_occurrences(index, listed)
+        order = np.lexsort((-listed.length, -counts))[:most]
+        best.append(members[order])
         # Long patterns that come only twice say less than those that keep returning.
-        ranks.append(np.arange(len(best[-1])) / np.log2(cells.occurrences[best[-1]]) ** 0.5)
+        ranks.append(np.arange(len(order)) / np.log2(np.maximum(counts[order], 2)) ** 0.5)
     return np.concatenate(best)[np.argsort(np.concatenate(ranks), kind="stable")[:most]]
+
+
+def _separate_occurrences(index: SuffixIndex, cells: Cells) -> Floats:
+    """About how many occurrences do not overlap: a tremolo holds a great many of its own parts."""
+    offsets = np.arange(4 * _LONGEST_PERIOD)
+    heads = index.text.take(index.suffixes[cells.row][:, None] + offsets, mode="clip")
+    outside = offsets >= cells.length[:, None]
+    counts: Floats = cells.occurrences.astype(np.float64)
+    for period in range(_LONGEST_PERIOD, 0, -1):
+        periodic = ((heads[:, period:] == heads[:, :-period]) | outside[:, period:]).all(axis=1)
+        periodic &= cells.length >= 2 * period
+        counts[periodic] = (cells.occurrences * period / cells.length)[periodic]
+    return counts
 
 
 def _motif_families(
     network: TRNetwork, repeats: Cells, motifs: Sequence["Motif"], max_nodes: int
 ) -> Iterator[Choice]:
     """Each motif as it is stated; then, motif by motif, its other forms and fragments."""
+    index = network.index
     families = [_forms(network, motif) for motif in motifs]
     for rank, forms in enumerate(families, 1):
         if forms:
@@ -101,9 +120,9 @@ def _motif_families(
             share = max_nodes // (4 * (rank + 1))
             for form in islice(forms, 1, 1 + share // 2):
                 yield form._replace(role="variant", motif=rank)
-            start = network.index.suffixes[forms[0].row]
-            inside = repeats.take(network.index.inside(repeats, start, forms[0].length))
-            yield from _choices(inside, _across_lengths(inside, share + 1), "fragment", rank)
+            start = index.suffixes[forms[0].row]
+            inside = repeats.take(index.inside(repeats, start, forms[0].length))
+            yield from _choices(inside, _across_lengths(index, inside, share + 1), "fragment", rank)
 
 
 def _forms(network: TRNetwork, motif: "Motif") -> list[Choice]:

@@ -83,3 +83,9 @@ def test_refusals():
         transition_map(OPENING, max_nodes=0)
     with pytest.raises(M21NetsError, match="already made"):
         transition_map(tr_network(OPENING), "interval")
+
+
+def test_a_long_tremolo_does_not_crowd_out_a_tune():
+    network = TRNetwork.from_sequences(["z" * 40, *["abcdefg"] * 12])
+    patterns = dict(transition_map(network, max_nodes=15).nodes(data="pattern")).values()
+    assert "a b c d e f g" in patterns
