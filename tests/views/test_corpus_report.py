@@ -73,3 +73,9 @@ def test_users_text_stays_text_and_keys_may_be_absent(show):
 
 def test_an_empty_corpus_says_so(show):
     assert "No piece was analysed." in show([]).inner_text("#pieces")
+
+
+def test_paths_lose_their_common_folder_and_stand_in_for_titles(show):
+    page = show([piece(1, title="", path="/music/bach/a.krn"), piece(1, path="/music/bax/b.krn")])
+    assert titles(page) == ["a.krn", "Tune 1"]
+    assert page.locator("#pieces td:last-child").all_inner_texts() == ["bach/a.krn", "bax/b.krn"]

@@ -43,7 +43,7 @@ class _Label(Text):
 def draw_graph(graph: Graph, ax: Axes | None = None) -> Axes:
     """Draw a graph with the layout, sizes and colours that its Gephi file has."""
     looks = node_looks(graph)
-    return _draw(graph, looks, axes_or_new(ax, *_inches(looks), (0, 0, 1, 1)))
+    return _draw(graph, looks, axes_or_new(ax, *_inches(looks)))
 
 
 def figure_of(graph: Graph) -> Figure:

@@ -8,19 +8,27 @@ const errors = records(data.errors);
 const differing = pieces.filter((piece) => piece.key_agrees === false);
 const compared = pieces.filter((piece) => piece.key_agrees !== null);
 
+// The folder that holds every file goes without saying.
+const folderOf = (path) => path.replace(/[^\\/]*[\\/]?$/, "");
+let folder = folderOf(pieces[0]?.path ?? "");
+for (const { path } of [...pieces, ...errors])
+  while (!path.startsWith(folder)) folder = folderOf(folder);
+for (const piece of pieces) piece.title ||= piece.path.slice(folderOf(piece.path).length);
+
+const showPath = (path) => [el("span", { title: path }, path.slice(folder.length))];
 const showKey = (key) => (key in data.keys ? [swatch(data.keys[key].color), key] : [key]);
 const count = { className: "number", show: (value) => [number(value)] };
 const COLUMNS = {
   title: { title: "Title", className: "long" },
-  composer: { title: "Composer" },
   key: { title: "Key", show: showKey },
   probability: { title: "Probability", className: "number", show: (share) => [percent(share)] },
   declared_key: { title: "Declared key" },
+  composer: { title: "Composer" },
   key_changes: { title: "Key changes", ...count },
   notes: { title: "Notes", ...count },
   bars: { title: "Bars", ...count },
   parts: { title: "Parts", ...count },
-  path: { title: "File", className: "long" },
+  path: { title: "File", className: "long", show: showPath },
   piece: { title: "No. in file", ...count },
   error: { title: "Error", className: "long" },
 };
@@ -36,7 +44,7 @@ function columnsOf(rows, names = Object.keys(COLUMNS)) {
 const table = new Table($("pieces"), "Pieces", columnsOf(pieces), pieces, "No piece was analysed.");
 new Table($("errors"), "Errors", columnsOf(errors), errors, "None.");
 if (compared.length) {
-  const names = ["title", "composer", "declared_key", "key", "probability", "path", "piece"];
+  const names = ["title", "key", "probability", "declared_key", "composer", "path", "piece"];
   const title = "Where the found key is not the declared one";
   new Table($("differences"), title, columnsOf(differing, names), differing, "Nowhere.");
 }
