@@ -21,7 +21,7 @@ from zipfile import ZipFile
 
 import numpy as np
 from lxml import etree
-from music21 import converter
+from music21 import converter, midi
 
 from benchmarks.timing import print_table
 from m21nets import M21NetsError, Piece, read
@@ -89,7 +89,9 @@ MENDS: dict[str, dict[str, Mend]] = {
         "inline fields are ignored": in_music(r"\[([KLMV]:[^\]]*)\]", r"\n\1\n"),
     },
     "MusicXML": {
-        "cue notes sound": in_tree("//note[cue]/pitch", _to_rest),
+        "cue notes sound": lambda data: in_tree("//note[cue]/pitch", _to_rest)(
+            in_tree("//note[cue][chord]")(data)
+        ),
         "a note that names no staff is doubled": in_tree(
             "//part[.//staves > 1]//note[not(staff)]", _to_first_staff
         ),
@@ -162,6 +164,20 @@ def verovio_agrees(ours: Piece, data: bytes) -> bool:
     return struck == {(round(onset, 2), pitch) for onset, pitch in notes}
 
 
+def midi_events_agree(ours: Piece, data: bytes) -> bool:
+    """Whether music21's own list of the keys struck, before it makes chords of them, is ours."""
+    file = midi.MidiFile()
+    file.readstr(data)
+    struck = sorted(
+        (round(tick / file.ticksPerQuarterNote, 4), event.pitch)
+        for track in file.tracks
+        for tick, event in midi.translate.getTimeForEvents(track)
+        if event.isNoteOn() and event.channel != 10
+    )
+    notes = ours.notes[["onset", "pitch"]].tolist()
+    return len(struck) == len(notes) and np.allclose(struck, notes, atol=1e-3)
+
+
 def unpacked(data: bytes) -> bytes:
     if not data.startswith(b"PK"):
         return data
@@ -192,6 +208,8 @@ def verdict(portion: Portion, kind: str) -> str:
             Portion(untie(portion.data), "a.abc").read(), music21_table(untie(data), kind)
         ):
             return "in music21, a tie does not carry its accidental"
+    if kind == "MIDI" and midi_events_agree(ours, data):
+        return "in music21, the score departs from the events that it has read"
     if kind == "kern" and verovio_agrees(ours, data):
         return "verovio agrees with us"
     return UNEXPLAINED

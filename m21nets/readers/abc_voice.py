@@ -82,7 +82,8 @@ class Voice:
         """Add a note or chord, whose first note says how long it lasts, or with none a rest."""
         settings, heads, accidentals = self.settings, self.heads, self.accidentals
         scale = 0.0 if grace else scale * settings.unit * self.broken * self._tuplet_factor()
-        length, played = scale, []
+        length = scale
+        played: list[tuple[int, str, int, int]] = []
         for text in notes:
             alteration, letter, octave, multiple = _parse_note(text.rstrip("-"))
             held = self.tied.get((self.layer, letter, octave)) if self.tied and not grace else None

@@ -4,6 +4,7 @@ from io import BytesIO, TextIOWrapper
 from typing import NamedTuple
 
 from m21nets.errors import ReadError
+from m21nets.score.limits import MAX_LINE_LENGTH, MAX_LINES
 
 
 class Content(NamedTuple):
@@ -17,7 +18,16 @@ class Content(NamedTuple):
         """The lines of a text format. Its syntax is ASCII, so a stray byte spoils only a name."""
         if b"\0" in self.data:
             raise ReadError(f"{self.origin}: is UTF-16 or not text; save it as UTF-8 text")
-        return TextIOWrapper(BytesIO(self.data), "utf-8-sig", "replace").read().split("\n")
+        text = TextIOWrapper(BytesIO(self.data), "utf-8-sig", "replace").read()
+        lines = text.split("\n", MAX_LINES)
+        if len(text) > MAX_LINE_LENGTH and (
+            len(lines) > MAX_LINES or max(map(len, lines)) > MAX_LINE_LENGTH
+        ):
+            raise ReadError(
+                f"{self.origin}: more than {MAX_LINES:,} lines, or {MAX_LINE_LENGTH:,} characters "
+                "in one; split it into smaller pieces"
+            )
+        return lines
 
     def damaged(self, problem: object, place: str = "") -> ReadError:
         """The error for a file that breaks the rules of its format."""

@@ -120,7 +120,8 @@ class _Walker:
                 label = int(name) + 1 if name.isdecimal() and len(name) < 4 else voices + 1
                 self.walk(element, staff, time, slot, min(label, STAFF - 1), depth + 1)
             elif isinstance(element, stream.Stream):
-                written = {True: False, False: True}.get(element.atSoundingPitch, staff.written)
+                sounding = element.atSoundingPitch
+                written = staff.written if sounding == "unknown" else not sounding
                 # A plain Stream is a part if it sounds along with others, and a passage if not.
                 apart = isinstance(element, stream.Part) or time < staff.end - 1e-9
                 inner = self.new_staff(element, written) if apart else staff

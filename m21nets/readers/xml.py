@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from m21nets.errors import ReadError
 from m21nets.readers.content import Content
-from m21nets.score.limits import MAX_XML_MEGABYTES, check_bytes
+from m21nets.score.limits import MAX_BAR_MEGABYTES, MAX_XML_MEGABYTES, check_bytes
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -50,25 +50,30 @@ def elements(content: Content, chunks: Iterator[bytes], *tags: str) -> Iterator[
     """Each element with one of the tags as soon as it is complete, and last of all the root."""
     from lxml import etree
 
-    # Recovery lets a stray byte in a title through; every other fault is refused from the log.
+    # Recovery lets a stray byte in a title through; other breaks of XML are refused from the log.
     options: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
     options |= {"remove_blank_text": True, "remove_comments": True, "remove_pis": True}
     parser: Any = etree.XMLPullParser(("end",), tag=tags, recover=True, **options)
-    harmless = ("ERR_INVALID_ENCODING", "WAR_UNDECLARED_ENTITY")
 
     def check_log() -> None:
-        for fault in parser.feed_error_log.filter_from_errors():
-            if fault.type_name not in harmless:
+        for fault in parser.feed_error_log.filter_from_fatals():
+            if fault.type_name != "ERR_INVALID_ENCODING":
                 problem = (
                     f"the XML is damaged, cut off or nested too deep ({fault.message.strip()})"
                 )
                 raise content.damaged(problem, f"line {fault.line}")
 
+    unread = 0
     try:
         parser.feed(next(chunks, b"").lstrip())
         for chunk in chunks:
             check_log()
-            yield from (element for _, element in parser.read_events())
+            for _, element in parser.read_events():
+                yield element
+                unread = 0
+            unread += len(chunk)  # what is not handed on stays in memory, at thirty times its size
+            if unread > MAX_BAR_MEGABYTES * 1_000_000:
+                raise content.damaged(f"more than {MAX_BAR_MEGABYTES} MB of XML without a barline")
             parser.feed(chunk)
         root = parser.close()
     except (etree.XMLSyntaxError, UnicodeError) as error:

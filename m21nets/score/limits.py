@@ -9,6 +9,9 @@ MAX_PARTS = 10_000  # and as many voices in a part
 MAX_PIECES = 200_000  # in one file
 MAX_XML_MEGABYTES = 400  # packed or not; XML takes some fifty times the room of other formats
 MAX_MEGABYTES = 50
+MAX_BAR_MEGABYTES = 10  # of XML between two barlines
+MAX_LINES = 2_000_000
+MAX_LINE_LENGTH = 500_000
 
 
 def check_size(

@@ -104,7 +104,9 @@ def _element(event: Event, spellings: list[tuple[int, int]]) -> note.GeneralNote
     )
     if kind := _TIE_TYPES.get((event.tied_back, event.tied_on)):
         element.tie = tie.Tie(kind)
-    return element if length else element.getGrace()
+    if not length:
+        element.duration = value.getGraceDuration()
+    return element
 
 
 def _duration(length: Fraction) -> duration.Duration:

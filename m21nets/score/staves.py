@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _MIDDLE_C = 60
 _SHORTEST = Fraction(1, 16)
-_DIVISIONS = np.array([4, 3, 8, 6, 12, 16, 64, 96, 80, 56, 72, 44, 52, 60])  # of a quarter note
+_DIVISIONS = np.array([4, 3, 8, 6, 12, 16, 64, 96, 80, 56, 72, 44, 52, 60, 68, 76])  # of a quarter
 _PLAIN = 6  # so many of them are worth rounding to
 
 
@@ -121,8 +121,9 @@ def _written_times(piece: "Piece", starts: list[Fraction], times: Floats) -> dic
     """The time on paper for each of one voice's times."""
     distinct = sorted(set(times.tolist()))
     index = bar_indexes(piece.bars, distinct)
-    whole, fraction = np.divmod(np.round(distinct - piece.bars["start"][index], 7), 1)
-    places = zip(index.tolist(), whole.tolist(), np.round(fraction, 7).tolist(), strict=True)
+    offset: Floats = np.round(distinct - piece.bars["start"][index], 7)
+    whole, fraction = offset // 1, offset % 1
+    places = zip(index.tolist(), whole.tolist(), fraction.round(7).tolist(), strict=True)
     written: list[Fraction] = []
     for (row, quarter), together in groupby(places, key=lambda place: place[:2]):
         fractions = _notatable(tuple(place[2] for place in together))

@@ -6,7 +6,7 @@ import m21nets
 from benchmarks.compare_readers import SAME, differing, verdict
 from m21nets.api.reading import portions
 from m21nets.readers.files import Portion
-from tests.readers.samples import MIDI, musicxml, note
+from tests.readers.samples import MIDI, attributes, musicxml, note
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from tests.readers.samples import MIDI, musicxml, note
         ("demos/two-voices", "MusicXML", SAME),
         ("leadSheet/fosterBrownHair", "MusicXML", SAME),
         ("schoenberg/opus19/movement2", "MusicXML", SAME),
-        ("schumann_robert/opus48no2", "MusicXML", "names no staff is doubled"),
+        ("schumann_robert/opus48no2", "MusicXML", "cue notes sound"),
         ("bach/bwv277.krn", "kern", SAME),
         ("palestrina/Agnus_01", "kern", SAME),
         ("essenFolksong/han1#1", "ABC", SAME),
@@ -30,7 +30,7 @@ def test_works_of_its_corpus(name, kind, outcome):
 
 
 def test_files_of_our_own():
-    cued = musicxml([note("C4", 2, before="<cue/>") + note("D4", 2)]).encode()
+    cued = musicxml([attributes() + note("C4", 2, before="<cue/>") + note("D4", 2)]).encode()
     assert verdict(Portion(cued, "a.xml"), "MusicXML") == "in music21, cue notes sound"
     assert verdict(Portion(MIDI, "a.mid"), "MIDI") == SAME
 

@@ -29,7 +29,7 @@ from tests.readers.samples import (
 MEI = """<mei xmlns="http://www.music-encoding.org/ns/mei"><music><body><mdiv><score>
 <scoreDef meter.count="2" meter.unit="4"><staffGrp><staffDef n="1" lines="5"/></staffGrp></scoreDef>
 <section><measure n="1"><staff n="1"><layer n="1">
-<note pname="c" oct="4" dur="4"/><note pname="e" oct="4" dur="4" accid="f"/>
+<note xml:id="1st" pname="c" oct="4" dur="4"/><note pname="e" oct="4" dur="4" accid="f"/>
 </layer></staff></measure></section></score></mdiv></body></music></mei>"""
 AS_SAVED = {
     "byte-order mark": lambda data: b"\xef\xbb\xbf" + data,
@@ -154,6 +154,20 @@ def test_a_huge_archive_is_refused_unpacked(suffix):
 def test_endless_music_is_refused(data, suffix):
     with pytest.raises(InputError, match="more than 1,000,000 quarter notes"):
         piece_of(data, suffix)
+
+
+@pytest.mark.parametrize(
+    ("filler", "suffix", "message"),
+    [
+        ("\n" * 9, ".krn", "2,000,000 lines"),
+        ("CDE", ".abc", "500,000 characters"),
+        (" " * 40 + "<a/>", ".xml", "10 MB"),
+    ],
+    ids=["lines", "one line", "one bar"],
+)
+def test_shapeless_bulk_is_refused(filler, suffix, message):
+    with pytest.raises(ReadError, match=message):
+        piece_of("<score-partwise>" + filler * 250_000, suffix)
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -182,6 +182,14 @@ def test_a_stray_byte_in_a_title_costs_no_note():
     piece = piece_of(MUSICXML.replace("Duet", "Étude à deux").encode("latin-1"), ".xml")
     assert len(piece) == 8
     assert piece.title.endswith("deux")
+    with pytest.raises(ReadError, match="cut off"):
+        piece_of(MUSICXML.replace("Duet", "Étude").encode("latin-1")[:-40], ".xml")
+
+
+def test_a_file_cut_off_anywhere_is_refused():
+    for length in range(1, len(MUSICXML.rstrip()), 7):
+        with pytest.raises(ReadError, match=r"sample\.xml"):
+            piece_of(MUSICXML[:length], ".xml")
 
 
 def test_entities_and_dtds_are_never_loaded(tmp_path):

@@ -15,7 +15,7 @@ from m21nets.readers.content import Content
 from m21nets.readers.signatures import SHORT_MODES
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.key import Key
-from m21nets.score.limits import MAX_PARTS, check_size
+from m21nets.score.limits import MAX_NOTES, MAX_PARTS, check_size
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, parse_tpc, tpc_of
 
@@ -134,7 +134,7 @@ class _Parser:
     def parse(self) -> Draft:
         heads, starts, now, new_bar = self.heads, self.starts, 0.0, True
         sounding, width, number = self.sounding, 0, 0
-        lines = self.content.lines()
+        lines, room = self.content.lines(), MAX_NOTES * len(HEAD_FIELDS)
         try:
             for number, line in enumerate(lines, self.content.first_line):
                 sign = line[:1]
@@ -176,6 +176,8 @@ class _Parser:
                             for duration, pitch, tpc, tie in notes:
                                 part, voice = spine.part, spine.voice
                                 heads += (0, now, duration, pitch, tpc, part, voice, tie, number)
+                if len(heads) > room:
+                    check_size(self.content.origin, len(heads))
         except InputError:
             raise
         except ValueError as error:
@@ -199,9 +201,6 @@ class _Parser:
                     self.metres.append(self.metres[-1])
                     still_empty = True
                     break
-            if not len(self.starts) % 256:
-                notes = len(self.heads) // len(HEAD_FIELDS)
-                check_size(self.content.origin, notes, bars=len(self.starts))
         if number := _BAR_NUMBER.match(token):
             self.numbers[-1] = int(number[1])
         return still_empty

@@ -28,6 +28,7 @@ _ROOTS = ("score-partwise", "score-timewise")
 _EVENTS = ("note", "backup", "forward", "attributes", "direction", "harmony", "figured-bass")
 _DETAILS = ("step", "alter", "octave", "duration", "voice", "staff", "chord", "grace", "cue")
 _TAGS = (*_EVENTS, *_DETAILS, "tie", "tied", "accidental", "actual-notes")
+_HEAD_WIDTH = len(HEAD_FIELDS)
 _TIES = {"start": TIE_START, "stop": TIE_STOP}
 _ACCIDENTALS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "flat-flat": "-2"}
 _TYPES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
@@ -62,8 +63,10 @@ def read(content: Content) -> Piece:
             except (ValueError, ArithmeticError) as error:
                 raise content.damaged(error, f"part {part.number}, bar {label[:20]}") from error
         if not count % 256:
-            check_size(content.origin, len(heads) // len(HEAD_FIELDS), bars=count // 4)
+            check_size(content.origin, len(heads) // _HEAD_WIDTH, bars=count)
         element.clear()
+        if parent.tag == "part" and parent[0] is not element:
+            del parent[: parent.index(element)]
     if element.tag not in _ROOTS:
         raise ReadError(
             f"{content.origin}: holds <{str(element.tag)[:60]}>, not a MusicXML score; "
@@ -195,7 +198,7 @@ class _Part:
                             code = codes.get(key) or self._code(*key)
                         if code > 0:
                             pitch, tpc = _pitch(step, alter, octave)
-                            link = event.sourceline or 0
+                            link = len(heads) // _HEAD_WIDTH
                             heads += (slot, onset, length, pitch, tpc, part, code, tie, link)
                 elif kind in ("backup", "forward"):
                     rounded = rounded or abs(time - written) > 1e-9
