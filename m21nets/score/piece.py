@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from m21nets.display import Displayable
 from m21nets.errors import InputError, OptionError
 from m21nets.score.arrays import Floats, Ints, Table
 from m21nets.score.bars import bars_from_starts, display_bars
@@ -32,7 +33,7 @@ class Timing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Piece:
+class Piece(Displayable):
     """One piece of music as a read-only table of notes.
 
     >>> piece = Piece.from_notes([0, 1, 2], [1, 1, 2], [60, 64, 67])
