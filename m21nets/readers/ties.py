@@ -8,7 +8,7 @@ from m21nets.score.arrays import Bools, Floats
 
 TIE_START, TIE_STOP = 1, 2  # a note in the middle of a tie has both
 _MEETING_GRID = 24  # per quarter note: coarse enough to bridge the gap left by a rounded tuplet
-_LONGEST_GAP = 2.0  # quarter notes
+_LONGEST_GAP = 1.0  # quarter notes
 
 
 def merge_ties(
