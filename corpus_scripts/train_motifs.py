@@ -13,17 +13,18 @@ import numpy as np
 
 from corpus_scripts.evaluate_voices import played
 from corpus_scripts.motif_data import Case, all_cases, without
+from corpus_scripts.motif_planting import planted_case
 from corpus_scripts.motif_scores import occurrence_f1, pattern_f1
 from corpus_scripts.perceptron_training import committee, fit
 from m21nets.score.perceptron import save_perceptrons
 from m21nets.transitions.motifs import matching
 from m21nets.transitions.motifs.candidates import WEIGHTS, find_occurrences, rate_notes
 from m21nets.transitions.motifs.chords import Chords
+from m21nets.transitions.motifs.comparing import compare
 from m21nets.transitions.motifs.melodies import Melodies
 from m21nets.transitions.motifs.ranking import candidate_features
 from m21nets.transitions.motifs.salience import note_features
 from m21nets.transitions.motifs.scanning import Scanner
-from m21nets.transitions.motifs.comparing import compare
 from m21nets.transitions.motifs.seeds import LONGEST, SHORTEST, Seeds, choose_seeds
 from m21nets.transitions.motifs.subjects import ending_features, solo_opening
 
@@ -34,24 +35,9 @@ IMPORTANCE = {
     "JKU polyphonic": 0.5,
     "JKU monophonic": 0.5,
     "tune families": 0.1,
+    "planted": 0.1,
 }
-P = dict(
-    en=0.25,
-    per=4,
-    fw=1,
-    nh=(48,),
-    ns=3000,
-    nd=0.8,
-    nn=0.2,
-    mh=(32,),
-    ms=3000,
-    md=0.3,
-    mn=0.3,
-    rh=(24,),
-    rs=1500,
-    rd=2.0,
-    rn=0.3,
-)
+PLANTED_CASES = 120
 
 
 @dataclass
@@ -87,6 +73,8 @@ def examples(cases):
     for case in cases:
         weight = IMPORTANCE[case.collection]
         yield prepare(case, weight)
+        if case.collection == "planted":
+            continue
         yield prepare(without(case, bars=True), 0.6 * weight)
         if len(case.pieces[0].parts) > 1 and case.collection != "JKU monophonic":
             merged = without(case, voices=True)
@@ -129,7 +117,7 @@ def match_samples(example, salience, random):
             whole = [
                 whole[i]
                 for i in random.permutation(len(whole))[
-                    : P["per"] * (3 if example.case.collection == "fugues" else 1)
+                    : 4 * (3 if example.case.collection == "fugues" else 1)
                 ]
             ]
             seeds = Seeds(np.array([p[0] for p in whole]), np.array([len(p) for p in whole]))
@@ -140,7 +128,7 @@ def match_samples(example, salience, random):
             overlap = occurrence_f1(runs, pattern).max(axis=1)
             others = stretches.first != seeds.first[stretches.seed]
             share = (
-                (P["fw"] if example.case.collection == "fugues" else 1)
+                (1 if example.case.collection == "fugues" else 1)
                 * example.weight
                 / len(whole)
                 / np.sqrt(len(pattern) * len(example.lines))
@@ -169,20 +157,20 @@ def motif_samples(example, salience, candidates):
 
 
 def fit_notes(samples):
-    return _fit(samples, P["nh"], steps=P["ns"], decay=P["nd"], noise=P["nn"])
+    return _fit(samples, (48,), steps=3000, decay=0.8, noise=0.2)
 
 
 def fit_matches(samples):
-    return _fit(samples, P["mh"], steps=P["ms"], decay=P["md"], noise=P["mn"])
+    return _fit(samples, (32,), steps=3000, decay=0.3, noise=0.3)
 
 
 def fit_entries(samples):
     core = [(rows[:, : matching.CORE_FEATURES], *rest) for rows, *rest in samples]
-    return _fit(core, (16,), 3, steps=1000, decay=0.5, noise=0.2)
+    return _fit(core, (16,), 3, steps=1000, decay=2.0, noise=0.2)
 
 
 def fit_endings(samples):
-    return _fit(samples, (), steps=600, decay=0.1, noise=P["en"])
+    return _fit(samples, (), steps=600, decay=0.1, noise=0.25)
 
 
 def ending_samples(example, salience, networks):
@@ -196,11 +184,12 @@ def ending_samples(example, salience, networks):
 
 
 def fit_motifs(samples):
-    return _fit(samples, P["rh"], 4, steps=P["rs"], decay=P["rd"], noise=P["rn"])
+    return _fit(samples, (24,), 4, steps=1500, decay=2.0, noise=0.3)
 
 
 def train(cases):
     """The three networks. The later two learn from note ratings of works that were held out."""
+    cases = [*cases, *map(planted_case, range(PLANTED_CASES))]
     prepared, fold = list(examples(cases)), folds(cases, 4)
     notes = [note_samples(example) for example in prepared]
     held_out = [

@@ -9,7 +9,7 @@ import numpy as np
 from m21nets.score.arrays import Bools, Floats
 from m21nets.score.perceptron import Perceptron
 from m21nets.transitions.motifs.chords import Chords
-from m21nets.transitions.motifs.sections import Section
+from m21nets.transitions.motifs.comparing import Likeness, compare
 from m21nets.transitions.motifs.matching import (
     CORE_FEATURES,
     accept,
@@ -20,14 +20,14 @@ from m21nets.transitions.motifs.melodies import Melodies
 from m21nets.transitions.motifs.ranking import Candidates, candidate_features
 from m21nets.transitions.motifs.salience import Salience, note_features
 from m21nets.transitions.motifs.scanning import Scanner
-from m21nets.transitions.motifs.comparing import Likeness, compare
+from m21nets.transitions.motifs.sections import Section
 from m21nets.transitions.motifs.seeds import Seeds
 from m21nets.transitions.motifs.subjects import answered, ending_features, solo_opening
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 Networks: TypeAlias = Mapping[str, Perceptron]  # by name
 _CELLS_AT_ONCE = 1 << 20  # seeds times places, which bounds the memory
-P = dict(entry=0.5, match=0.4)
+_LEAST_ENTRY, _LEAST_MATCH = 0.45, 0.35  # the chances from which a stretch is accepted
 
 
 def _chance(odds: Floats) -> Floats:
@@ -53,9 +53,9 @@ def _match(scanner: Scanner, seeds: Seeds, networks: Networks, subject: bool) ->
     likeness = compare(melodies, seeds, stretches)
     features = match_features(melodies, salience, seeds, stretches, likeness)
     if subject:
-        chance, least = _chance(networks["entries"](features[:, :CORE_FEATURES])), P["entry"]
+        chance, least = _chance(networks["entries"](features[:, :CORE_FEATURES])), _LEAST_ENTRY
     else:
-        chance, least = _chance(networks["matches"](features)), P["match"]
+        chance, least = _chance(networks["matches"](features)), _LEAST_MATCH
     sure = beyond_doubt(melodies, seeds, stretches, likeness)
     itself = sure & (stretches.first == seeds.first[stretches.seed])
     kept = accept(stretches, chance + sure + itself, least, len(melodies))

@@ -12,7 +12,8 @@ from m21nets.transitions.motifs.scanning import INVERTED, RETROGRADE, UPRIGHT, S
 from m21nets.transitions.motifs.seeds import Seeds
 
 CORE_FEATURES = 41
-_SURE_BITS = 6  # a copy is beyond doubt if chance would give it once in 2**6 such pieces
+# The surplus that makes a copy certain: a plain one, one in another form, and a looser one.
+_SURE_BITS = (0, 6, 14)
 
 
 def span_features(m: Melodies, salience: Salience, first: Ints, last: Ints) -> list[Floats]:
@@ -90,16 +91,18 @@ def match_features(
 
 
 def beyond_doubt(m: Melodies, seeds: Seeds, stretches: Stretches, likeness: Likeness) -> Bools:
-    """The seeds themselves, and strict copies, in any form, of those too unusual for chance."""
-    seed, _, first, last = stretches
-    same_count = last - first + 1 == seeds.length[seed]
+    """The seeds themselves, and faithful copies, in any form, of those too unusual for chance."""
+    seed, form, first, last = stretches
     rhythmic = np.maximum(likeness.scaled_rhythm, likeness.rhythm) == 1
-    surplus = likeness.same_bits - np.log2(len(m))
+    rhythm_bits = window_sums(m.figure_bits - m.bits, seeds.first, seeds.length - 1)[seed]
+    # Chance would give such a copy once in 2**surplus pieces of this size.
+    surplus = likeness.same_bits + rhythmic * rhythm_bits - np.log2(len(m))
     strict = likeness.sizes == 1
-    # A tonal answer bends an interval or two by a step.
-    bent = (likeness.near_sizes == 1) & (likeness.sizes >= 0.75) & rhythmic
-    copy = (strict | bent) & (surplus > _SURE_BITS * np.where(strict & rhythmic, 1, 2))
-    sure: Bools = same_count & (copy | (first == seeds.first[seed]))
+    bent = (likeness.near_sizes == 1) & (likeness.sizes >= 0.75) & rhythmic  # a tonal answer
+    plain = strict & (likeness.rhythm == 1) & (likeness.other_speed == 0) & (form == UPRIGHT)
+    needed = np.select([plain, strict & rhythmic, strict | bent], _SURE_BITS, np.inf)
+    same_count = last - first + 1 == seeds.length[seed]
+    sure: Bools = same_count & ((surplus > needed) | (first == seeds.first[seed]))
     return sure
 
 

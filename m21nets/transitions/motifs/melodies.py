@@ -91,14 +91,22 @@ class Melodies:
     @cached_property
     def bits(self) -> Floats:
         """How unexpected each interval is in this music, after the one before it."""
-        symbol = self.shapes.text[: len(self)].astype(np.int64)
-        before = np.roll(symbol, 1)
-        pair = before * (WIDEST + 2) + symbol
-        alone, pairs = np.bincount(symbol, self.weight), np.bincount(pair, self.weight)
-        # The interval itself is left out of the counts, and small counts lean on a flat guess.
-        plain = (alone[symbol] - self.weight + 4) / (alone.sum() + 48)
-        bits: Floats = -np.log2((pairs[pair] - self.weight + 20 * plain) / (alone[before] + 20))
-        return bits
+        return _surprise(self.shapes.text[: len(self)].astype(np.int64), self.weight, 12)
+
+    @cached_property
+    def figure_bits(self) -> Floats:
+        """The same for the interval and its rhythm together."""
+        return self.bits + _surprise(self.rhythm, self.weight, 3) * ~self.performed
+
+
+def _surprise(symbol: Ints, weight: Floats, usual_symbols: int) -> Floats:
+    before = np.roll(symbol, 1)
+    pair = before * (symbol.max() + 1) + symbol
+    alone, pairs = np.bincount(symbol, weight), np.bincount(pair, weight)
+    # The symbol itself is left out of the counts, and small counts lean on a flat guess.
+    plain = (alone[symbol] - weight + 4) / (alone.sum() + 4 * usual_symbols)
+    bits: Floats = -np.log2((pairs[pair] - weight + 20 * plain) / (alone[before] + 20))
+    return bits
 
 
 def _describe(piece: Piece, copies: Floats) -> dict[str, Table]:

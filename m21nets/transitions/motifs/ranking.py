@@ -15,7 +15,10 @@ from m21nets.transitions.motifs.salience import Salience
 from m21nets.transitions.motifs.scanning import Stretches
 from m21nets.transitions.motifs.seeds import Seeds
 
-P = dict(floor=0.2, overlap=0.3, c=250, min=3)
+_NOTES_PER_MOTIF = 250
+_FEWEST, _MOST = 2, 12  # motifs in a list
+_WEAK = 0.2  # a score
+_MOST_SHARED = 0.3  # of a motif's notes, with better motifs
 
 
 class Candidates(NamedTuple):
@@ -86,6 +89,11 @@ def candidate_features(m: Melodies, salience: Salience, candidates: Candidates) 
     covered = np.log(distinct * seeds.length)
     fit = mean(spans[0] + spans[1] + spans[2])
     step = np.log2(m.step / m.unit).clip(-3, 3)
+    # The bits that would be saved by writing each occurrence as a changed copy.
+    bits = within(m.figure_bits, 1) * (seeds.length - 1)
+    copied = bits[seed] * (2 * np.minimum(likeness.sizes, likeness.size_and_rhythm + 0.25) - 1)
+    saved = np.maximum(copied - np.log2(len(m) / distinct)[seed], 0)
+    saving = np.log1p(mean(saved) * np.maximum(distinct - 1, 0.1))
     lines = np.bincount(np.unique(seed * len(m) + m.line[first]) // len(m))
     return feature_rows(
         [
@@ -98,6 +106,8 @@ def candidate_features(m: Melodies, salience: Salience, candidates: Candidates) 
             covered - m.breadth[seeds.first],
             covered - covered.max(),
             fit - fit.max(),
+            saving - saving.max(),
+            saving - m.breadth[seeds.first],
             m.breadth[seeds.first],
             m.homophony[seeds.first],
             m.performed[seeds.first],
@@ -137,7 +147,7 @@ def candidate_features(m: Melodies, salience: Salience, candidates: Candidates) 
 
 def usual_count(notes: int) -> int:
     """How many motifs to list for so many notes of distinct music."""
-    return min(max(round(notes / P["c"]), P["min"]), 12)
+    return min(max(round(notes / _NOTES_PER_MOTIF), _FEWEST), _MOST)
 
 
 def shortlist(
@@ -150,11 +160,11 @@ def shortlist(
     owner = np.full(max(own.max() for own in places) + 1, -1)
     chosen: dict[int, list[int]] = {}
     for candidate in np.argsort(-scores, kind="stable").tolist():
-        if scores[candidate] <= (0 if to_the_end or not chosen else P["floor"]):
+        if scores[candidate] <= (0 if to_the_end or not chosen else _WEAK):
             break
         owners = owner[places[candidate]]
         taken = owners[owners >= 0]
-        if len(taken) > P["overlap"] * len(owners):
+        if len(taken) > _MOST_SHARED * len(owners):
             chosen[int(np.bincount(taken).argmax())].append(candidate)
         elif len(chosen) < most:
             chosen[candidate] = []

@@ -10,7 +10,10 @@ from m21nets.transitions.motifs.chords import Chords
 
 Span: TypeAlias = tuple[int, int]  # the first and the last chord
 
-P = dict(seed=3, theta=0.6, drop=8, exact=0.7)
+_SHORTEST_RUN = 3  # steps from chord to chord that must agree literally
+_LEAST_AGREEMENT = 0.7  # of the notes of a whole return
+_BREAK_EVEN = 0.6  # the share of agreeing notes at which a return neither gains nor loses
+_PATIENCE = 8  # how far its score may fall below its best before it has ended
 SHORTEST = 12  # chords
 _PARTNERS = 8  # how many of its next returns each literal run is paired with
 _EFFORT = 20  # comparisons allowed for each chord, which keeps the time linear on ostinatos
@@ -41,14 +44,14 @@ def find_returns(chords: Chords) -> list[Return]:
         early, late = (before[0], after[0]), (before[1], after[1])
         shared = shared_before + notes[last + 1] - notes[first] + shared_after
         total = sum(notes[high + 1] - notes[low] for low, high in (early, late))
-        if early[1] - early[0] + 1 >= SHORTEST and 2 * shared >= P["exact"] * total:
+        if early[1] - early[0] + 1 >= SHORTEST and 2 * shared >= _LEAST_AGREEMENT * total:
             returns.append(Return(early, late))
     return returns
 
 
 def _literal_runs(chords: Chords) -> list[list[int]]:
     """The first chord, the distance to the return and the length of each literal repeat."""
-    index, length = chords.index, P["seed"]
+    index, length = chords.index, _SHORTEST_RUN
     group = np.cumsum(index.shared[:-1] < length)[index.rows]
     order = np.argsort(group, kind="stable")
     keys = []
@@ -87,9 +90,8 @@ class _Grower:
         stop, origins = (early, late), (time[early], time[late])
         score = best = 0.0
         shared = kept = 0.0
-        theta, drop = P["theta"], P["drop"]
         early, late = early + way, late + way
-        while (piece[early], piece[late]) == pieces and score > best - drop:
+        while (piece[early], piece[late]) == pieces and score > best - _PATIENCE:
             self.effort -= 1
             one, other = way * (time[early] - origins[0]), way * (time[late] - origins[1])
             if abs(one - other) <= slack * (one + other):
@@ -97,7 +99,7 @@ class _Grower:
                 # A note that a change of mode has moved by a semitone counts half.
                 bent = ((moved << 1) | (moved >> 1)) & ~moved & keys[late]
                 common = (moved & keys[late]).bit_count() + bent.bit_count() / 2
-                score += 2 * common - theta * (size[early] + size[late])
+                score += 2 * common - _BREAK_EVEN * (size[early] + size[late])
                 if common:
                     shared += common
                     origins = time[early], time[late]
@@ -106,9 +108,9 @@ class _Grower:
                         best, stop, kept = score, (early, late), shared
                 early, late = early + way, late + way
             elif one < other:
-                score -= theta * size[early]
+                score -= _BREAK_EVEN * size[early]
                 early += way
             else:
-                score -= theta * size[late]
+                score -= _BREAK_EVEN * size[late]
                 late += way
         return stop, kept

@@ -17,7 +17,7 @@ _SAME_SIZE, _SAME_DIRECTION, _SAME_RHYTHM = 2, 1, 2
 _FULL_PITCH = _SAME_SIZE + _SAME_DIRECTION
 _FULL = _FULL_PITCH + _SAME_RHYTHM
 _SHORTEST_RETROGRADE = 5  # notes; a shorter figure turns up backwards by chance
-P = dict(a=0.45, b=0.9, u=24, v=3)
+_USUAL_HITS = 24  # for each seed, and one more for every three of its lengths in the music
 
 
 class Stretches(NamedTuple):
@@ -59,7 +59,7 @@ class Scanner:
         # Enough in pitch and rhythm together; or most of the pitches; or all of them, backwards.
         close = forwards >= (0.75 * full + _FULL_PITCH).astype(np.uint8)
         whole = pitch.max(axis=1) == full.astype(np.uint8)
-        enough = forwards + rhythm >= np.ceil(_FULL * (P["a"] * counts + P["b"])).astype(np.uint8)
+        enough = forwards + rhythm >= np.ceil(_FULL * (0.45 * counts + 0.9)).astype(np.uint8)
         seed, first = np.nonzero(enough | close | whole)
         fits = m.room[first] >= seeds.length[seed]
         seed, first = seed[fits], first[fits]
@@ -110,7 +110,7 @@ def _best_hits(hits: Stretches, merit: Floats, places: int) -> Ints:
         np.arange(len(best)) - rank + (rank > 0)
     ]  # the first is the seed itself
     return np.sort(
-        best[(rank < P["u"] + places // (P["v"] * length)) | (merit[best] >= runner_up - 3)]
+        best[(rank < _USUAL_HITS + places // (3 * length)) | (merit[best] >= runner_up - 3)]
     )
 
 

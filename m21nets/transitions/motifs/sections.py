@@ -14,7 +14,11 @@ from m21nets.transitions.motifs.metre import working_bars
 from m21nets.transitions.motifs.returns import SHORTEST, Return, Span, find_returns
 from m21nets.transitions.motifs.salience import gram_groups
 
-P = dict(bars=3.5, same=0.75, rel=0.2, inner=0.8, opens=0.15, variety=0.35)
+_LEAST_BARS = 3.5  # from the first chord to the last, as in a phrase of four bars
+_LEAST_VARIETY = 0.35  # distinct runs of four chords, for each chord
+_SAME_SPAN = 0.75  # the overlap at which two spans are one
+_LEAST_SHARE = 0.2  # beside that of the most extensive section
+_MOST_CARRIERS = 256  # the longest returns, across which shorter sections are followed
 
 
 class Section(NamedTuple):
@@ -33,9 +37,9 @@ def repeated_sections(chords: Chords) -> list[Section]:
     bars, grams = _bars_elapsed(chords), gram_groups(chords.index, 3).tolist()
 
     def is_passage(first: int, last: int) -> bool:
-        long_enough = last - first + 1 >= SHORTEST and bars[last] - bars[first] >= P["bars"]
+        long_enough = last - first + 1 >= SHORTEST and bars[last] - bars[first] >= _LEAST_BARS
         # An ostinato repeats at every distance, but has no sections.
-        return long_enough and len(set(grams[first:last])) > P["variety"] * (last - first)
+        return long_enough and len(set(grams[first:last])) > _LEAST_VARIETY * (last - first)
 
     groups = [spans for found in returns if is_passage(*(spans := _periods(chords, found))[0])]
     notes = np.append(0, np.cumsum(chords.size))
@@ -44,7 +48,7 @@ def repeated_sections(chords: Chords) -> list[Section]:
         for spans in _families(groups, _Projector(chords, returns))
     ]
     sections = sorted(_outermost(sections, len(chords.size)), key=lambda section: -section.share)
-    return [s for s in sections if s.share >= P["rel"] * sections[0].share]
+    return [s for s in sections if s.share >= _LEAST_SHARE * sections[0].share]
 
 
 def _periods(chords: Chords, found: Return) -> list[Span]:
@@ -67,7 +71,9 @@ class _Projector:
 
     def __init__(self, chords: Chords, returns: list[Return]) -> None:
         self.time = chords.time
-        longest = sorted(returns, key=lambda found: found.early[0] - found.early[1])[:256]
+        longest = sorted(returns, key=lambda found: found.early[0] - found.early[1])[
+            :_MOST_CARRIERS
+        ]
         self.sides = np.array([(*a, *b) for pair in longest for a, b in (pair, pair[::-1])])
 
     def images(self, span: Span) -> Iterator[Span]:
@@ -89,10 +95,10 @@ def _outermost(sections: list[Section], chords: int) -> list[Section]:
     for section in sections:
         spans = section.spans
         held = np.concatenate([holder[first : last + 1] for first, last in spans])
-        reach = int(P["opens"] * (spans[0][1] - spans[0][0])) + 1
+        reach = int(0.15 * (spans[0][1] - spans[0][0])) + 1
         # The theme that opens a section is listed in its own right.
         theme = any(opening[max(first - reach, 0) : first + reach + 1].any() for first, _ in spans)
-        if (held >= 0).mean() > P["inner"] and not theme:
+        if (held >= 0).mean() > 0.8 and not theme:
             listed[np.bincount(held[held >= 0]).argmax()].inner.append(section)
             continue
         for first, last in spans:
@@ -135,7 +141,7 @@ def _families(groups: list[list[Span]], projector: _Projector) -> list[list[Span
         for level in range(size.bit_length() - 1, size.bit_length() + 2):
             for block in range((span[0] >> level) - 1, (span[0] >> level) + 2):
                 for other, family in members.get((level, block), ()):
-                    if _shared(span, other) >= P["same"] * max(size, other[1] - other[0] + 1):
+                    if _shared(span, other) >= _SAME_SPAN * max(size, other[1] - other[0] + 1):
                         return family
         return None
 

@@ -34,7 +34,7 @@ def choose_seeds(m: Melodies, salience: Salience) -> Seeds:
     lengths = np.arange(SHORTEST, min(LONGEST, reach.max()) + 1)
     if not len(lengths):
         return Seeds(lengths, lengths)
-    wanted = int(min(8 + 1.8 * len(m) ** 0.55, _MOST_SEEDS))
+    wanted = int(min(8 + 1.5 * len(m) ** 0.55, _MOST_SEEDS))
     fits = Salience(*(-np.logaddexp(0, -odds) for odds in salience))
     unbroken = -np.logaddexp(0, salience.begins)
     batches = np.array_split(
@@ -46,7 +46,22 @@ def choose_seeds(m: Melodies, salience: Salience) -> Seeds:
     order = np.lexsort((-promise, first))
     promise[order] -= 2 * np.log1p(ranks(first[order]))
     chosen = np.argsort(-promise, kind="stable")[:wanted]
-    return _without_loops(m, Seeds(first[chosen], length[chosen]))
+    seeds = np.hstack([Seeds(first[chosen], length[chosen]), _most_saving(m, wanted // 4 + 2)])
+    return _without_loops(m, Seeds(*seeds))
+
+
+def _most_saving(m: Melodies, most: int) -> Seeds:
+    """The maximal repeats that would shorten the music most, however little they stand out."""
+    index = m.figures
+    cells = index.maximal_repeats(SHORTEST - 1)
+    cells = cells.take(np.flatnonzero(cells.length < LONGEST))
+    first = index.suffixes[cells.row].astype(np.intp)
+    count = window_sums(m.weight[index.suffixes], cells.row, cells.occurrences)
+    saving = (count - 1) * (
+        window_sums(m.figure_bits, first, cells.length) - np.log2(len(m) / count)
+    )
+    best = np.argsort(-saving, kind="stable")[:most]
+    return Seeds(first[best], cells.length[best].astype(np.intp) + 1)
 
 
 def _best_cells(

@@ -84,17 +84,16 @@ def ending_features(
 
     return feature_rows(
         [
-            m.strength[final],
             mean(m.strength[last]),
-            salience.ends[final].clip(-6, 2),
             mean(salience.ends[last].clip(-6, 2)),
             np.clip(lead, 0, 0.5),
             np.clip(-lead, 0, 0.5),
             np.isin(degree, (0, 3, 4)),
             np.isin(degree, (0, 3, 4, 7)),
-            np.abs(m.interval[final - 1]) == 2,
             np.maximum(mass - mass.max(), -1),
             mean(likeness.last_size),
+            mean(chance) - mean(chance).max(),
+            mean(likeness.tail) - mean(likeness.tail).max(),
             goes_on(0),
             goes_on(1),
         ]
