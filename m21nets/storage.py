@@ -19,11 +19,16 @@ FilePath: TypeAlias = str | os.PathLike[str]
 DRAFT_PREFIX = ".m21nets-draft-"
 
 
+def full_path(path: FilePath) -> Path:
+    """A path with ``~`` and links resolved. `Path` would raise on a name such as ``~draft``."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
 @contextmanager
 def writing(path: FilePath) -> Iterator[Path]:
     """The full form of a path, with the system's refusals turned into ours."""
     try:
-        yield Path(path).expanduser().resolve()
+        yield full_path(path)
     except OSError as error:
         raise WriteError(
             f"{path}: cannot be written ({error.strerror or error}); "
@@ -102,7 +107,7 @@ def save_arrays(
 def load_arrays(path: FilePath, kind: str, newest_version: int) -> Saved:
     """Load what `save_arrays` wrote, refusing other kinds of file and later versions."""
     try:
-        with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+        with full_path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             arrays = dict(archive)
         header = json.loads(arrays.pop("header").tobytes())
         found, saved = header["kind"], Saved(int(header["version"]), header["details"], arrays)

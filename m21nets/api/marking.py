@@ -10,6 +10,7 @@ from music21 import converter, stream
 from m21nets.api.keys import local_keys
 from m21nets.api.motifs import find_motifs
 from m21nets.api.reading import Source, locate, read
+from m21nets.errors import InputError, OptionError
 from m21nets.export.marking import Marker
 from m21nets.readers.stream import Stream
 from m21nets.score.excerpt import BarRange, PartChoice
@@ -41,7 +42,7 @@ def mark_keys(
 
 def mark_motifs(
     source: Source,
-    motifs: Sequence[Motif] | None = None,
+    motifs: Motif | Sequence[Motif] | None = None,
     *,
     part: PartChoice | None = None,
     bars: BarRange | None = None,
@@ -53,7 +54,10 @@ def mark_motifs(
     marker, whole = _marker(source)
     if motifs is None:
         motifs = find_motifs(whole.select(part, bars))[:MOTIFS_SHOWN]
-    marker.color_motifs(motifs, whole)
+    elif part is not None or bars is not None:
+        raise OptionError("give part and bars to find_motifs, or leave out the motifs")
+    if not marker.color_motifs([motifs] if isinstance(motifs, Motif) else motifs) and motifs:
+        raise InputError(f"{whole.origin}: has none of these motifs; find them in this score")
     return marker.score
 
 

@@ -65,6 +65,8 @@ def piece_readers(source: Source) -> list[Callable[[], Piece]]:
 
     from m21nets.readers.stream import stream_readers
 
+    if isinstance(source, music21.stream.iterator.StreamIterator):  # such as part.notes
+        source = source.stream()
     if not isinstance(source, music21.stream.Stream):
         raise InputError(
             f"cannot read a {type(source).__name__}: give a path, a music21 stream or a Piece"

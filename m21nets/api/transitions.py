@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from m21nets.api.reading import Source, read
 from m21nets.api.sources import Sources, read_many
-from m21nets.errors import OptionError, check_choice
+from m21nets.errors import InputError, OptionError, check_choice
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.key import Key
 from m21nets.transitions.network import TRNetwork
@@ -36,7 +36,11 @@ def tr_network(
     >>> print(*network.locate(["C5", "B4", "C5", "G4"]))
     Alto, bar 5, beat 1.5
     """
-    return TRNetwork(Viewpoint.parse(viewpoint, key, tick)).add(*read_many(source, part, bars))
+    network = TRNetwork(Viewpoint.parse(viewpoint, key, tick))
+    pieces = read_many(source, part, bars)
+    if not network.add(*pieces).numbers:
+        raise InputError(f"{pieces[0].origin}: too short for this viewpoint; try pitch")
+    return network
 
 
 def transition_map(

@@ -9,7 +9,7 @@ from m21nets.composites.tonal import Weight, decay_rate, gathered, note_strength
 from m21nets.score.arrays import Floats, Ints
 from m21nets.score.notes import checked_column
 from m21nets.score.piece import Piece
-from m21nets.score.times import snap
+from m21nets.score.times import snap, snap_spans
 
 _LARGEST_EXPONENT = 500  # exp() of this leaves a float64 room for the sum
 
@@ -48,7 +48,7 @@ def temporal_composites(
     rate = decay_rate(half_life)
     strength = note_strengths(piece, weight, metrical_bias)
     notes, strength = piece.notes[strength > 0], strength[strength > 0]
-    onset, end = snap(notes["onset"]), snap(notes["onset"] + notes["duration"])
+    onset, end = snap_spans(notes["onset"], notes["onset"] + notes["duration"])
     events = np.unique(onset if weight == "onset" else np.append(onset, end))
     if times is not None:
         asked = checked_column("times", times)

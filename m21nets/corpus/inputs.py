@@ -14,9 +14,10 @@ from typing import IO, NamedTuple
 
 from m21nets.api.reading import locate
 from m21nets.errors import InputError, ReadError
-from m21nets.readers.files import Portion, is_score, load, split
+from m21nets.readers.files import NUMBERED, Portion, is_score, load, split
 from m21nets.readers.music21_corpus import corpus_folder
 from m21nets.score.limits import MAX_XML_MEGABYTES
+from m21nets.storage import full_path
 
 _HEAD_BYTES = 2048
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
@@ -53,7 +54,7 @@ class Inputs:
     def __iter__(self) -> Iterator[Found]:
         self._seen, self.passed_over = set(), 0
         for name, path in self._roots:
-            yield from self._visit(name, path, path.resolve())
+            yield from self._visit(name, path, full_path(path))
 
     def _visit(self, name: str, path: Path, real: Path) -> Iterator[Found]:
         if real in self._seen or self._excluded(real):
@@ -74,7 +75,7 @@ class Inputs:
     def _folder(self, name: str, path: Path, real: Path) -> Iterator[Found]:
         for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
             if not (entry.name.startswith(".") and entry.is_dir()):  # such as .git
-                target = Path(os.path.realpath(entry)) if entry.is_symlink() else real / entry.name
+                target = full_path(entry) if entry.is_symlink() else real / entry.name
                 yield from self._visit(_join(name, entry.name), path / entry.name, target)
 
     def _archive(self, name: str, path: Path) -> Iterator[Found]:
@@ -106,6 +107,10 @@ def _roots(path: str) -> list[tuple[str, Path]]:
     if path.startswith("corpus:") and (folder := corpus_folder() / path[len("corpus:") :]).is_dir():
         return [(path.rstrip("/"), folder)]
     located = locate(path)
+    if NUMBERED.fullmatch(path) and os.path.lexists(path):
+        return [(Path(path).as_posix(), Path(path))]
+    if NUMBERED.fullmatch(path):
+        raise InputError(f"{path}: a corpus takes whole files; leave out the # and the number")
     if path and os.path.lexists(located):
         if not path.startswith(("corpus:", "example:")):
             return [(located.as_posix(), located)]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from m21nets.errors import M21NetsError, OptionError, check_choice
 from m21nets.keys.methods import method_names
-from m21nets.readers.files import Portion
+from m21nets.readers.files import NUMBERED, Portion
 from m21nets.version import __version__
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Recipe:
     def key(self, portion: Portion) -> bytes:
         """What the result for a piece is kept under."""
         suffix = PurePath(portion.origin).suffix.lower().partition("#")[0]
-        digest = hashlib.sha256(json.dumps([self._text, suffix, portion.first_line]).encode())
+        digest = hashlib.sha256(json.dumps([self._text, suffix]).encode())
         digest.update(portion.data)
         return digest.digest()
 
@@ -71,7 +71,9 @@ def analyze_portion(portion: Portion, recipe: Recipe) -> Result:
     try:
         return _analyze(portion, recipe)
     except M21NetsError as error:
-        return Result({"error": str(error).replace(portion.origin, ORIGIN)})
+        # The lines of a tune move when its book is edited, so such a message is not kept.
+        message = str(error).replace(portion.origin, ORIGIN)
+        return Result({"error": message}, lasting=not NUMBERED.fullmatch(portion.origin))
     except Exception as error:
         return Result.mishap(f"m21nets failed on it ({error!r}); please report this")
 

@@ -71,6 +71,7 @@ def analyze_corpus(
             folder.ours(names)  # refuse before the work, not after it
             missing = {e.key for e in entries if isinstance(e.key, bytes) and e.key not in store}
             if missing:
+                jobs = jobs and min(jobs, len(missing))
                 _analyze(inputs, missing, store, recipe, timeout, jobs, scheduler, progress)
             options = asdict(recipe) | {"viewpoint": "+".join(view.names), "max_nodes": max_nodes}
             about = {"paths": listed, **options, "passed_over": inputs.passed_over}

@@ -2,7 +2,6 @@
 
 import re
 from fractions import Fraction
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from m21nets.corpus.index import UNISON, open_shards
 from m21nets.errors import OptionError, check_count
 from m21nets.score.arrays import Floats, Ints, Table
 from m21nets.score.pitch import parse_pitch
-from m21nets.storage import FilePath
+from m21nets.storage import FilePath, full_path
 
 _LENGTH = re.compile(r"[0-9]{0,6}\.?[0-9]{1,20}|[0-9]{1,6}/[1-9][0-9]{0,5}")
 _SAME_LENGTH = 0.02  # relative: lets 0.33 stand for a third
@@ -50,7 +49,7 @@ def search(
     pitches, gaps = _parse(query)
     codes = (np.diff(pitches) + UNISON).astype(np.uint8).tobytes()
     matches: list[Match] = []
-    for shard in open_shards(Path(folder).expanduser() / PRIVATE):
+    for shard in open_shards(full_path(folder) / PRIVATE):
         starts = shard.find(codes)
         if not transpose:
             starts = starts[shard.places["pitch"][starts] == pitches[0]]

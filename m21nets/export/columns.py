@@ -16,6 +16,7 @@ from m21nets.export.looks import Graph, Look, edge_color, node_looks
 _RESERVED = {"id", "timeset", "label", "color", "r", "g", "b"}
 _NODE_RESERVED = _RESERVED | {"x", "y", "z", "size", "nodelabel", "xpos", "ypos", "zpos"}
 _EDGE_RESERVED = _RESERVED | {"weight", "edgelabel"}
+_CANVAS = 10_000  # Gephi shrinks a layout that is wider or taller
 _XML_ESCAPES = {
     **dict.fromkeys([*range(32), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], "\ufffd"),
     **{ord(character): f"&#{ord(character)};" for character in "\t\n\r"},
@@ -66,7 +67,7 @@ def for_gephi(graph: Graph) -> GephiGraph:
     ids = {node: xml_text(node) for node in graph}
     if len(set(ids.values()) - {""}) < len(ids):
         ids = {node: str(number) for number, node in enumerate(graph)}
-    looks = node_looks(graph)
+    looks = node_looks(graph, _CANVAS)
     node_data = [_unused(data, looks[node]._asdict()) for node, data in graph.nodes(data=True)]
 
     edges: dict[tuple[Hashable, Hashable], Edge] = {}

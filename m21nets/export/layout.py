@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
-from functools import lru_cache
 from itertools import accumulate, pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -34,24 +33,31 @@ class Box(NamedTuple):
 
 
 def in_levels(
-    graph: "nx.Graph[Any]", boxes: Mapping[Hashable, Box], levels: Mapping[Hashable, float]
+    graph: "nx.Graph[Any]",
+    boxes: Mapping[Hashable, Box],
+    levels: Mapping[Hashable, float],
+    canvas: float,
 ) -> Positions:
-    """Rows of nodes in the shape of a page, in which a higher level is never lower down."""
+    """A row for each level, if that fits a square `canvas`; otherwise rows in the shape of a page.
+
+    Either way, a higher level is never lower down.
+    """
     # Where a level takes several rows, nodes without edges go below, out of the way.
     nodes = sorted(levels, key=lambda node: (levels[node], graph.degree[node] > 0))
     number = {node: index for index, node in enumerate(nodes)}
     pairs = (sorted((number[one], number[other])) for one, other in graph.edges() if one != other)
-    places = _arranged(tuple((levels[n], *boxes[n]) for n in nodes), tuple(map(tuple, pairs)))
+    places = _arranged(
+        tuple((levels[n], *boxes[n]) for n in nodes), tuple(map(tuple, pairs)), canvas
+    )
     return _centred(dict(zip(nodes, places, strict=True)))
 
 
-@lru_cache(maxsize=1)  # one map is often written in several formats
 def _arranged(
-    nodes: tuple[tuple[float, ...], ...], pairs: tuple[tuple[int, ...], ...]
+    nodes: tuple[tuple[float, ...], ...], pairs: tuple[tuple[int, ...], ...], canvas: float
 ) -> list[tuple[float, float]]:
     table, edges = np.array(nodes), np.array(pairs, np.intp).reshape(-1, 2)
     sizes = table[:, 1:] + np.array([_GAP, 0, _GAP])
-    rows, width = _page_of_rows(table[:, 0], sizes, edges)
+    rows, width = _page_of_rows(table[:, 0], sizes, edges, canvas)
     y = np.zeros(len(nodes))
     for below, row in pairwise(rows):
         y[row] = y[below[0]] + sizes[below, 1].max() + sizes[row, 2].max()
@@ -60,14 +66,19 @@ def _arranged(
     return list(zip(x.tolist(), y.tolist(), strict=True))
 
 
-def _page_of_rows(levels: Floats, sizes: Floats, edges: Ints) -> tuple[list[Ints], float]:
+def _page_of_rows(
+    levels: Floats, sizes: Floats, edges: Ints, canvas: float
+) -> tuple[list[Ints], float]:
     """The rows, and the width that they may fill, that fit a page at the largest scale."""
     by_level: list[Ints] = np.split(np.arange(len(levels)), np.flatnonzero(np.diff(levels)) + 1)
+    heights = sizes[:, 1] + sizes[:, 2]
+    widest = max(sizes[level, 0].sum() for level in by_level)
     if len(levels) <= _FEW_NODES:
-        return by_level, _SLACK * max(sizes[level, 0].sum() for level in by_level)
+        return by_level, _SLACK * widest
+    if max(widest, sum(heights[level].max() for level in by_level)) <= canvas:
+        return by_level, min(_SLACK * widest, canvas)
     highest_parent = np.full(len(levels), -1)
     np.maximum.at(highest_parent, edges[:, 1], edges[:, 0])
-    heights = sizes[:, 1] + sizes[:, 2]
     width = math.sqrt(_ASPECT * (sizes[:, 0] @ heights))
     while True:
         rows = _rows(by_level, sizes[:, 0], highest_parent, width)

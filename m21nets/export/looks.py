@@ -51,9 +51,10 @@ class Look(NamedTuple):
         return self.x - width / 2, self.y - below, self.x + width / 2, self.y + above
 
 
-def node_looks(graph: Graph) -> dict[Hashable, Look]:
+def node_looks(graph: Graph, canvas: float = 0) -> dict[Hashable, Look]:
     """Lay out any graph: in rows if every node has a `level`, otherwise in rings.
 
+    Rows are packed into the shape of a page, unless one for each level fits a square `canvas`.
     A node's own `color` and `label` are kept, and so are `x`, `y` and `size` if all have them.
     """
     if not isinstance(graph, nx.Graph):
@@ -67,7 +68,7 @@ def node_looks(graph: Graph) -> dict[Hashable, Look]:
     else:
         boxes = {node: _box(size, labels[node]) for node, size in sizes.items()}
         levels = _numbers(nodes, "level")
-        positions = in_levels(graph, boxes, levels) if levels else in_rings(graph, boxes)
+        positions = in_levels(graph, boxes, levels, canvas) if levels else in_rings(graph, boxes)
     return {n: Look(*positions[n], sizes[n], _color(data), labels[n]) for n, data in nodes.items()}
 
 

@@ -1,5 +1,6 @@
 """Writing results into a music21 stream, to be opened in MuseScore or the like."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -11,11 +12,14 @@ from m21nets.export.palette import motif_color
 from m21nets.keys.local import KeySpan
 from m21nets.readers.stream import Stream, read_with_heads
 from m21nets.score.arrays import Table
+from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
 from m21nets.score.times import snap
 
 if TYPE_CHECKING:
     from m21nets.transitions.motifs.results import Motif
+
+_ROUNDING = 0.13  # quarter notes by which writing a performance down may move a note
 
 
 class Marker:
@@ -24,9 +28,10 @@ class Marker:
     def __init__(self, score: Stream) -> None:
         self.score = score
         self.piece, self._heads = read_with_heads(score)
-        self._links: defaultdict[tuple[float, int], list[tuple[int, int]]] = defaultdict(list)
+        self._notes: defaultdict[int, list[tuple[float, int, int]]] = defaultdict(list)  # by pitch
         for onset, pitch, part, link in _sounding(self.piece, self.piece.notes["duration"] > 0):
-            self._links[onset, pitch].append((part, link))
+            self._notes[pitch].append((onset, part, link))
+        self._bar_starts = dict(self.piece.bars[["number", "start"]][::-1].tolist())
         self._homes = {
             id(head): (holder, holder.elementOffset(element))
             for holder in score.recurse(streamsOnly=True, includeSelf=True)
@@ -38,38 +43,51 @@ class Marker:
         """Whether the stream has the same notes as a piece."""
         return _struck(self.piece) == _struck(piece)
 
-    def color_motifs(self, motifs: Sequence["Motif"], piece: Piece) -> None:
-        """Colour each motif's notes in a piece, the best on top, and name each occurrence."""
-        # Motifs may come from an excerpt of this piece, and from other pieces as well.
-        sources = {occurrence.piece for motif in motifs for occurrence in motif.occurrences}
-        here = {s for s in sources if _struck(s) <= _struck(piece)}
+    def color_motifs(self, motifs: Sequence["Motif"]) -> int:
+        """Colour and name the occurrences that this stream has, the best on top; counts them."""
+        marked = 0
         for rank, motif in reversed(list(enumerate(motifs, 1))):
             for occurrence in motif.occurrences:
-                if occurrence.piece not in here:
-                    continue
                 heads = self._heads_of(occurrence.piece, occurrence.notes)
                 for head in heads:
                     head.style.color = motif_color(rank)
                 kind = "" if occurrence.kind in ("exact", "transposed") else f" {occurrence.kind}"
                 self._write(f"M{rank}{kind}", heads, motif_color(rank))
+                marked += bool(heads)
+        return marked
 
     def name_keys(self, piece: Piece, spans: Sequence[KeySpan]) -> None:
         """Write the name of each key over the top note with which it begins."""
-        rows = np.flatnonzero(piece.notes["duration"])
+        rows = np.flatnonzero(piece.notes["duration"] * ~piece.notes["held"])
         onset = piece.timing.onset[rows]
-        for span in spans:
+        for span in spans if len(rows) else ():
             first = onset[min(int(onset.searchsorted(snap(span.start))), len(onset) - 1)]
             together = rows[onset.searchsorted(first) : onset.searchsorted(first, "right")][::-1]
             top_down = together[np.argsort(piece.notes["part"][together], kind="stable")]
-            self._write(str(span.key), self._heads_of(piece, top_down), None)
+            heads = [head for row in top_down for head in self._heads_of(piece, row[None])]
+            self._write(str(span.key), heads, None)
 
     def _heads_of(self, piece: Piece, rows: Table) -> list[note.Note]:
-        heads = []
-        for onset, pitch, part, _ in _sounding(piece, rows):
-            if candidates := self._links.get((onset, pitch)):
-                link = next((link for at, link in candidates if at == part), candidates[0][1])
-                heads += self._tied(link)
-        return heads
+        """The noteheads of some rows, or none unless the stream has them all."""
+        rows = np.asarray(rows)[~piece.notes["held"][rows]]
+        wanted = _sounding(piece, rows[piece.notes["duration"][rows] > 0])
+        for shift in self._shifts(piece, wanted[0][0]) if wanted else ():
+            links = [self._link(onset + shift, pitch, part) for onset, pitch, part, _ in wanted]
+            if -1 not in links:
+                return [head for link in links for head in self._tied(link)]
+        return []
+
+    def _shifts(self, piece: Piece, time: float) -> list[float]:
+        """An excerpt that music21 made keeps its bar numbers, but starts again at time 0."""
+        bar = piece.bars[bar_indexes(piece.bars, time)]
+        by_bar = self._bar_starts.get(bar["number"], bar["start"]) - bar["start"]
+        renumbered = len(self._bar_starts) < len(self.piece.bars)
+        return [0.0, by_bar] if renumbered or not piece.metred else [by_bar, 0.0]
+
+    def _link(self, onset: float, pitch: int, part: int) -> int:
+        notes = self._notes[pitch]
+        near = notes[bisect(notes, (onset - _ROUNDING,)) : bisect(notes, (onset + _ROUNDING,))]
+        return min(near, key=lambda n: (abs(n[0] - onset), n[1] != part))[2] if near else -1
 
     def _tied(self, link: int) -> list[note.Note]:
         """A notehead and those tied to it, which come later in the same staff."""
@@ -98,5 +116,4 @@ def _sounding(piece: Piece, rows: Table) -> list[tuple[float, int, int, int]]:
 
 
 def _struck(piece: Piece) -> set[tuple[float, int]]:
-    rows = (piece.notes["duration"] > 0) & ~piece.notes["held"]
-    return {(onset, pitch) for onset, pitch, _, _ in _sounding(piece, rows)}
+    return {(onset, pitch) for onset, pitch, _, _ in _sounding(piece, piece.notes["duration"] > 0)}

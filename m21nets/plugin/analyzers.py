@@ -11,7 +11,7 @@ from m21nets.api.keys import find_key
 from m21nets.api.motifs import find_motifs
 from m21nets.api.reading import read
 from m21nets.api.transitions import transition_map
-from m21nets.errors import InputError
+from m21nets.errors import InputError, OptionError
 from m21nets.export import palette
 from m21nets.readers.stream import Stream
 from m21nets.score.key import Key
@@ -34,10 +34,12 @@ class Analyzer(discrete.DiscreteAnalysis, ABC):
 
     def process(self, sStream: Stream) -> tuple[Any, str]:
         """The result for a window, and its colour."""
-        try:
-            solution = self.summarize(read(sStream))
-        except InputError as error:  # music21 leaves such a window blank
-            raise discrete.DiscreteAnalysisException(str(error)) from error
+        if self.options.keys() & {"part", "bars"}:
+            raise OptionError("music21's windows have no parts or bars; give it an excerpt instead")
+        piece = read(sStream)
+        if not piece.notes["duration"].any():  # music21 leaves such a window blank
+            raise discrete.DiscreteAnalysisException("the window has no notes")
+        solution = self.summarize(piece)
         found = solution, self.solutionToColor(solution)
         self.solutionsFound.append(found)
         return found
@@ -132,7 +134,10 @@ class TransitionAnalyzer(_CountingAnalyzer):
 
     def summarize(self, piece: Piece) -> int:
         quick: dict[str, Any] = {"rank": "count"}
-        return int((transition_map(piece, **(quick | self.options)).cells.length > 1).sum())
+        try:
+            return int((transition_map(piece, **(quick | self.options)).cells.length > 1).sum())
+        except InputError:  # a single note has no interval
+            return 0
 
     def solutionUnitString(self) -> str:
         return "Repeats"

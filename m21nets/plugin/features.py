@@ -17,10 +17,11 @@ from music21 import features
 from m21nets.api.composites import modal_composite, tonal_composite
 from m21nets.api.keys import find_key, local_keys
 from m21nets.api.reading import read
-from m21nets.api.transitions import tr_network
 from m21nets.errors import InputError
 from m21nets.score.key import CHURCH_MODES
 from m21nets.score.piece import Piece
+from m21nets.transitions.network import TRNetwork
+from m21nets.transitions.viewpoints.viewpoint import INTERVALS
 
 
 class _Extractor(features.FeatureExtractor, ABC):
@@ -45,6 +46,7 @@ class _Extractor(features.FeatureExtractor, ABC):
         """Fill in the vector."""
         if self.data is None or self.feature is None:
             raise InputError("the extractor has no stream; give it one with setData")
+        self.data.parseStream()  # a score that was added by its path
         self.feature.vector = list(self.measure(read(self.data.stream)))
 
 
@@ -94,7 +96,7 @@ class RepetitionFeature(_Extractor):
     id, name, dimensions = "M21NETS5", "Repetition", 2
 
     def measure(self, piece: Piece) -> Iterable[float]:
-        index = tr_network(piece, "interval").index
+        index = TRNetwork(INTERVALS).add(piece).index
         lengths = index.maximal_repeats(2).length
         return len(lengths) / max(len(index.text) - len(index.ends), 1), int(lengths.max(initial=0))
 

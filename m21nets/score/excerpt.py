@@ -47,7 +47,7 @@ def notes_in_bars(piece: "Piece", choice: BarRange) -> tuple[Table, Table]:
     rows = np.flatnonzero((number >= pair[0]) & (number <= pair[1]))
     if not len(rows):
         raise InputError(
-            f"{piece.origin}: there is no bar from {pair[0]} to {pair[1]}; "
+            f"{piece.origin}: there is no bar {pair[0]}; "
             f"choose from {number.min()} to {number.max()}"
         )
     bars = piece.bars[rows]

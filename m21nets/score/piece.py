@@ -19,10 +19,12 @@ from m21nets.score.key import Key
 from m21nets.score.limits import check_size
 from m21nets.score.notes import MAX_FIFTHS, checked_column, note_table
 from m21nets.score.pitch import guess_spelling, pitch_name
-from m21nets.score.times import snap, written_ends
+from m21nets.score.times import snap_spans, written_ends
 
 if TYPE_CHECKING:
     import music21
+
+_STRAY_SPELLINGS = 0.02  # more than this share are not slips, but another way of counting
 
 
 class Timing(NamedTuple):
@@ -73,6 +75,7 @@ class Piece(Displayable):
         """Make a piece from arrays with one value per note, kept as given.
 
         Times are in quarter notes, `pitch` is a MIDI number and `tpc` counts fifths from C.
+        A stray `tpc` that contradicts its pitch is respelled; many such are refused.
         `bars` holds the time at which each bar starts; without it the metre is unknown.
         The ``link`` column gives each note's index in these arrays.
         """
@@ -95,6 +98,14 @@ class Piece(Displayable):
             if tpc is None
             else whole("tpc", tpc, 0, -MAX_FIFTHS, MAX_FIFTHS)
         )
+        wrong = np.flatnonzero((7 * tpcs - pitches) % 12)
+        if len(wrong) > count * _STRAY_SPELLINGS:
+            raise InputError(
+                f"tpc[{wrong[0]}] is {tpcs[wrong[0]]}, which does not spell pitch "
+                f"{pitches[wrong[0]]}; count fifths from C, so that G is 1 and F is -1"
+            )
+        if len(wrong):
+            tpcs[wrong] = guess_spelling(pitches)[wrong]
         parts = whole("part", part, 1, -32767, 32767)
         if bars is None:
             bar_table = display_bars(first, end)
@@ -139,7 +150,7 @@ class Piece(Displayable):
             end = np.maximum(np.rint(end / step) * step, onset + step * (duration > 0))
         elif self.sequenced:
             end = written_ends(onset, duration)
-        return Timing(snap(onset), snap(end))
+        return Timing(*snap_spans(onset, end))
 
     @cached_property
     def voices(self) -> tuple[Ints, ...]:

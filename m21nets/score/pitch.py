@@ -47,7 +47,8 @@ def pitch_name(pitch: int, tpc: int) -> str:
     >>> pitch_name(60, 0), pitch_name(60, 12), pitch_name(68, -4)
     ('C4', 'B#3', 'Ab4')
     """
-    return f"{tpc_name(tpc)}{(pitch - alteration_of(tpc)) // 12 - 1}"
+    octave = (pitch - alteration_of(tpc)) // 12 - 1
+    return tpc_name(tpc) + str(octave).replace("-", "−")  # to music21, B-1 is a B flat
 
 
 def music21_name(tpc: int) -> str:
@@ -69,11 +70,11 @@ def parse_pitch(name: str) -> tuple[int, int]:
     >>> parse_pitch("Ab4")
     (68, -4)
     """
-    match = re.fullmatch(f"({NAME_PATTERN})([0-9])", name)
+    match = re.fullmatch(f"({NAME_PATTERN})([0-9]|−[12])", name)
     if not match:
         raise OptionError(f"{name!r} is not a pitch: write it like C4, F#3 or Bb5")
     tpc = parse_tpc(match[1])
-    return midi_of(tpc, int(match[4])), tpc
+    return midi_of(tpc, int(match[4].replace("−", "-"))), tpc
 
 
 def guess_spelling(pitch: Ints) -> Ints:

@@ -39,6 +39,14 @@ def snap(times: ArrayLike) -> Floats:
     return snapped
 
 
+def snap_spans(onset: Floats, end: Floats) -> tuple[Floats, Floats]:
+    """Snap both ends of each note. However short one is, it does not become a grace note."""
+    first, last = snap(onset), snap(end)
+    if (vanished := (last <= first) & (end > onset)).any():
+        last[vanished] = snap(first[vanished] + 1 / 96)
+    return first, last
+
+
 def as_fraction(time: float) -> Fraction:
     """The exact value of a snapped time."""
     return Fraction(round(time * TICKS_PER_QUARTER), TICKS_PER_QUARTER)

@@ -12,9 +12,13 @@ from m21nets.transitions.suffixes import END
 class _Numbering(dict[Hashable, int]):
     """Gives each new key the next number, from 1."""
 
+    def __init__(self) -> None:
+        self.in_order: list[Hashable] = []
+
     def __missing__(self, symbol: Hashable) -> int:
         if symbol != symbol:
             raise InputError("NaN cannot be a symbol, as it equals nothing; drop or replace it")
+        self.in_order.append(symbol)
         number = self[symbol] = len(self) + 1
         return number
 
@@ -30,14 +34,7 @@ class Alphabet:
         self._numbers = _Numbering()
         self._codes = _Numbering() if identity else self._numbers
         self._code_by_number = [END]
-        self._symbols: list[Hashable] = []
-
-    @property
-    def symbols(self) -> list[Hashable]:
-        """The symbol with number `n` is at index ``n - 1``."""
-        if len(self._symbols) != len(self._numbers):
-            self._symbols = list(self._numbers)
-        return self._symbols
+        self.symbols = self._numbers.in_order  # the one with number n is at index n - 1
 
     def learn(self, sequence: Iterable[Hashable]) -> Ints:
         """The number of each symbol, with new ones added."""
@@ -50,8 +47,7 @@ class Alphabet:
                 self._code_by_number += map(self._codes.__getitem__, identities)
         except (TypeError, InputError) as error:
             while len(self._numbers) > known:
-                self._numbers.popitem()
-            self._symbols = []
+                del self._numbers[self.symbols.pop()]
             raise InputError(
                 f"a sequence must be a list of hashable symbols, such as text or numbers ({error})"
             ) from error

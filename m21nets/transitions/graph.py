@@ -90,6 +90,14 @@ class TransitionMap(DiGraph, Displayable):
         """A view of some nodes that still knows their occurrences."""
         return self._pass_on(super().subgraph(nodes))
 
+    def edge_subgraph(self, edges: Iterable[Any]) -> "TransitionMap":
+        """A view of some edges whose nodes still know their occurrences."""
+        return self._pass_on(super().edge_subgraph(edges))
+
+    def reverse(self, copy: bool = True) -> "TransitionMap":
+        """The map with its edges turned round."""
+        return self._pass_on(super().reverse(copy))
+
     def _pass_on(self, graph: Any) -> "TransitionMap":
         derived: TransitionMap = graph
         derived.network, derived.cells = self.network, self.cells

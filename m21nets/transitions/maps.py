@@ -26,8 +26,7 @@ def transition_map(
     """The chosen cells, each linked to its longest kept prefix (A) and suffix (B)."""
     check_max_nodes(max_nodes)
     if not network.index.last_code:
-        name = network.pieces[0].origin if network.pieces else "the input"
-        raise InputError(f"{name}: too short to give any symbol; try the pitch viewpoint")
+        raise InputError("the network is empty; give it some symbols first")
     choices = choose_cells(network, motifs, max_nodes)
     cells = Cells(*np.array([choice[:3] for choice in choices]).T)
     graph = TransitionMap.of(network, cells, *_links(network.index, cells))

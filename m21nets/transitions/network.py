@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from copy import copy
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ from m21nets.transitions.alphabet import Alphabet
 from m21nets.transitions.recognition import Firing, Recognizer
 from m21nets.transitions.suffixes import END, SuffixIndex, join_sequences
 from m21nets.transitions.viewpoints.lines import Line, Place
-from m21nets.transitions.viewpoints.viewpoint import Viewpoint
+from m21nets.transitions.viewpoints.viewpoint import Viewpoint, ViewpointChoice
 
 if TYPE_CHECKING:
     from m21nets.transitions.graph import TransitionMap
@@ -80,6 +81,9 @@ class TRNetwork:
     def _view(
         self, item: Iterable[Hashable] | Piece
     ) -> Iterable[tuple[Iterable[Hashable], Line | None]]:
+        named = self.viewpoint is not None and isinstance(item, str | PathLike)
+        if named or hasattr(item, "recurse"):  # a stream would be taken for a list of symbols
+            raise InputError("give a list of symbols, or for a score m21nets.read(source)")
         if not isinstance(item, Piece):
             return [(item, None)]
         if self.viewpoint is None:
@@ -207,11 +211,11 @@ class TRNetwork:
         save_network(self, path)
 
     @staticmethod
-    def load(path: FilePath) -> "TRNetwork":
-        """Open a file that `save` wrote."""
+    def load(path: FilePath, *, viewpoint: ViewpointChoice | None = None) -> "TRNetwork":
+        """Open a file that `save` wrote. A `viewpoint` that had a function must be given again."""
         from m21nets.transitions.saving import load_network
 
-        return load_network(path)
+        return load_network(path, viewpoint)
 
     def __repr__(self) -> str:
         symbols = self._size - len(self.numbers)

@@ -44,27 +44,34 @@ class Recognizer:
     def __init__(self, index: SuffixIndex, alphabet: Alphabet) -> None:
         self._index, self._alphabet = index, alphabet
         self._heard: list[Hashable] = []
-        self._codes: list[int] = []  # of the pattern being followed
-        self._rows: range | None = None
+        self._length = 0  # of the pattern being followed
+        self._rows = range(len(index.text))
 
     def step(self, symbol: Hashable, place: Place | None = None) -> Firing:
         """Present the next symbol."""
-        code, followed = self._alphabet.code(symbol), len(self._codes)
+        code, followed = self._alphabet.code(symbol), self._length
         self._heard.append(symbol)
-        if code is None:
-            self._codes, self._rows = [], None
-        else:
-            self._codes.append(code)
-            self._rows = self._index.find([code], self._rows, followed) or self._shorten()
-        length, count = len(self._codes), len(self._rows or ()) if self._codes else 0
-        position = len(self._heard) - 1
-        return Firing(symbol, position, length - 1, count, length <= followed, place, self._heard)
+        dropped, rows = (0, range(0)) if code is None else self._extend(code)
+        self._length = followed - dropped + 1 if rows else 0
+        self._rows = rows or range(len(self._index.text))
+        position, surprising = len(self._heard) - 1, self._length <= followed
+        return Firing(symbol, position, self._length - 1, len(rows), surprising, place, self._heard)
 
-    def _shorten(self) -> range:
-        """Drop as few symbols from the front as make the pattern a known one."""
+    def _extend(self, code: int) -> tuple[int, range]:
+        """The fewest symbols to drop from the front so that `code` can follow, and the new rows."""
+        index, length = self._index, self._length
+        if (rows := index.find([code], self._rows, length)) or not length:
+            return 0, rows
+        start, tried = int(index.suffixes[self._rows.start]), {}
 
         def known(dropped: int) -> bool:
-            return bool(self._index.find(self._codes[dropped:]))
+            rest = length - dropped
+            tried[dropped] = index.find([code], index.rows_at(start + dropped, rest), rest)
+            return bool(tried[dropped])
 
-        del self._codes[: bisect_left(range(len(self._codes)), True, 1, key=known)]
-        return self._index.find(self._codes)
+        # Doubling first keeps the cost in proportion to what is dropped, not to what is kept.
+        most = 1
+        while most < length and not known(most):
+            most *= 2
+        dropped = bisect_left(range(length), True, most // 2 + 1, min(most, length), key=known)
+        return dropped, tried.get(dropped) or index.find([code])

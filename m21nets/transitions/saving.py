@@ -1,6 +1,7 @@
 """Saving and loading networks. The suffix array is rebuilt, which is quicker than reading it."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,7 +14,7 @@ from m21nets.score.packing import pack_pieces, unpack_pieces
 from m21nets.storage import FilePath, Saved, load_arrays, save_arrays
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.viewpoints.lines import Line, TimeLine, VoiceLine
-from m21nets.transitions.viewpoints.viewpoint import Viewpoint
+from m21nets.transitions.viewpoints.viewpoint import Viewpoint, ViewpointChoice
 
 KIND, VERSION = "TR network", 1
 _NO_PIECE = _ALL_PARTS = -1
@@ -75,13 +76,19 @@ def save_network(network: TRNetwork, path: FilePath) -> None:
     save_arrays(path, KIND, VERSION, details, arrays)
 
 
-def load_network(path: FilePath) -> TRNetwork:
+def load_network(path: FilePath, viewpoint: ViewpointChoice | None) -> TRNetwork:
     """Read what `save_network` wrote."""
     saved = load_arrays(path, KIND, VERSION)
     try:
-        return _restore(saved)
+        network = _restore(saved)
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise ReadError(f"{path}: the saved network is incomplete; save it again") from error
+    if viewpoint is not None:
+        given, kept = Viewpoint.parse(viewpoint), network.viewpoint
+        if kept is None or kept.names != given.names:
+            raise InputError(f"{path}: was made with another viewpoint; give the same, or none")
+        network.viewpoint = replace(kept, aspects=given.aspects)
+    return network
 
 
 def _restore(saved: Saved) -> TRNetwork:

@@ -3,6 +3,7 @@
 import networkx as nx
 import numpy as np
 
+from m21nets.errors import InputError
 from m21nets.transitions.graph import DiGraph
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.suffixes import END
@@ -12,6 +13,8 @@ def succession_graph(network: TRNetwork) -> DiGraph:
     """Nodes are symbols; an edge's `weight` counts how often its target follows its source."""
     index = network.index
     inputs, symbols = index.input_cells(), network.symbols
+    if None in symbols:
+        raise InputError("None cannot be a node of a graph; use another symbol, such as 'rest'")
     show = network.viewpoint.text if network.viewpoint else str
     graph: DiGraph = nx.DiGraph()
     for symbol, count in zip(symbols, inputs.occurrences.tolist(), strict=True):

@@ -17,6 +17,7 @@ from m21nets.score.arrays import Ints
 from m21nets.transitions.nearest import NearestSmaller
 
 END = 0  # the code that follows every sequence; symbols have codes from 1
+_LONG_PATTERN = 1000
 _CHUNK = 1 << 16  # rows handled at once: keeps the temporary arrays in the cache
 
 
@@ -91,6 +92,13 @@ class SuffixIndex:
         first = self._nearest.before(rows + 1, lengths)
         return Cells(first, self._nearest.after(rows, lengths) - first, lengths)
 
+    def rows_at(self, position: int, length: int) -> range:
+        """The rows of one such pattern. Comparing it outright is quicker unless it is long."""
+        if length < _LONG_PATTERN:
+            return self.find(self.text[position : position + length].tolist())
+        (row,), (count,), _ = self.cells_at(np.array([position]), np.array([length]))
+        return range(row, row + count)
+
     def input_cells(self) -> Cells:
         """The cell of each distinct symbol, in order of code."""
         edges = np.flatnonzero(self.shared == 0)[len(self.ends) :]
@@ -124,8 +132,14 @@ class SuffixIndex:
         first = np.searchsorted(rows[order], cells.row)
         stop = np.searchsorted(rows[order], cells.row + cells.occurrences)
         starting = np.flatnonzero((stop > first) & (cells.length <= length))
-        fits = [order[first[i] : stop[i]].min() + cells.length[i] <= length for i in starting]
-        return np.compress(fits, starting)
+        first, stop, earliest = first[starting], stop[starting], np.zeros(len(starting), np.intp)
+        # Two runs of a power of two cover any range, so its minimum takes one look at each.
+        span = 1
+        while span <= (stop - first).max(initial=0):
+            now = np.flatnonzero((span <= stop - first) & (stop - first < 2 * span))
+            earliest[now] = np.minimum(order[first[now]], order[stop[now] - span])
+            order, span = np.minimum(order[:-span], order[span:]), 2 * span
+        return np.compress(earliest + cells.length[starting] <= length, starting)
 
     def positions(self, row: int, count: int, most: int | None = None) -> Ints:
         """Where in the text a cell's pattern starts, in order; the first `most` if given."""

@@ -149,3 +149,15 @@ def test_doubtful_numbers_are_refused_with_their_line(cli, tmp_path, text):
 def test_the_plain_graph(cli, tmp_path):
     cli("map", OPENING, "--plain", "--bars", 1, "--part", 1, "-o", tmp_path / "plain.graphml")
     assert nx.read_graphml(tmp_path / "plain.graphml").edges["Eb4", "D4"]["weight"] == 4
+
+
+def test_tunes_keep_their_numbers_after_a_damaged_one(cli, tmp_path):
+    (tmp_path / "b.abc").write_text("X:1\nK:C\nC|\n\nX:2\nK:C\n[CE\n\nX:3\nK:C\nE|\n")
+    rows = json.loads(cli("notes", tmp_path / "b.abc", "--json").stdout)
+    assert [(row["piece"], row["name"]) for row in rows] == [(1, "C4"), (3, "E4")]
+
+
+def test_a_name_may_begin_with_a_tilde(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("map", OPENING, "-o", "~draft.graphml")
+    assert (tmp_path / "~draft.graphml").is_file()

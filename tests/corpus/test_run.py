@@ -198,3 +198,14 @@ def test_the_command_exits_1_after_errors_and_still_writes_everything(cli, tmp_p
     assert pd.read_csv(tmp_path / "out/pieces.csv").empty
     assert cli("search", "C4 D4", tmp_path / "out").exit_code == 0
     assert cli("corpus", tmp_path, "-o", tmp_path / "out", "--only", "keys,kees").exit_code == 2
+
+
+def test_editing_one_tune_of_a_book_reads_only_that_and_the_damaged(tmp_path):
+    book = tmp_path / "book.abc"
+    book.write_text(TUNES, "utf-8")
+    run(book, tmp_path / "out", only="keys", jobs=100_000)
+    book.write_text(TUNES.replace("L:1/4", "L:1/4\nM:4/4"), "utf-8")
+    assert run(book, tmp_path / "out", only="keys").analyzed == 2
+    assert "line 11" in pd.read_csv(tmp_path / "out/errors.csv")["error"][0]
+    with pytest.raises(M21NetsError, match="whole files"):
+        run(f"{book}#1", tmp_path / "out")

@@ -38,6 +38,8 @@ def test_the_file_opens_in_levels_at_the_scale_that_gephi_keeps(opening, tmp_pat
     nodes = [data for _, data in graph.nodes(data=True)]
     assert (min(n["size"] for n in nodes), max(n["size"] for n in nodes)) == (4, 100)
     assert max(abs(n[axis]) for n in nodes for axis in "xy") <= 5000
+    rows = sorted({(n["level"], n["y"]) for n in nodes})
+    assert all(low[0] < high[0] and low[1] < high[1] for low, high in pairwise(rows))
     assert all(graph.nodes[u]["y"] < graph.nodes[v]["y"] for u, v in graph.edges)
     assert all(len(bytes.fromhex(n["color"].removeprefix("#"))) == 3 for n in nodes)
 

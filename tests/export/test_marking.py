@@ -1,6 +1,7 @@
+import pytest
 from music21 import chord, converter, stream
 
-from m21nets import Piece, find_motifs, local_keys, mark_keys, mark_motifs, read
+from m21nets import M21NetsError, Piece, find_motifs, local_keys, mark_keys, mark_motifs, read
 from m21nets.export.palette import motif_color
 from m21nets.transitions.motifs.results import Motif, Occurrence
 from tests.melodies import melody, triples
@@ -43,9 +44,21 @@ def test_tied_notes_and_members_of_chords_are_coloured():
     assert not colored(score)
 
 
-def test_motifs_of_other_pieces_are_left_out():
-    here, other = melody("C4 D4 E4"), melody("C4 D4 F4")
-    assert not colored(mark_motifs(here, [motif_of(other, [0, 1])]))
+def test_motifs_of_other_pieces_are_refused():
+    with pytest.raises(M21NetsError, match="none of these motifs"):
+        mark_motifs(melody("C4 D4 E4"), motif_of(melody("C4 D4 F4"), [1, 2]))
+
+
+def test_motifs_found_in_a_music21_excerpt_are_marked_in_the_whole():
+    score = converter.parse("tinyNotation: 2/4 c4 d e f c d")
+    marked = mark_motifs(score, motif_of(read(score.measures(3, 3)), [0, 1]))
+    assert (colored(marked), words(marked)) == (["C4", "D4"], [("M1 inverted", 4)])
+
+
+def test_times_that_notation_must_round_are_still_marked():
+    piece = Piece.from_notes([0.013, 1.021, 1.983, 3.013], [0.9] * 4, [60, 64, 67, 72])
+    assert [name for name, _ in words(mark_keys(piece))] == ["C major"]
+    assert set(colored(mark_motifs(piece, motif_of(piece, [1, 2])))) == {"E4", "G4"}
 
 
 def test_a_marked_excerpt_survives_musicxml(tmp_path):

@@ -79,10 +79,11 @@ def test_plots_and_their_legends_are_drawn(chorale, analyzer, tmp_path):
     assert (tmp_path / "legend-plot.png").stat().st_size > 0
 
 
-def test_features_fill_a_data_set(chorale):
+@pytest.mark.parametrize("by_name", [False, True])
+def test_features_fill_a_data_set(chorale, by_name):
     data = features.DataSet(classLabel="composer", featureExtractors=EXTRACTORS)
     data.runParallel = False
-    data.addData(chorale, classValue="Bach")
+    data.addData("bach/bwv66.6" if by_name else chorale, classValue="Bach")
     data.process()
     row = data.getFeaturesAsList(includeClassLabel=False, includeId=False)
     assert row[:12] == m21nets.tonal_composite(chorale).tolist()
@@ -95,3 +96,13 @@ def test_features_fill_a_data_set(chorale):
 def test_a_stream_of_rests_has_no_key():
     with pytest.raises(m21nets.M21NetsError, match="no notes"):
         m21nets.KeyAnalyzer().getSolution(stream.Stream([note.Rest()]))
+
+
+def test_windows_refuse_a_part_and_count_no_repeat_in_one_note(chorale):
+    with pytest.raises(m21nets.M21NetsError, match="excerpt"):
+        m21nets.KeyAnalyzer(part=1).process(chorale)
+    assert m21nets.TransitionAnalyzer().process(stream.Stream([note.Note()]))[0] == 0
+
+
+def test_an_iterator_of_notes_is_a_source(chorale):
+    assert len(m21nets.read(chorale.parts[0].flatten().notes)) == 36

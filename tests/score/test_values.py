@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from m21nets import Key, M21NetsError
+from m21nets import Key, M21NetsError, Piece
 from m21nets.score.key import SCALES
 from m21nets.score.pitch import midi_of, parse_pitch, pitch_name
 
@@ -47,3 +47,10 @@ def test_a_pitch_reads_its_own_name(tpc, octave):
     pitch = midi_of(tpc, octave)
     assert parse_pitch(pitch_name(pitch, tpc)) == (pitch, tpc)
     assert pitch % 12 == 7 * tpc % 12
+
+
+def test_a_spelling_must_fit_its_pitch():
+    with pytest.raises(M21NetsError, match=r"tpc\[1\]"):
+        Piece.from_notes([0, 1], [1, 1], [60, 60], tpc=[12, 1])
+    stray = Piece.from_notes(range(99), [1] * 99, [60] * 98 + [67], tpc=[0] * 99)
+    assert stray.note_names()[-2:] == ["C4", "G4"]

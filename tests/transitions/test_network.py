@@ -221,3 +221,19 @@ def test_files_that_are_not_networks_are_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(M21NetsError, match="damaged"):
         TRNetwork.load(path)
+
+
+def test_long_matches_are_followed_too():
+    heard = TRNetwork.from_sequences(["ab" * 600]).recognize("ab" * 601 + "b")
+    assert [(f.level, f.count) for f in heard[-4:]] == [(1199, 1), (1198, 1), (1199, 1), (0, 600)]
+
+
+@given(st.text("ab", min_size=2, max_size=40), st.data())
+def test_the_repeats_inside_a_stretch_are_its_substrings(text, data):
+    index = TRNetwork.from_sequences([text]).index
+    start = data.draw(st.integers(0, len(text) - 1))
+    stretch = text[start : start + data.draw(st.integers(1, len(text)))]
+    repeats = index.maximal_repeats()
+    patterns = [text[index.suffixes[row] :][:n] for row, _, n in zip(*repeats, strict=True)]
+    inside = [number for number, pattern in enumerate(patterns) if pattern in stretch]
+    assert index.inside(repeats, start, len(stretch)).tolist() == inside

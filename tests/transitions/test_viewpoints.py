@@ -1,7 +1,10 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from music21 import note, stream
 
 from m21nets import M21NetsError, Piece, TRNetwork, series_symbols, text_sequences, tr_network
 from m21nets.score.pitch import parse_pitch
@@ -110,12 +113,55 @@ def test_a_loaded_network_asks_for_its_own_function(tmp_path):
     assert loaded.count([0, 1]) == 2
     with pytest.raises(M21NetsError, match="function"):
         loaded.add(TUNE)
+    again = TRNetwork.load(tmp_path / "net", viewpoint=lambda notes: notes["pitch"] % 2)
+    assert again.add(TUNE).count([0, 1]) == 4
 
 
 def test_text_and_numbers_become_symbols():
     assert text_sequences("It’s so.\r\n \r\nSo,\r\nso") == [["it's", "so"], ["so", "so"]]
+    assert text_sequences("हिन्दी भाषा") == [["हिन्दी", "भाषा"]]
     assert text_sequences("Cafe\u0301 a", "letters") == [list("café a")]
     assert series_symbols([3, 5, 4, 1004], changes=True) == [2, -1, 1000]
     assert series_symbols([-0.01, 0.31, 0.29, 1.1]) == [0, 0.3, 0.3, 1.1]
     with pytest.raises(M21NetsError, match=r"values\[1\]"):
         series_symbols([1, float("nan")])
+
+
+@pytest.mark.parametrize(
+    ("viewpoint", "pattern"),
+    [
+        ("pitch", ["e-4", note.Note("G-4")]),
+        ("pitch", ["E♭4", 66]),
+        ("pitch-class", ["D#", 6]),
+        ("degree", [1, 3]),
+        ("interval", ["+3", 1]),
+        ("duration", ["1/3", 2]),
+        ("key", ["c"]),
+        ("grid", ["~C4", "D#4"]),
+    ],
+)
+def test_symbols_may_be_written_in_any_usual_way(viewpoint, pattern):
+    assert tr_network(TUNE, viewpoint, key="C minor", tick=Fraction(1, 3)).count(pattern) == 1
+
+
+def test_a_chord_is_a_set_and_nonsense_is_refused():
+    assert tr_network(DUET, "chord").count(["E C", ("C", "E")]) == 1
+    with pytest.raises(M21NetsError, match="no symbol of the pitch"):
+        tr_network(DUET).count(["C"])
+
+
+def test_the_lowest_octave_is_not_taken_for_a_flat():
+    network = tr_network(Piece.from_notes([0, 1], [1, 1], [11, 34]))
+    assert [place.position for place in network.locate(["B-1"])] == [1]
+
+
+@pytest.mark.parametrize("score", ["corpus:bach/bwv66.6", stream.Stream([note.Note()])])
+def test_an_unread_score_is_not_taken_for_symbols(score):
+    with pytest.raises(M21NetsError, match=r"m21nets\.read"):
+        tr_network(TUNE).add(score)
+
+
+@pytest.mark.parametrize("viewpoint", ["pitch", "chord"])
+def test_the_shortest_notes_still_count(viewpoint):
+    piece = Piece.from_notes([0, 1, 2], [1e-3] * 3, [60, 62, 64])
+    assert len(tr_network(piece, viewpoint).sequences()[0]) == 3

@@ -97,7 +97,7 @@ def _summarize(analysis: "Analysis", files: list[Path]) -> None:
     piece, key, spans = analysis.piece, analysis.key, analysis.local_keys
     say(", ".join(filter(None, [piece.name, piece.composer])))
     say(f"  Notes       {len(piece):,} in {len(piece.bars):,} bars")
-    how = "given" if analysis.given_key else f"probability {key.probability:.2f}"
+    how = "given" if analysis.given_key else f"probability {min(key.probability, 0.99):.2f}"
     stated = f"; the file says {piece.declared_key}" * (piece.declared_key not in (None, key))
     say(f"  Key         {key} ({how}{stated})")
     changes = [f"{span.key} (bar {span.bar})" for span in spans[:_LISTED]]

@@ -77,6 +77,9 @@ def command(
         raise click.UsageError("--as does not go with the options for scores, such as --viewpoint")
     if unit != "numbers" and (step is not None or changes):
         raise click.UsageError("--step and --changes go with --as numbers")
+    given = click.get_current_context().get_parameter_source
+    if plain and click.core.ParameterSource.COMMANDLINE in (given("max_nodes"), given("rank")):
+        raise click.UsageError("--plain keeps every symbol, so it takes no --max-nodes or --rank")
     write = graph_writer(output)
     if unit:
         network = _plain_network(sources, unit, step, changes)

@@ -27,8 +27,8 @@ def command(source: str, part: options.Parts, bars: options.Bars, as_json: bool)
     columns = [name for name in NOTE_DTYPE.names or () if name != "held"]
     header = [*columns, "name", "part_name"] + ["piece"] * batch.several
     rows = (
-        [*note, name, piece.parts[in_part]] + [number] * batch.several
-        for number, piece in enumerate(pieces, 1)
+        [*note, name, piece.parts[in_part]] + [_number(piece.origin)] * batch.several
+        for piece in pieces
         for note, name, in_part in zip(
             piece.notes[columns].tolist(), piece.note_names(), piece.notes["part"], strict=True
         )
@@ -39,3 +39,9 @@ def command(source: str, part: options.Parts, bars: options.Bars, as_json: bool)
         print_csv(text := io.StringIO(), header, rows)
         say(text.getvalue().removesuffix("\n"))
     batch.finish()
+
+
+def _number(origin: str) -> int:
+    """A piece's place in its file, which damaged pieces before it do not change."""
+    number = origin.rpartition("#")[2]
+    return int(number) if number.isdecimal() else 1

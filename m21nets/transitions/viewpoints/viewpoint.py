@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
@@ -13,11 +12,10 @@ from m21nets.errors import InputError, OptionError, check_choice
 from m21nets.score.arrays import Table
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
-from m21nets.score.pitch import midi_of, parse_tpc
-from m21nets.score.times import as_fraction, snap
 from m21nets.transitions.viewpoints.context import Context
 from m21nets.transitions.viewpoints.lines import Line, TimeLine, VoiceLine
 from m21nets.transitions.viewpoints.melodic import MELODIC
+from m21nets.transitions.viewpoints.symbols import identity, text
 from m21nets.transitions.viewpoints.vertical import VERTICAL, Track
 
 # Gets the notes of one voice, and gives a symbol for each; fewer, if it needs earlier notes.
@@ -26,7 +24,6 @@ ViewpointChoice: TypeAlias = str | OwnViewpoint | Sequence[str | OwnViewpoint]
 
 NAMES = (*MELODIC, *VERTICAL)
 OWN = "own function"  # stands in a saved network for a function, which cannot be saved
-_NOTE_NAME = re.compile(r"\b([A-G](?:#+|b*))(-?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,9 @@ class Viewpoint:
             raise OptionError(f"no viewpoint given: choose from {', '.join(NAMES)}")
         if tick is not None and not 0 < tick < math.inf:
             raise OptionError(f"tick is {tick}: give a positive number of quarter notes")
-        return Viewpoint(tuple(aspects), None if key is None else Key.parse(key), tick)
+        return Viewpoint(
+            tuple(aspects), None if key is None else Key.parse(key), tick and float(tick)
+        )
 
     @property
     def names(self) -> list[str]:
@@ -71,7 +70,7 @@ class Viewpoint:
         if OWN in self.aspects:
             raise InputError(
                 "this network was made with a function as its viewpoint, which is not saved; "
-                "set network.viewpoint = Viewpoint.parse(function) before giving it scores"
+                "give it again, as in TRNetwork.load(path, viewpoint=function)"
             )
         piece.require_notes()
         context = Context(piece, self.key, self.tick)
@@ -106,11 +105,11 @@ class Viewpoint:
 
     def identity(self, symbol: Hashable) -> Hashable:
         """What makes two symbols one cell: G#4, Ab4 and 68 all sound alike."""
-        return self._each(symbol, _identity, tuple)
+        return self._each(symbol, identity, tuple)
 
     def text(self, symbol: Hashable) -> str:
         """A symbol as people read it."""
-        return str(self._each(symbol, _text, lambda parts: ":".join(map(str, parts))))
+        return str(self._each(symbol, text, lambda parts: ":".join(map(str, parts))))
 
     def _each(
         self,
@@ -147,24 +146,3 @@ def _own_symbols(function: OwnViewpoint, notes: Table) -> list[Hashable]:
             "return at most one per note"
         )
     return list(symbols)
-
-
-def _identity(name: str, symbol: Hashable) -> Hashable:
-    if name.startswith("duration") and isinstance(symbol, Real):
-        return float(snap(float(symbol)))
-    if name in ("pitch", "pitch-class", *VERTICAL):
-        return _NOTE_NAME.sub(_sounding_number, str(symbol))
-    return symbol
-
-
-def _sounding_number(name: re.Match[str]) -> str:
-    tpc = parse_tpc(name[1])
-    return str(midi_of(tpc, int(name[2])) if name[2] else 7 * tpc % 12)
-
-
-def _text(name: str, symbol: Hashable) -> str:
-    if name.endswith("interval") and isinstance(symbol, int) and symbol:
-        return f"{symbol:+}"
-    if name.startswith("duration") and isinstance(symbol, float):
-        return str(as_fraction(symbol).limit_denominator(1024))
-    return str(symbol)
