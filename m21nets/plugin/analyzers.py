@@ -25,12 +25,20 @@ class Analyzer(discrete.DiscreteAnalysis, ABC):
     defaults: ClassVar[dict[str, Any]] = {}  # for subclasses that music21 itself instantiates
 
     def __init__(self, referenceStream: "Stream | None" = None, **options: Any) -> None:
-        super().__init__(referenceStream)
+        super().__init__(referenceStream)  # type: ignore[no-untyped-call]
         self.options = self.defaults | options
 
     @abstractmethod
     def summarize(self, piece: Piece) -> Any:
         """The small, comparable result for one window."""
+
+    @abstractmethod
+    def getSolution(self, subStream: Stream) -> Any:
+        """The result for a whole stream."""
+
+    @abstractmethod
+    def solutionToColor(self, solution: Any) -> str:
+        """The colour of a window."""
 
     def process(self, sStream: Stream) -> tuple[Any, str]:
         """The result for a window, and its colour."""
@@ -105,7 +113,7 @@ class CompositeAnalyzer(Analyzer):
         return "Strongest pitch class"
 
     def solutionLegend(self, compress: bool = False) -> list[Any]:
-        used = self.getColorsUsed()
+        used = {color for _, color in self.solutionsFound}
         swatches = [(name, _pitch_class_color(name)) for name in PITCH_CLASS_NAMES]
         return [["", [swatch for swatch in swatches if swatch[1] in used or not compress]]]
 
@@ -117,7 +125,7 @@ class _CountingAnalyzer(Analyzer):
         return palette.tint(palette.CATEGORIES[1], 0.9 * 0.8 ** int(solution).bit_length())
 
     def solutionLegend(self, compress: bool = False) -> list[Any]:
-        most = max(self.getSolutionsUsed(), default=0)
+        most = max((solution for solution, _ in self.solutionsFound), default=0)
         steps = [(1 << bits) >> 1 for bits in range(most.bit_length() + 1)]
         return [["From", [(step, self.solutionToColor(step)) for step in steps]]]
 

@@ -58,7 +58,7 @@ def bars_from_starts(start: Floats, end: float) -> Table:
 def display_bars(first: float, end: float) -> Table:
     """Bars of four quarter notes, for music whose metre is unknown; bar 1 starts at time 0."""
     index = np.arange(min(np.floor(first / 4), 0), max(np.ceil(end / 4), 1))
-    return bar_table(4 * index, 4 * index[-1] + 4, index + 1, (4, 4))
+    return bar_table(4.0 * index, 4 * index[-1] + 4, index + 1, (4, 4))
 
 
 def beat_lengths(bars: Table) -> Floats:

@@ -24,7 +24,8 @@ class Melodic(NamedTuple):
 
 
 def _changes(values: Table) -> Ints:
-    return np.diff(values.astype(np.int64), prepend=0)
+    changes: Table = np.diff(values.astype(np.int64), prepend=0)
+    return changes
 
 
 def _durations(context: Context, rows: Ints) -> Floats:
