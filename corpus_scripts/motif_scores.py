@@ -1,4 +1,4 @@
-"""The three-layer F1 of ``mir_eval.pattern``, quick enough to serve as a training target."""
+"""The first two layers of the three-layer F1 of ``mir_eval.pattern``, for training."""
 
 import numpy as np
 
@@ -30,11 +30,3 @@ def pattern_f1(found, true):
     precision = np.add.reduceat(np.maximum.reduceat(scores, across, axis=1), down)
     recall = np.add.reduceat(np.maximum.reduceat(scores, down), across, axis=1)
     return _harmonic_mean(precision / found_sizes[:, None], recall / true_sizes)
-
-
-def three_layer(scores):
-    """F1, precision and recall from the table of `pattern_f1`."""
-    if not len(scores):
-        return 0.0, 0.0, 0.0
-    precision, recall = scores.max(axis=1).mean(), scores.max(axis=0).mean()
-    return _harmonic_mean(precision, recall), precision, recall

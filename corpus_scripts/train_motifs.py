@@ -1,4 +1,4 @@
-"""Train the three networks that rate notes, matches and motifs.
+"""Train the networks that rate notes, matches and motifs, and the entries and ends of subjects.
 
     python -m corpus_scripts.train_motifs DATA
 
@@ -7,6 +7,7 @@ DATA/patterns holds the collections that `motif_data` reads.
 
 import sys
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -114,12 +115,8 @@ def match_samples(example, salience, random):
         whole = [p for p in pattern if SHORTEST <= len(p) <= LONGEST and (np.diff(p) == 1).all()]
         whole = [p for p in whole if m.line[p[0]] == m.line[p[-1]]]
         if whole:
-            whole = [
-                whole[i]
-                for i in random.permutation(len(whole))[
-                    : 4 * (3 if example.case.collection == "fugues" else 1)
-                ]
-            ]
+            models = 12 if example.case.collection == "fugues" else 4
+            whole = [whole[index] for index in random.permutation(len(whole))[:models]]
             seeds = Seeds(np.array([p[0] for p in whole]), np.array([len(p) for p in whole]))
             stretches = scanner.scan(seeds)
             likeness = compare(m, seeds, stretches)
@@ -127,20 +124,14 @@ def match_samples(example, salience, random):
             runs = [np.arange(a, b + 1) for a, b in zip(*stretches[2:], strict=True)]
             overlap = occurrence_f1(runs, pattern).max(axis=1)
             others = stretches.first != seeds.first[stretches.seed]
-            share = (
-                (1 if example.case.collection == "fugues" else 1)
-                * example.weight
-                / len(whole)
-                / np.sqrt(len(pattern) * len(example.lines))
-            )
+            share = example.weight / len(whole) / np.sqrt(len(pattern) * len(example.lines))
             yield rows, np.clip((overlap - 0.4) / 0.5, 0, 1), others * share
 
 
 def as_rows(example, candidates):
     """The occurrences of each candidate, as the case counts its rows."""
     runs = [example.rows[a : b + 1] for a, b in zip(*candidates.found[2:], strict=True)]
-    edges = candidates.edges()
-    return [runs[low:high] for low, high in zip(edges, edges[1:], strict=False)]
+    return [runs[low:high] for low, high in pairwise(candidates.edges())]
 
 
 def motif_samples(example, salience, candidates):
@@ -188,7 +179,7 @@ def fit_motifs(samples):
 
 
 def train(cases):
-    """The three networks. The later two learn from note ratings of works that were held out."""
+    """All the networks. The later ones learn from note ratings of works that were held out."""
     cases = [*cases, *map(planted_case, range(PLANTED_CASES))]
     prepared, fold = list(examples(cases)), folds(cases, 4)
     notes = [note_samples(example) for example in prepared]

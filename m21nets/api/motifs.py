@@ -1,6 +1,7 @@
 """Motifs and repeated sections of a source, or of several together."""
 
 from m21nets.api.sources import Sources, read_many
+from m21nets.display import Results
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.transitions.motifs import finding
 from m21nets.transitions.motifs.results import Motif
@@ -16,8 +17,14 @@ def find_motifs(
     """The melodic figures that recur in a source, or across a list of them, best first.
 
     The list ends where the scores fall off; `top` asks instead for the best so many.
+
+    >>> subject = find_motifs("example:bwv847-opening")[0]
+    >>> subject.label
+    'C5 B4 C5 G4 Ab4 C5 B4 C5 ...'
+    >>> [(o.bar, o.kind) for o in subject.occurrences[:2]]
+    [(5, 'exact'), (7, 'tonal answer')]
     """
-    return finding.find_motifs(read_many(source, part, bars), top=top)
+    return Results(finding.find_motifs(read_many(source, part, bars), top=top))
 
 
 def find_sections(
@@ -28,4 +35,4 @@ def find_sections(
     bars: BarRange | None = None,
 ) -> list[Motif]:
     """The passages that come back in all their voices, the most extensive first."""
-    return finding.find_sections(read_many(source, part, bars), top=top)
+    return Results(finding.find_sections(read_many(source, part, bars), top=top))

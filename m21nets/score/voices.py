@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from m21nets.score.arrays import Ints
+from m21nets.score.arrays import Floats, Ints
 from m21nets.score.voice_links import Texture, successors
 
 if TYPE_CHECKING:
@@ -23,9 +23,9 @@ def find_voices(piece: "Piece") -> tuple[Ints, ...]:
     A notated voice is followed along the top of its chords. The other notes of a part are
     separated, and their lines come after the notated ones, from the highest down.
     """
-    notes, (onset, end) = piece.notes, piece.timing
+    notes, (onset, end) = piece.notes, sounding_times(piece)
     rows = np.lexsort((notes["pitch"], onset, notes["part"]))
-    rows = rows[(end > onset)[rows]]
+    rows = rows[notes["duration"][rows] > 0]
     performed = is_performed(piece)
     lines: list[Ints] = []
     for part in _split(rows, notes["part"]):
@@ -42,6 +42,12 @@ def find_voices(piece: "Piece") -> tuple[Ints, ...]:
             texture = Texture.of(onset[rest], end[rest], notes["pitch"][rest], performed)
             lines += [rest[line] for line in _separate(texture)]
     return tuple(lines)
+
+
+def sounding_times(piece: "Piece") -> tuple[Floats, Floats]:
+    """`Piece.timing`, but no note is so short that it ends as it begins."""
+    onset, end = piece.timing
+    return onset, np.maximum(end, onset + 1e-4)
 
 
 def is_performed(piece: "Piece") -> bool:

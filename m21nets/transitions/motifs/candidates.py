@@ -1,4 +1,4 @@
-"""The search, from notes to rated candidates, with the three trained networks."""
+"""The search, from notes to rated candidates, with the trained networks."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,8 +25,8 @@ from m21nets.transitions.motifs.seeds import Seeds
 from m21nets.transitions.motifs.subjects import answered, ending_features, solo_opening
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-Networks: TypeAlias = Mapping[str, Perceptron]  # by name
-_CELLS_AT_ONCE = 1 << 20  # seeds times places, which bounds the memory
+Networks: TypeAlias = Mapping[str, Perceptron]  # "notes", "matches", "motifs", "entries", "endings"
+_CELLS_AT_ONCE = 1 << 19  # seeds times places, which bounds the memory
 _LEAST_ENTRY, _LEAST_MATCH = 0.45, 0.35  # the chances from which a stretch is accepted
 
 
@@ -68,7 +68,10 @@ def rate_candidates(
 ) -> Floats:
     """How closely each is expected to agree with a motif that an analyst would mark."""
     scores = _chance(networks["motifs"](candidate_features(melodies, salience, candidates)))
-    return np.where(np.diff(candidates.edges()) > 1, scores, 0)
+    # A motif is best searched for in the form in which it is first heard.
+    earliest = candidates.earliest(melodies)
+    turned = (candidates.found.form[earliest] > 0) | (candidates.likeness.other_speed[earliest] > 0)
+    return np.where(np.diff(candidates.edges()) > 1, scores * (1 - 0.2 * turned), 0)
 
 
 def find_subject(
@@ -91,7 +94,7 @@ def find_subject(
 def within_sections(
     melodies: Melodies, candidates: Candidates, chords: Chords, sections: list[Section]
 ) -> Bools:
-    """Whether each candidate comes back only because a section does: once in each, or not at all."""
+    """Whether each candidate is a section itself, or comes back only because a section does."""
     seed, _, first, last = candidates.found
     middle = (first + last) // 2
     chord = chords.at(melodies.piece[middle], melodies.row[middle])

@@ -8,6 +8,7 @@ from m21nets.score.arrays import Floats, Ints
 from m21nets.score.piece import Piece
 from m21nets.score.times import ticks
 from m21nets.score.voices import is_performed
+from m21nets.transitions.motifs.grams import gram_groups
 from m21nets.transitions.motifs.intervals import interval_size, whole_steps
 from m21nets.transitions.suffixes import END, SuffixIndex
 
@@ -43,7 +44,8 @@ class Chords:
 
     def notes(self, first: int, last: int) -> Ints:
         """The row numbers of the notes from one chord to another of the same piece."""
-        return self.rows[self.piece[first]][self.first[first] : self.first[last] + self.size[last]]
+        rows = self.rows[int(self.piece[first])]
+        return rows[self.first[first] : self.first[last] + self.size[last]]
 
     def pitch_sets(self) -> list[int]:
         """Each chord as a number with one bit for each of its pitches."""
@@ -58,18 +60,19 @@ class Chords:
         """The chord that holds each of some notes."""
         offsets = np.cumsum([0, *map(len, self.pieces)])
         rows = np.concatenate([own + start for own, start in zip(self.rows, offsets, strict=False)])
-        return self._of_notes[np.searchsorted(rows, offsets[piece] + row)]
+        chords: Ints = self._of_notes[np.searchsorted(rows, offsets[piece] + row)]
+        return chords
 
     def copies(self) -> list[Floats]:
         """For each row of each piece, how often the passage around it is heard."""
-        group = np.cumsum(self.index.shared[:-1] < _PASSAGE)[self.index.rows]
+        group = gram_groups(self.index, _PASSAGE)
         counts = np.bincount(group)[group]
         reach = 1
         while reach < _PASSAGE:  # each count holds for the whole length of its passage
             step = min(reach, _PASSAGE - reach)
             counts[step:] = np.maximum(counts[step:], counts[:-step])
             reach += step
-        result = [np.ones(len(piece)) for piece in self.pieces]
+        result: list[Floats] = [np.ones(len(piece)) for piece in self.pieces]
         for number, own in enumerate(np.split(counts, self.edges[1:-1])):
             result[number][self.rows[number]] = np.repeat(own, self.sizes[number])
         return result

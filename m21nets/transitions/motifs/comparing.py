@@ -81,7 +81,7 @@ def compare(m: Melodies, seeds: Seeds, stretches: Stretches) -> Likeness:
         0, (size.view(np.int8) + near + 2 * (rhythm | scaled).view(np.int8)).cumsum()
     )
     third = (count + 2) // 3
-    thirds = starts + [[0], [1], [2]] * (count - third) // 2
+    thirds = starts + np.outer([0, 1, 2], count - third) // 2
     head, middle, tail = (points[thirds + third] - points[thirds]) / (4 * third)
 
     def inner(whole: Floats, values: Bools) -> Floats:
@@ -105,7 +105,10 @@ def compare(m: Melodies, seeds: Seeds, stretches: Stretches) -> Likeness:
         np.minimum(np.minimum(head, tail), middle),
         inner(sizes, size),
         inner(rhythms, rhythm),
-        *(values[at] * 1.0 for values in (size, rhythm) for at in (starts, ends)),
+        size[starts] * 1.0,
+        size[ends] * 1.0,
+        rhythm[starts] * 1.0,
+        rhythm[ends] * 1.0,
         np.abs(octaves),
         share(bits * size) * count,
         share(bits * ~size) * count,

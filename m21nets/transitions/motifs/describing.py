@@ -1,6 +1,6 @@
 """From places in arrays to the results that users see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -46,7 +46,10 @@ def describe_motifs(
 
     parents = list(map(draft, chosen))
     motifs, statements = _motifs(m, parents)
-    fragments = [_fragments(m, *pair) for pair in zip(parents, statements, strict=True)]
+    fragments = [
+        _fragments(m, parent, statement, map(draft, displaced))
+        for parent, statement, displaced in zip(parents, statements, chosen.values(), strict=True)
+    ]
     copies = [
         list(map(draft, _near_copies(seeds.length, parent, displaced)))
         for parent, displaced in chosen.items()
@@ -100,8 +103,14 @@ def _near_copies(lengths: Ints, parent: int, displaced: list[int]) -> list[int]:
     return list(best.values())[1 : 1 + _MOST_FOLDED]
 
 
-def _fragments(m: Melodies, parent: _Draft, statement: int) -> list[_Draft]:
-    """The cells inside a motif that sound most outside its occurrences, no two of them alike."""
+def _fragments(
+    m: Melodies, parent: _Draft, statement: int, displaced: Iterable[_Draft]
+) -> list[_Draft]:
+    """Parts of a motif that sound on their own, no two of them alike.
+
+    One may be a displaced candidate, with its varied forms. The others are the cells of the network
+    that sound most outside the motif's occurrences.
+    """
     counts = parent.length + 1 - np.arange(SHORTEST, parent.length)
     if not len(counts):
         return []
@@ -113,6 +122,17 @@ def _fragments(m: Melodies, parent: _Draft, statement: int) -> list[_Draft]:
     alone = free_rows[cells.row + cells.occurrences] - free_rows[cells.row]
     worth = np.sqrt(alone) * (sizes - 2)
     fragments: list[_Draft] = []
+
+    def rule_out(start: int, size: int) -> None:
+        shared = np.minimum(offset + sizes, start + size) - np.maximum(offset, start)
+        worth[2 * shared > np.minimum(sizes, size)] = 0
+
+    for other in displaced:
+        inside = other.first[(other.first >= statement) & (other.last < statement + parent.length)]
+        if other.length <= 0.6 * parent.length and len(inside) and free[other.first].any():
+            fragments.append(other)
+            rule_out(int(inside[0]) - statement, other.length)
+            break
     while len(fragments) < _MOST_FOLDED and worth.any():
         best = int(worth.argmax())
         model, size = statement + int(offset[best]), int(sizes[best])
@@ -121,9 +141,8 @@ def _fragments(m: Melodies, parent: _Draft, statement: int) -> list[_Draft]:
         if len(first) > 1:
             score, sure = parent.score * size / parent.length, np.ones(len(first), bool)
             fragments.append(_Draft(model, size, first, first + size - 1, sure, score))
-        shared = np.minimum(offset + sizes, offset[best] + size) - np.maximum(offset, offset[best])
-        same_cell = (cells.row == cells.row[best]) & (sizes == size)
-        worth[(2 * shared > np.minimum(sizes, size)) | same_cell] = 0
+        rule_out(model - statement, size)
+        worth[(cells.row == cells.row[best]) & (sizes == size)] = 0
     return sorted(fragments, key=lambda fragment: -fragment.score)
 
 

@@ -23,6 +23,7 @@ from m21nets.transitions.motifs.ranking import Candidates, shortlist, usual_coun
 from m21nets.transitions.motifs.results import Motif
 from m21nets.transitions.motifs.sections import fresh_notes, repeated_sections
 from m21nets.transitions.motifs.seeds import choose_seeds
+from m21nets.transitions.motifs.strays import with_strays
 
 _MOST_FUGUES = 24  # in a larger set of pieces, the subject of one is no motif of the whole
 
@@ -49,9 +50,9 @@ def find_motifs(
         for piece in range(len(pieces)):
             if subject := find_subject(melodies, salience, piece, networks):
                 candidates, scores = Candidates.join([candidates, subject]), np.append(scores, 1.0)
-    most = top or usual_count(fresh_notes(chords, sections))
-    chosen = shortlist(candidates.places(), scores, most, to_the_end=top is not None)
-    return describe_motifs(melodies, candidates, scores, chosen)
+    most = top or usual_count(fresh_notes(chords, sections), len(pieces))
+    chosen = shortlist(melodies, candidates, scores, most, to_the_end=top is not None)
+    return with_strays(describe_motifs(melodies, candidates, scores, chosen), pieces)
 
 
 def find_sections(pieces: Sequence[Piece], *, top: int | None = None) -> list[Motif]:

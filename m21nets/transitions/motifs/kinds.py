@@ -26,7 +26,8 @@ def kinds_of(m: Melodies, model: Ints, length: Ints, first: Ints, last: Ints) ->
     def differs(sign: int, source: Ints) -> Bools:
         near = np.abs(m.interval[place] - sign * m.interval[source]) <= 1
         # Spelling shows that an augmented second is still a second.
-        return ~(near | (spelled & (m.written[place] == sign * m.written[source])))
+        agrees: Bools = near | (spelled & (m.written[place] == sign * m.written[source]))
+        return ~agrees
 
     scale = total(m.step[place]) / total(m.step[own])
     loose = m.performed[first] | m.performed[model]
@@ -43,7 +44,7 @@ def kinds_of(m: Melodies, model: Ints, length: Ints, first: Ints, last: Ints) ->
     shift = m.pitch[first] - m.pitch[model]
     # A tonal answer lies a fourth or a fifth away, and bends an interval or two by a step.
     bent = total(np.abs(m.interval[place] - m.interval[own]) > 3) == 0
-    bent &= (changes <= np.minimum(count // 4, 2)) & (count >= _SHORTEST_ANSWER)
+    bent &= (changes <= np.minimum(count // 3, 2)) & (count >= _SHORTEST_ANSWER)
     answers = np.isin((m.pitch[last] - m.pitch[model + count]) % 12, (5, 7)) | np.isin(
         shift % 12, (5, 7)
     )

@@ -98,7 +98,9 @@ def beyond_doubt(m: Melodies, seeds: Seeds, stretches: Stretches, likeness: Like
     # Chance would give such a copy once in 2**surplus pieces of this size.
     surplus = likeness.same_bits + rhythmic * rhythm_bits - np.log2(len(m))
     strict = likeness.sizes == 1
-    bent = (likeness.near_sizes == 1) & (likeness.sizes >= 0.75) & rhythmic  # a tonal answer
+    # A tonal answer bends some intervals by a step; one changed note alters two of them.
+    changes = np.rint((1 - likeness.sizes) * (seeds.length[seed] - 1))
+    bent = rhythmic & (likeness.sizes > 0.7) & ((likeness.near_sizes == 1) | (changes <= 2))
     plain = strict & (likeness.rhythm == 1) & (likeness.other_speed == 0) & (form == UPRIGHT)
     needed = np.select([plain, strict & rhythmic, strict | bent], _SURE_BITS, np.inf)
     same_count = last - first + 1 == seeds.length[seed]

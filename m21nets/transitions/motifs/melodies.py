@@ -8,7 +8,7 @@ import numpy as np
 from m21nets.score.arrays import Bools, Floats, Ints, Table
 from m21nets.score.bars import bar_indexes, beat_lengths, metrical_strength
 from m21nets.score.piece import Piece
-from m21nets.score.voices import is_performed
+from m21nets.score.voices import is_performed, sounding_times
 from m21nets.transitions.motifs.chords import Chords
 from m21nets.transitions.motifs.intervals import interval_size, whole_steps
 from m21nets.transitions.motifs.metre import working_bars
@@ -20,7 +20,7 @@ RHYTHMS = 41  # classes of the time from one note to the next, four to each doub
 
 
 class Melodies:
-    """A *place* is an index into these arrays. An interval stands at the place of its first note."""
+    """A *place* is an index into these arrays. An interval stands at that of its first note."""
 
     def __init__(self, chords: Chords) -> None:
         self.pieces: Sequence[Piece] = chords.pieces
@@ -111,7 +111,7 @@ def _surprise(symbol: Ints, weight: Floats, usual_symbols: int) -> Floats:
 
 def _describe(piece: Piece, copies: Floats) -> dict[str, Table]:
     rows = np.concatenate(piece.voices)
-    onset, end = (times[rows] for times in piece.timing)
+    onset, end = (times[rows] for times in sounding_times(piece))
     pitch, performed = piece.notes["pitch"][rows].astype(np.int64), is_performed(piece)
     times, moment, together = np.unique(onset, return_inverse=True, return_counts=True)
     steps = np.diff(onset)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.score.arrays import Bools, Floats, Ints
 from m21nets.score.perceptron import feature_rows
 from m21nets.transitions.motifs.comparing import Likeness
 from m21nets.transitions.motifs.matching import span_features
@@ -32,6 +32,10 @@ class Candidates(NamedTuple):
     def edges(self) -> Ints:
         """Seed `i` has the stretches from ``edges[i]`` up to ``edges[i + 1]``."""
         return np.searchsorted(self.found.seed, np.arange(len(self.seeds.first) + 1))
+
+    def earliest(self, m: Melodies) -> Ints:
+        """For each seed, the stretch that is nearest to the start of its piece."""
+        return np.lexsort((m.elapsed[self.found.first], self.found.seed))[self.edges()[:-1]]
 
     def only(self, seed: int) -> "Candidates":
         """One of these candidates."""
@@ -70,14 +74,14 @@ def candidate_features(m: Melodies, salience: Salience, candidates: Candidates) 
     weight, size = m.weight[first], last - first + 1
     count, distinct = np.bincount(seed), np.bincount(seed, weight)
 
-    def mean(values: Floats | Ints) -> Floats:
+    def mean(values: Floats | Ints | Bools) -> Floats:
         return np.bincount(seed, weight * values) / distinct
 
     def within(values: Floats | Ints, less: int = 0) -> Floats:
         return window_sums(values, seeds.first, seeds.length - less) / (seeds.length - less)
 
     spans = span_features(m, salience, first, last)
-    opening = np.lexsort((m.elapsed[first], seed))[starts]  # the first occurrence of each
+    opening = candidates.earliest(m)
     alone = window_sums(m.above + m.below == 0, first, size) / size
     after = np.minimum(last + 1, len(m) - 1)
     gap = np.append(first[1:] - last[:-1], 9)
@@ -145,27 +149,32 @@ def candidate_features(m: Melodies, salience: Salience, candidates: Candidates) 
     )
 
 
-def usual_count(notes: int) -> int:
-    """How many motifs to list for so many notes of distinct music."""
-    return min(max(round(notes / _NOTES_PER_MOTIF), _FEWEST), _MOST)
+def usual_count(notes: int, pieces: int) -> int:
+    """How many motifs to list for so many notes of distinct music, in so many pieces."""
+    fewest = _FEWEST + pieces.bit_length() - 1
+    return min(max(round(notes / _NOTES_PER_MOTIF), fewest), _MOST)
 
 
 def shortlist(
-    places: list[Ints], scores: Floats, most: int, to_the_end: bool = False
+    m: Melodies, candidates: Candidates, scores: Floats, most: int, to_the_end: bool = False
 ) -> dict[int, list[int]]:
     """The best candidates that cover different notes, each with the others that it displaces.
 
     After the first, weak ones are left out, unless the list is to go on `to_the_end`.
     """
-    owner = np.full(max(own.max() for own in places) + 1, -1)
+    places, owner = candidates.places(), np.full(len(m), -1)
+    _, _, first, last = candidates.found.take(candidates.earliest(m))
     chosen: dict[int, list[int]] = {}
     for candidate in np.argsort(-scores, kind="stable").tolist():
         if scores[candidate] <= (0 if to_the_end or not chosen else _WEAK):
             break
         owners = owner[places[candidate]]
         taken = owners[owners >= 0]
+        born_in = owner[first[candidate] : last[candidate] + 1]
         if len(taken) > _MOST_SHARED * len(owners):
             chosen[int(np.bincount(taken).argmax())].append(candidate)
+        elif born_in[0] >= 0 and (born_in == born_in[0]).all():  # first heard as a fragment
+            chosen[int(born_in[0])].append(candidate)
         elif len(chosen) < most:
             chosen[candidate] = []
             owner[places[candidate][owners < 0]] = candidate

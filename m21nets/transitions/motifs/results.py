@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from m21nets.display import Displayable
 from m21nets.score.arrays import Ints
 from m21nets.score.piece import Piece
 
@@ -75,7 +76,7 @@ class Occurrence:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Motif:
+class Motif(Displayable):
     """A figure, or a whole section, with every place where it sounds."""
 
     label: str  # "C5 B4 C5 G4 ..." for a motif, "bars 1-8" for a section

@@ -5,13 +5,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from m21nets.score.arrays import Ints
 from m21nets.score.voices import is_performed
 from m21nets.transitions.motifs.chords import Chords
+from m21nets.transitions.motifs.grams import gram_groups
 
 Span: TypeAlias = tuple[int, int]  # the first and the last chord
 
-_SHORTEST_RUN = 3  # steps from chord to chord that must agree literally
-_LEAST_AGREEMENT = 0.7  # of the notes of a whole return
+# Steps that must agree literally. In a long piece, short runs are too common to be paired rightly.
+_RUN_LENGTHS = (3, 12)
+_LEAST_AGREEMENT = 0.78  # of the notes of a whole return
 _BREAK_EVEN = 0.6  # the share of agreeing notes at which a return neither gains nor loses
 _PATIENCE = 8  # how far its score may fall below its best before it has ended
 SHORTEST = 12  # chords
@@ -33,7 +36,8 @@ def find_returns(chords: Chords) -> list[Return]:
     notes = np.append(0, np.cumsum(chords.size)).tolist()
     reached: defaultdict[int, set[int]] = defaultdict(set)
     returns = []
-    for first, lag, length in _literal_runs(chords):
+    runs = np.vstack([_literal_runs(chords, length) for length in _RUN_LENGTHS])
+    for first, lag, length in runs[np.argsort(-runs[:, 2], kind="stable")].tolist():
         if grower.effort < 0:
             break
         last, shift = first + length, bass[first + lag] - bass[first]
@@ -49,10 +53,9 @@ def find_returns(chords: Chords) -> list[Return]:
     return returns
 
 
-def _literal_runs(chords: Chords) -> list[list[int]]:
+def _literal_runs(chords: Chords, length: int) -> Ints:
     """The first chord, the distance to the return and the length of each literal repeat."""
-    index, length = chords.index, _SHORTEST_RUN
-    group = np.cumsum(index.shared[:-1] < length)[index.rows]
+    group = gram_groups(chords.index, length)
     order = np.argsort(group, kind="stable")
     keys = []
     for skip in range(1, _PARTNERS + 1):
@@ -63,10 +66,7 @@ def _literal_runs(chords: Chords) -> list[list[int]]:
     starts = np.flatnonzero(np.diff(pairs, prepend=-2) > 1)
     lag, first = np.divmod(pairs[starts], len(order) + 1)
     lengths = np.diff(starts, append=len(pairs)) + length - 1
-    runs: list[list[int]] = np.column_stack([first, lag, lengths])[
-        np.argsort(-lengths, kind="stable")
-    ].tolist()
-    return runs
+    return np.column_stack([first, lag, lengths])
 
 
 class _Grower:

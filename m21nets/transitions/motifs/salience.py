@@ -6,9 +6,9 @@ import numpy as np
 
 from m21nets.score.arrays import Floats, Ints
 from m21nets.score.perceptron import feature_rows
+from m21nets.transitions.motifs.grams import gram_groups, longest_repeats
 from m21nets.transitions.motifs.melodies import Melodies
 from m21nets.transitions.motifs.ragged import window_sums
-from m21nets.transitions.suffixes import SuffixIndex
 
 
 class Salience(NamedTuple):
@@ -19,23 +19,14 @@ class Salience(NamedTuple):
     ends: Floats
 
 
-def gram_groups(index: SuffixIndex, length: int) -> Ints:
-    """A number for each position, the same wherever the same `length` symbols begin."""
-    return np.cumsum(index.shared[:-1] < length)[index.rows]
-
-
-def longest_repeats(index: SuffixIndex) -> Ints:
-    """How many symbols from each position on are also found somewhere else."""
-    longest: Ints = np.maximum(index.shared[:-1], index.shared[1:])[index.rows]
-    return longest
-
-
 def note_features(melodies: Melodies) -> Floats:
     """One row for each place: the note, its neighbours, its texture and how its figures recur."""
     m = melodies
     places = np.arange(len(m))
     first, last = places - m.behind, places + m.room - 1
-    nearby = {shift: np.clip(places + shift, first, last) for shift in range(-8, 9)}
+    nearby: dict[int, Ints] = {
+        shift: np.clip(places + shift, first, last) for shift in range(-8, 9)
+    }
 
     def around(values: Floats | Ints, *shifts: int) -> list[Floats | Ints]:
         return [values[nearby[shift]] for shift in shifts]

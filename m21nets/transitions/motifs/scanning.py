@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.score.arrays import Bools, Floats, Ints
 from m21nets.transitions.motifs.melodies import RHYTHMS, WIDEST, Melodies
 from m21nets.transitions.motifs.ragged import ranks
 from m21nets.transitions.motifs.salience import Salience
@@ -66,6 +66,7 @@ class Scanner:
         count, points, is_whole = counts[seed, 0], pitch[seed, :, first], whole[seed, first]
         inverted = points[:, INVERTED] > points[:, UPRIGHT] + 1
         form = np.where(is_whole, points.argmax(axis=1), inverted)
+        perfect = is_whole & (rhythm[seed, first] == _SAME_RHYTHM * count)
         assured = _FULL * count * np.maximum(0.9 * is_whole, 0.8 * close[seed, first])
         merit = np.maximum(forwards[seed, first] + rhythm[seed, first], assured) - 2 * (form > 0)
         edges = self.salience.begins[first].clip(-6, 0) + self.salience.ends[first + count].clip(
@@ -73,7 +74,9 @@ class Scanner:
         )
         merit += edges / 2 + 99 * (first == seeds.first[seed])
         hits = Stretches(seed, form, first, first + count)
-        return _with_timed_versions(m, seeds, hits.take(_best_hits(hits, merit, len(m))))
+        return _with_timed_versions(
+            m, seeds, hits.take(_best_hits(hits, merit + _FULL * perfect, perfect, len(m)))
+        )
 
     def _points(self, seeds: Seeds) -> tuple[Ints, Ints]:
         """Points for pitch by seed, form and place, and for rhythm by seed and place."""
@@ -97,21 +100,16 @@ def _shifted(points: Ints, symbols: Ints) -> Ints:
     return sliding_window_view(table, len(symbols), axis=1)
 
 
-def _best_hits(hits: Stretches, merit: Floats, places: int) -> Ints:
-    """The best hit in each half length of a seed; of those, the best few and the near perfect."""
+def _best_hits(hits: Stretches, merit: Floats, perfect: Bools, places: int) -> Ints:
+    """The best hit in each half length of a seed; of those, the best few and all the perfect."""
     length = hits.last - hits.first + 1
     opens = np.diff(hits.seed * places + hits.first // (length // 2), prepend=-1) > 0
     block = opens.cumsum() - 1
     best = np.flatnonzero(merit == np.maximum.reduceat(merit, np.flatnonzero(opens))[block])
     best = best[np.diff(block[best], prepend=-1) > 0]
     best = best[np.lexsort((-merit[best], hits.seed[best]))]
-    rank, length = ranks(hits.seed[best]), length[best]
-    runner_up = merit[best][
-        np.arange(len(best)) - rank + (rank > 0)
-    ]  # the first is the seed itself
-    return np.sort(
-        best[(rank < _USUAL_HITS + places // (3 * length)) | (merit[best] >= runner_up - 3)]
-    )
+    few = ranks(hits.seed[best]) < _USUAL_HITS + places // (3 * length[best])
+    return np.sort(best[few | perfect[best]])
 
 
 def _with_timed_versions(m: Melodies, seeds: Seeds, rigid: Stretches) -> Stretches:

@@ -10,12 +10,12 @@ import numpy as np
 from m21nets.score.arrays import Floats, Ints
 from m21nets.score.bars import bar_indexes
 from m21nets.transitions.motifs.chords import Chords
+from m21nets.transitions.motifs.grams import gram_groups
 from m21nets.transitions.motifs.metre import working_bars
 from m21nets.transitions.motifs.returns import SHORTEST, Return, Span, find_returns
-from m21nets.transitions.motifs.salience import gram_groups
 
 _LEAST_BARS = 3.5  # from the first chord to the last, as in a phrase of four bars
-_LEAST_VARIETY = 0.35  # distinct runs of four chords, for each chord
+_LEAST_VARIETY = 0.45  # distinct runs of nine chords, for each chord
 _SAME_SPAN = 0.75  # the overlap at which two spans are one
 _LEAST_SHARE = 0.2  # beside that of the most extensive section
 _MOST_CARRIERS = 256  # the longest returns, across which shorter sections are followed
@@ -34,7 +34,7 @@ def repeated_sections(chords: Chords) -> list[Section]:
     returns = find_returns(chords)
     if not returns:
         return []
-    bars, grams = _bars_elapsed(chords), gram_groups(chords.index, 3).tolist()
+    bars, grams = _bars_elapsed(chords), gram_groups(chords.index, 8).tolist()
 
     def is_passage(first: int, last: int) -> bool:
         long_enough = last - first + 1 >= SHORTEST and bars[last] - bars[first] >= _LEAST_BARS

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.score.arrays import Floats, Ints
+from m21nets.transitions.motifs.grams import longest_repeats
 from m21nets.transitions.motifs.melodies import Melodies
 from m21nets.transitions.motifs.ragged import ranks, window_sums
-from m21nets.transitions.motifs.salience import Salience, longest_repeats
+from m21nets.transitions.motifs.salience import Salience
 
 SHORTEST, LONGEST = 3, 48  # notes in a motif
 _MOST_SEEDS = 300
+_MOST_WORK = 10_000_000  # seeds times places, beyond which a large set gets fewer seeds
 _CELLS_AT_ONCE = 1 << 16
-_SHORTEST_LOOP = 4  # notes; a shorter circle is a trill or a tremolo, and no figure in itself
 
 
 class Seeds(NamedTuple):
@@ -34,7 +35,7 @@ def choose_seeds(m: Melodies, salience: Salience) -> Seeds:
     lengths = np.arange(SHORTEST, min(LONGEST, reach.max()) + 1)
     if not len(lengths):
         return Seeds(lengths, lengths)
-    wanted = int(min(8 + 1.5 * len(m) ** 0.55, _MOST_SEEDS))
+    wanted = int(min(8 + 1.5 * len(m) ** 0.55, _MOST_SEEDS, 40 + _MOST_WORK / len(m)))
     fits = Salience(*(-np.logaddexp(0, -odds) for odds in salience))
     unbroken = -np.logaddexp(0, salience.begins)
     batches = np.array_split(
@@ -89,14 +90,23 @@ def _best_cells(
 
 
 def _without_loops(m: Melodies, seeds: Seeds) -> Seeds:
-    """Cut each seed that goes twice round the same notes to one turn."""
-    cut = {}
+    """Cut each seed that goes round the same notes again to one turn, and drop bare trills."""
+    kept: dict[tuple[int, int], None] = {}
     for first, length in zip(seeds.first.tolist(), seeds.length.tolist(), strict=True):
-        # The last note may already belong to the next harmony.
-        pitch, rhythm = (values[first : first + length].tolist() for values in (m.pitch, m.rhythm))
-        notes = list(zip(pitch, rhythm, strict=True))[:-1]
-        turns = range(1, (length + 1) // 2 + 1)
-        period = next((turn for turn in turns if notes[turn:] == notes[:-turn]), 0)
-        looped = period >= _SHORTEST_LOOP and 2 * period <= length + 1
-        cut[first, period if looped else length] = None
-    return Seeds(*np.array(list(cut)).T)
+        ahead = slice(first, first + min(2 * length, int(m.room[first])))
+        pitch = m.pitch[ahead].tolist()
+        notes = list(zip(pitch, m.rhythm[ahead].tolist(), strict=True))
+        period = next(
+            (turn for turn in range(1, length - 1) if _loops(notes, length, turn)), length
+        )
+        if period >= SHORTEST:
+            kept[first, period] = None
+        elif length <= 2 * SHORTEST or pitch[length - 1] != pitch[length - 1 - period]:
+            kept[first, length] = None
+    return Seeds(*np.array(list(kept), np.intp).reshape(-1, 2).T)
+
+
+def _loops(notes: list[tuple[int, int]], length: int, turn: int) -> bool:
+    """Whether a seed keeps to a turn that is played twice. Its last note may lead elsewhere."""
+    reach = max(length - 1, 2 * turn - 1, turn + 1)
+    return notes[turn:reach] == notes[: reach - turn]
