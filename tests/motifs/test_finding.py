@@ -167,3 +167,4 @@ def test_the_c_minor_prelude_begins_with_its_first_motif(shared, name):
     motif = find_motifs(shared / "data/bwv847" / name)[0]
     assert motif.label.startswith("C5 Eb4 D4 Eb4 C4 Eb4 D4 Eb4")
     assert motif.statement.start == 0
+    assert len(motif.statement.notes) <= 17  # a bar at most

@@ -1,5 +1,6 @@
 """Choosing, among the cells of the network, the figures that are worth a full search."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -93,20 +94,22 @@ def _without_loops(m: Melodies, seeds: Seeds) -> Seeds:
     """Cut each seed that goes round the same notes again to one turn, and drop bare trills."""
     kept: dict[tuple[int, int], None] = {}
     for first, length in zip(seeds.first.tolist(), seeds.length.tolist(), strict=True):
-        ahead = slice(first, first + min(2 * length, int(m.room[first])))
-        pitch = m.pitch[ahead].tolist()
-        notes = list(zip(pitch, m.rhythm[ahead].tolist(), strict=True))
-        period = next(
-            (turn for turn in range(1, length - 1) if _loops(notes, length, turn)), length
-        )
-        if period >= SHORTEST:
-            kept[first, period] = None
-        elif length <= 2 * SHORTEST or pitch[length - 1] != pitch[length - 1 - period]:
+        # The last note is left out, as it may already belong to the next harmony.
+        own = slice(first, first + length - 1)
+        pitch, rhythm = m.pitch[own].tolist(), m.rhythm[own].tolist()
+        turn = _period(list(zip(pitch, rhythm, strict=True)), 0.3)
+        if not turn and len(set(rhythm)) == 1:  # figuration keeps its shape as the harmony moves
+            turn = _period(np.sign(m.semitones[own]).tolist()[:-1], 0.7)
+            turn *= turn > SHORTEST
+        if turn >= SHORTEST:
+            kept[first, turn] = None
+        elif not turn or length <= 2 * SHORTEST or m.pitch[own.stop] != pitch[-turn]:
             kept[first, length] = None
     return Seeds(*np.array(list(kept), np.intp).reshape(-1, 2).T)
 
 
-def _loops(notes: list[tuple[int, int]], length: int, turn: int) -> bool:
-    """Whether a seed keeps to a turn that is played twice. Its last note may lead elsewhere."""
-    reach = max(length - 1, 2 * turn - 1, turn + 1)
-    return notes[turn:reach] == notes[: reach - turn]
+def _period(values: Sequence[object], least: float) -> int:
+    """The shortest turn that the values go round again, for at least a share of it; or 0."""
+    turns = range(1, int(len(values) / (1 + least)) + 1)
+    repeats = (turn for turn in turns if values[turn:] == values[:-turn])
+    return next((turn for turn in repeats if len(values) - turn >= min(turn, SHORTEST)), 0)
