@@ -17,7 +17,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 from music21 import converter, features
-from music21.analysis import floatingKey, windowed
+from music21.analysis import floatingKey
 from music21.analysis.discrete import AardenEssen
 
 import m21nets as m
@@ -103,10 +103,8 @@ ON_A_STREAM: dict[str, tuple[Job, Job | None]] = {
     "m21nets.transitions": (lambda s: s.analyze("m21nets.transitions"), None),
     "m21nets.motifs": (lambda s: s.analyze("m21nets.motifs"), None),
     "write graphml": (lambda s: s.write("graphml", fp=OUT / "map.graphml"), None),
-    "WindowedAnalysis": (
-        lambda s: windowed.WindowedAnalysis(s, m.KeyAnalyzer()).analyze(15, "noOverlap"),
-        lambda s: windowed.WindowedAnalysis(s, AardenEssen()).analyze(15, "noOverlap"),
-    ),
+    # What WindowedAnalysis calls on each window; cutting the windows is music21's work.
+    "KeyAnalyzer.process": (m.KeyAnalyzer().process, AardenEssen().process),
     "DataSet": (data_set, None),
     "mark_keys": (m.mark_keys, None),
     "mark_motifs": (m.mark_motifs, None),

@@ -6,17 +6,20 @@ therefore three numbers: its first row, its count and its length.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from mmap import mmap
 from typing import NamedTuple
 
 import numpy as np
 from pydivsufsort import divsufsort, kasai
+from pydivsufsort.dll import libdivsufsort
 
 from m21nets.score.arrays import Ints
 from m21nets.transitions.nearest import NearestSmaller
 
 END = 0  # the code that follows every sequence; symbols have codes from 1
+_WORTH_THREADS = 200_000
 _LONG_PATTERN = 1000
 _CHUNK = 1 << 16  # rows handled at once: keeps the temporary arrays in the cache
 
@@ -47,6 +50,17 @@ def join_sequences(sequences: Sequence[Ints]) -> Ints:
     return np.concatenate([end[:0], *(part for codes in sequences for part in (codes, end))])
 
 
+def _sorted_suffixes(text: Ints) -> Ints:
+    # On a busy machine, the library's threads wait for each other longer than a short sort takes.
+    with ExitStack() as afterwards:
+        if len(text) < _WORTH_THREADS and hasattr(libdivsufsort, "omp_set_num_threads"):
+            afterwards.callback(
+                libdivsufsort.omp_set_num_threads, libdivsufsort.omp_get_max_threads()
+            )
+            libdivsufsort.omp_set_num_threads(1)
+        return np.asarray(divsufsort(text), np.int32)
+
+
 class SuffixIndex:
     """Every substring of the sequences in `text`; none runs past the `END` of its sequence.
 
@@ -65,7 +79,7 @@ class SuffixIndex:
         # shared[row] counts the symbols that a row has in common with the row before it.
         self.shared: Ints = np.zeros(len(text) + 1, np.int32)
         if len(text):
-            self.suffixes = divsufsort(self.text).astype(np.int32, copy=False)
+            self.suffixes = _sorted_suffixes(self.text)
             self.shared[1:] = kasai(self.text, self.suffixes)
             if len(self.ends) > 1:
                 np.minimum(self.shared[:-1], self.lengths(), out=self.shared[:-1])
