@@ -88,7 +88,7 @@ def features_of(sounds: Sounds, steps: Steps) -> Features:
 def _outline(sounds: Sounds, steps: Steps) -> tuple[Floats, Ints, Ints, Ints, Ints]:
     """The pitch classes that sound as each step begins, and the outer pitches.
 
-    These are the lowest in the step, the lowest at its beginning, and likewise the highest.
+    These count from a C: the lowest in the step, the lowest at its beginning, then the highest.
     """
     count, margin = len(steps.edges) - 1, LEGATO * steps.unit
     floor = sounds.pitch.min() // 12 * 12
@@ -106,7 +106,7 @@ def _outline(sounds: Sounds, steps: Steps) -> tuple[Floats, Ints, Ints, Ints, In
     np.add.at(roll.reshape(-1), (steps.of_note * width + pitch)[late], np.int32(-1))
     at_start = roll > 0
     return (
-        at_start.reshape(count, -1, 12).any(axis=1).astype(np.float32),
+        np.asarray(at_start.reshape(count, -1, 12).any(axis=1), np.float32),
         within.argmax(axis=1),
         at_start.argmax(axis=1),
         width - 1 - within[:, ::-1].argmax(axis=1),

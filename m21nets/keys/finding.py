@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,9 +30,8 @@ class FoundKey(Key):
     def to_music21(self) -> "music21.key.Key":
         """A music21 key on which ``tonalCertainty()`` works."""
         key = super().to_music21()
-        key.correlationCoefficient = (
-            self.probability if self.correlation is None else self.correlation
-        )
+        support: Any = self.probability if self.correlation is None else self.correlation
+        key.correlationCoefficient = support  # music21's types allow only None here
         rivals = self.alternatives[:_MUSIC21_ALTERNATIVES]
         key.alternateInterpretations = [other.to_music21() for other in rivals]
         return key

@@ -1,7 +1,7 @@
 """Local keys: from a method's evidence at each step to spans of one key."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from m21nets.score.arrays import Floats, Ints
 from m21nets.score.bars import bar_and_beat
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
+from m21nets.score.times import snap
 
 
 @dataclass(frozen=True)
@@ -68,45 +69,13 @@ def local_keys(
         raise OptionError(f"sensitivity is {sensitivity}: give 0 or more; the default is 1")
     evidence = _follow(piece, method)
     cost = evidence.change_cost / sensitivity if sensitivity else math.inf
-    scores = evidence.scores + (1 - 1 / max(sensitivity, 1)) * (
-        evidence.brief_scores - evidence.scores
-    )
+    brevity = 1 - 1 / max(sensitivity, 1)
+    scores = (1 - brevity) * evidence.scores + brevity * evidence.brief_scores
     path = best_path(scores.reshape(-1, 24), cost)
-    firsts = np.flatnonzero(np.diff(path, prepend=-1))
     home = find_key(piece, method=method, modes=modes)
-    if len(firsts) == 1:  # music that never leaves its key is in its main key
+    if (path == path[0]).all():  # music that never leaves its key is in its main key
         path[:] = 12 * QUALITIES.index(home.quality) + home.tonic_pc
-
-    edges, probabilities = evidence.edges, evidence.probabilities
-    lengths = np.diff(edges)
-    chosen = probabilities.reshape(-1, 24)[np.arange(len(path)), path]
-    means = np.add.reduceat(chosen * lengths, firsts) / np.add.reduceat(lengths, firsts)
-
-    onsets = piece.notes["onset"]
-    times = np.append(edges[firsts], piece.end)
-    times[0] = min(piece.bars["start"][0], onsets[0])
-    rows = [0, *np.searchsorted(onsets, times[1:-1] - 0.002).tolist(), len(onsets)]
-    bars, beats = bar_and_beat(piece.bars, times[:-1])
-    spans = []
-    for index, (first_row, stop_row) in enumerate(pairwise(rows)):
-        row, tonic_pc = divmod(int(path[firsts[index]]), 12)
-        at_home = (home.tonic_pc, home.quality) == (tonic_pc, QUALITIES[row])
-        mode = home.mode if at_home else QUALITIES[row]
-        speller = Speller(piece, slice(first_row, stop_row), home)
-        last = piece.notes[stop_row - 1]
-        spans.append(
-            KeySpan(
-                float(times[index]),
-                float(times[index + 1]),
-                Key(speller.tonic(tonic_pc, mode), mode),
-                int(bars[index]),
-                float(beats[index]),
-                int(last["bar"]),
-                float(last["beat"]),
-                float(means[index]),
-            )
-        )
-    return spans
+    return list(_spans(piece, evidence, path, home))
 
 
 def best_path(scores: Floats, change_cost: float) -> Ints:
@@ -127,6 +96,36 @@ def best_path(scores: Floats, change_cost: float) -> Ints:
         if worth_keeping[step, path[step + 1]]:
             path[step] = path[step + 1]
     return np.array(path)
+
+
+def _spans(piece: Piece, evidence: LocalEvidence, path: Ints, home: Key) -> Iterator[KeySpan]:
+    """The runs of one key in a path, spelled and placed in the score."""
+    firsts = np.flatnonzero(np.diff(path, prepend=-1))
+    lengths = np.diff(evidence.edges)
+    chosen = evidence.probabilities.reshape(-1, 24)[np.arange(len(path)), path]
+    means = np.add.reduceat(chosen * lengths, firsts) / np.add.reduceat(lengths, firsts)
+
+    onsets = snap(piece.notes["onset"])
+    times = np.append(evidence.edges[firsts], piece.end)
+    times[0] = min(piece.bars["start"][0], onsets[0])
+    rows = [*np.searchsorted(onsets, times[:-1]).tolist(), len(onsets)]
+    bars, beats = bar_and_beat(piece.bars, times[:-1])
+    for index, (first_row, stop_row) in enumerate(pairwise(rows)):
+        row, tonic_pc = divmod(int(path[firsts[index]]), 12)
+        at_home = (home.tonic_pc, home.quality) == (tonic_pc, QUALITIES[row])
+        mode = home.mode if at_home else QUALITIES[row]
+        tonic = Speller(piece, slice(first_row, stop_row), home).tonic(tonic_pc, mode)
+        last = piece.notes[stop_row - 1]
+        yield KeySpan(
+            start=float(times[index]),
+            end=float(times[index + 1]),
+            key=Key(tonic, mode),
+            bar=int(bars[index]),
+            beat=float(beats[index]),
+            end_bar=int(last["bar"]),
+            end_beat=float(last["beat"]),
+            probability=min(float(means[index]), 1.0),
+        )
 
 
 def _follow(piece: Piece, method: str) -> LocalEvidence:

@@ -89,8 +89,8 @@ def sounding_time(sounds: Sounds, steps: Steps) -> Floats:
     last = np.searchsorted(edges, sounds.end) - 1
     count = len(edges) - 1
 
-    def total(step: Ints, amount: Floats | None = None) -> Floats:
-        return np.bincount(12 * step + pc, amount, 12 * count).reshape(count, 12)  # type: ignore[return-value]
+    def total(step: Ints, amount: Floats | None = None) -> Floats | Ints:
+        return np.bincount(12 * step + pc, amount, 12 * count).reshape(count, 12)
 
     # A note fills every step from its first to just before its last; then both ends are mended.
     time = np.cumsum(total(first) - total(last), axis=0) * np.diff(edges)[:, None]
@@ -108,7 +108,8 @@ def shares(amounts: Floats | Ints) -> Floats:
 def last_chord(sounds: Sounds, steps: Steps) -> Ints:
     """The pitches that sound at the last onset; in a melody, its last note."""
     held = sounds.end > sounds.onset[-1] + LEGATO * steps.unit
-    return sounds.pitch[held | (sounds.onset > sounds.onset[-1] - _EARLY * steps.unit)]
+    pitches: Ints = sounds.pitch[held | (sounds.onset > sounds.onset[-1] - _EARLY * steps.unit)]
+    return pitches
 
 
 def _step_length(sounds: Sounds) -> float:

@@ -61,9 +61,9 @@ def command(
 
     def report(piece: "Piece") -> None:
         key = find_key(piece, method=method, modes=names)
-        spans = (
-            local_keys(piece, method=method, modes=names, sensitivity=readiness) if local else []
-        )
+        spans = []
+        if local:
+            spans = local_keys(piece, method=method, modes=names, sensitivity=readiness)
         if as_json:
             changes = {"local_keys": list(map(span_record, spans))} if local else {}
             records.append({"source": piece.origin, **key_record(key), **changes})
