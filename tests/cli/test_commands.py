@@ -138,7 +138,9 @@ def test_maps_of_text_and_numbers(cli, tmp_path, text, options, pattern):
     assert pattern in dict(nx.read_graphml(tmp_path / "out.GraphML").nodes(data="pattern")).values()
 
 
-@pytest.mark.parametrize("text", ["1,5\n2\n", "1\n2\nn/a\n", "nan\n1\n2\n"])
+@pytest.mark.parametrize(
+    "text", ["1,5\n2\n", "1\n2\nn/a\n", "nan\n1\n2\n", "x\nn/a\n1\n", "x,y\n1,2\n"]
+)
 def test_doubtful_numbers_are_refused_with_their_line(cli, tmp_path, text):
     (tmp_path / "in.txt").write_text(text)
     result = cli("map", tmp_path / "in.txt", "--as", "numbers", "-o", tmp_path / "out.gexf")
