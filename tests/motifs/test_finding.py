@@ -95,6 +95,18 @@ def test_a_played_figure_is_found_despite_its_timing():
         assert len(set(occurrence.notes) & set(range(start, start + 8))) >= 7
 
 
+def test_an_occurrence_split_between_two_tracks_is_found():
+    piece, starts = among_random_notes([(FIGURE + n, RHYTHM) for n in range(4)], 2)
+    onset, duration, pitch = (piece.notes[name] for name in ("onset", "duration", "pitch"))
+    track = 1 + (np.arange(len(piece)) >= starts[2] + 4)
+    piece = Piece.from_notes(  # a drone in each track, so that its voices must be separated
+        [*onset, 0, 0], [*duration, piece.end, piece.end], [*pitch, 30, 31], part=[*track, 1, 2]
+    )
+    split = find_motifs(piece)[0].occurrences[2]
+    assert (split.part, split.kind) == (None, "transposed")
+    assert piece.notes["pitch"][split.notes].tolist() == (FIGURE + 2).tolist()
+
+
 def test_an_ostinato_is_one_turn_of_its_figure():
     piece = Piece.from_notes(
         np.arange(160) / 4, [0.25] * 160, [72, 63, 62, 63, 60, 63, 65, 67] * 20

@@ -85,7 +85,7 @@ def _say_motif(number: int, motif: "Motif", several: bool, in_full: bool) -> Non
 
 
 def _place(occurrence: "Occurrence") -> list[object]:
-    part = occurrence.piece.parts.get(occurrence.part or 0, "")
+    part = "several" if occurrence.part is None else occurrence.piece.parts[occurrence.part]
     return [part, occurrence.bar, f"{occurrence.beat:.3g}"]
 
 

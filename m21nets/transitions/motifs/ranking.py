@@ -16,7 +16,7 @@ from m21nets.transitions.motifs.scanning import Stretches
 from m21nets.transitions.motifs.seeds import Seeds
 
 _NOTES_PER_MOTIF = 250
-_FEWEST, _MOST = 2, 12  # motifs in a list
+_FEWEST, _MOST = 3, 12  # motifs in a list
 _WEAK = 0.2  # a score
 _MOST_SHARED = 0.3  # of a motif's notes, with better motifs
 

@@ -20,6 +20,7 @@ _PATIENCE = 8  # how far its score may fall below its best before it has ended
 SHORTEST = 12  # chords
 _PARTNERS = 8  # how many of its next returns each literal run is paired with
 _EFFORT = 20  # comparisons allowed for each chord, which keeps the time linear on ostinatos
+_FULL_EFFORT = 20_000  # chords; each one beyond these earns a single comparison
 
 
 class Return(NamedTuple):
@@ -37,7 +38,8 @@ def find_returns(chords: Chords) -> list[Return]:
     reached: defaultdict[int, set[int]] = defaultdict(set)
     returns = []
     runs = np.vstack([_literal_runs(chords, length) for length in _RUN_LENGTHS])
-    for first, lag, length in runs[np.argsort(-runs[:, 2], kind="stable")].tolist():
+    longest = np.argsort(-runs[:, 2], kind="stable")[: grower.effort // 4]
+    for first, lag, length in runs[longest].tolist():
         if grower.effort < 0:
             break
         last, shift = first + length, bass[first + lag] - bass[first]
@@ -48,7 +50,9 @@ def find_returns(chords: Chords) -> list[Return]:
         early, late = (before[0], after[0]), (before[1], after[1])
         shared = shared_before + notes[last + 1] - notes[first] + shared_after
         total = sum(notes[high + 1] - notes[low] for low, high in (early, late))
-        if early[1] - early[0] + 1 >= SHORTEST and 2 * shared >= _LEAST_AGREEMENT * total:
+        # In a performance, one passage may have drifted until it met the other.
+        long_enough = early[1] - early[0] + 1 >= SHORTEST and late[0] > early[0]
+        if long_enough and 2 * shared >= _LEAST_AGREEMENT * total:
             returns.append(Return(early, late))
     return returns
 
@@ -78,7 +82,7 @@ class _Grower:
         self.piece: list[int] = [*chords.piece.tolist(), -1]
         self.loose = [is_performed(piece) for piece in chords.pieces]
         self.keys = chords.pitch_sets()
-        self.effort = _EFFORT * len(self.time) + 2000
+        self.effort = 2000 + len(self.time) + _EFFORT * min(len(self.time), _FULL_EFFORT)
 
     def grow(
         self, early: int, late: int, shift: int, way: int, reached: defaultdict[int, set[int]]

@@ -71,9 +71,8 @@ class _Projector:
 
     def __init__(self, chords: Chords, returns: list[Return]) -> None:
         self.time = chords.time
-        longest = sorted(returns, key=lambda found: found.early[0] - found.early[1])[
-            :_MOST_CARRIERS
-        ]
+        by_length = sorted(returns, key=lambda found: found.early[0] - found.early[1])
+        longest = by_length[:_MOST_CARRIERS]
         self.sides = np.array([(*a, *b) for pair in longest for a, b in (pair, pair[::-1])])
 
     def images(self, span: Span) -> Iterator[Span]:

@@ -4,8 +4,10 @@ Where the source gives no voices, a motif may have been dealt out to several lin
 still there, so the forms already found are looked up in the notes themselves.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -23,14 +25,25 @@ def with_strays(motifs: list[Motif], pieces: Sequence[Piece]) -> list[Motif]:
     """The same motifs, with the faithful copies of them that no single line holds."""
     textures = [_Texture(piece, rows) for piece in pieces if len(rows := _separated_rows(piece))]
     order = {piece: number for number, piece in enumerate(pieces)}
-    completed = []
-    for motif in motifs:
-        found = [stray for texture in textures for stray in texture.strays(motif)]
-        if found:
-            every = sorted([*motif.occurrences, *found], key=lambda o: (order[o.piece], o.start))
-            motif = replace(motif, occurrences=tuple(every))
-        completed.append(motif)
-    return completed
+    return [_completed(motif, textures, order) if textures else motif for motif in motifs]
+
+
+def _completed(motif: Motif, textures: list["_Texture"], order: dict[Piece, int]) -> Motif:
+    length = len(motif.statement.notes)
+    if length < _SHORTEST:
+        return motif
+    taken: defaultdict[Piece, set[int]] = defaultdict(set)
+    models: dict[str, Occurrence] = {}
+    for occurrence in motif.occurrences:
+        taken[occurrence.piece].update(occurrence.notes.tolist())
+        if occurrence.kind in _FORMS and len(occurrence.notes) == length:
+            models.setdefault(occurrence.kind, occurrence)
+    every = list(motif.occurrences)
+    for texture, model in product(textures, models.values()):
+        every += texture.strays(model, taken[texture.piece])
+    if len(every) == len(motif.occurrences):
+        return motif
+    return replace(motif, occurrences=tuple(sorted(every, key=lambda o: (order[o.piece], o.start))))
 
 
 def _separated_rows(piece: Piece) -> Ints:
@@ -53,22 +66,16 @@ class _Texture:
         self.rows, self.length = rows[order], (end - onset)[order]
         self.keys = (256 * onset + pitch)[order]
 
-    def strays(self, motif: Motif) -> Iterator[Occurrence]:
-        """The copies of a motif's main forms that are not yet among its occurrences."""
-        statement = motif.statement
-        if len(statement.notes) < _SHORTEST:
-            return
-        taken = {n for o in motif.occurrences if o.piece is self.piece for n in o.notes.tolist()}
-        same_length = (o for o in motif.occurrences[::-1] if len(o.notes) == len(statement.notes))
-        for kind, model in {o.kind: o for o in same_length if o.kind in _FORMS}.items():
-            own = model.piece.notes["pitch"][model.notes]
-            for rows in self._copies(model):
-                if 4 * len(taken.intersection(rows.tolist())) < len(rows):
-                    taken.update(rows.tolist())
-                    shifts = self.piece.notes["pitch"][rows] - own
-                    moved = "transposed" if shifts[0] else "varied"
-                    changed = kind == "exact" and shifts.any()
-                    yield Occurrence(self.piece, rows, moved if changed else kind)
+    def strays(self, model: Occurrence, taken: set[int]) -> Iterator[Occurrence]:
+        """The copies of an occurrence whose rows are mostly not `taken`, which they then are."""
+        own = model.piece.notes["pitch"][model.notes]
+        for rows in self._copies(model):
+            if 4 * len(taken.intersection(rows.tolist())) < len(rows):
+                taken.update(rows.tolist())
+                kind, shifts = model.kind, self.piece.notes["pitch"][rows] - own
+                if kind == "exact" and shifts.any():
+                    kind = "transposed" if shifts[0] else "varied"
+                yield Occurrence(self.piece, rows, kind)
 
     def _copies(self, model: Occurrence) -> Ints:
         """Rows with the model's rhythm, and to within a semitone its melody: a copy to a line."""
