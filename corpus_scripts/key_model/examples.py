@@ -66,11 +66,10 @@ class Examples:
         """Batches of so many rows. An example starts on a row that survives every halving."""
         while True:
             batch, row, misfits, count = _empty_batch(steps), 0, 0, 0
-            while misfits < 3 and count < len(batch["kind"]):
-                kind, piece = self.draw()
+            while misfits < 3 and count < len(batch["key"]):
+                _, piece = self.draw()
                 taken = _add(batch, count, row, piece, 2 ** self.rng.normal(0, 0.4))
                 if taken:
-                    batch["kind"][count] = KINDS.index(kind)
                     row += -(-taken // 2**HALVINGS) * 2**HALVINGS
                     count += 1
                 misfits += not taken
@@ -131,7 +130,7 @@ def _empty_batch(steps: int) -> Batch:
     }
     batch: Batch = {name: np.zeros(shape, np.float32) for name, shape in floats.items()}
     batch |= {name: np.full(steps, UNKNOWN) for name in ("owner", "local", "tonicized", "chord")}
-    batch |= {name: np.zeros(examples, np.int64) for name in ("mode", "kind")}
+    batch["mode"] = np.zeros(examples, np.int64)
     return batch | {"fold": np.full(examples, FOLDS), "is_tune": np.zeros(examples, bool)}
 
 

@@ -1,4 +1,4 @@
-"""Muon: momentum, with each matrix of updates made nearly orthogonal; Adam for the other weights."""
+"""Muon: momentum, with each matrix of updates made nearly orthogonal; Adam for the rest."""
 
 from collections import defaultdict
 
