@@ -75,9 +75,12 @@ def _motifs(m: Melodies, drafts: list[_Draft]) -> tuple[list[Motif], list[int]]:
     first, last, sure = map(np.concatenate, (firsts, lasts, sures))
     order = np.lexsort((m.line[first], m.onset[first], m.piece[first], owner))
     first, last, sure, length = first[order], last[order], sure[order], np.array(lengths)[owner]
-    varied = kinds_of(m, np.array(models)[owner], length, first, last) == KINDS.index("varied")
-    true = np.flatnonzero((last - first + 1 == length) & (sure | ~varied))
-    statements = true[np.searchsorted(owner[true], np.arange(len(drafts)))]
+    whole = np.flatnonzero(last - first + 1 == length)
+    statements = whole[np.searchsorted(owner[whole], np.arange(len(drafts)))]
+    if not sure[statements].all():
+        kinds = kinds_of(m, np.array(models)[owner], length, first, last)
+        true = whole[(sure | (kinds != KINDS.index("varied")))[whole]]
+        statements = true[np.searchsorted(owner[true], np.arange(len(drafts)))]
     kinds = kinds_of(m, first[statements][owner], length, first, last)
     columns = (column.tolist() for column in (m.piece[first], first, last, kinds))
     occurrences = [

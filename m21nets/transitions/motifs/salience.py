@@ -24,16 +24,16 @@ def note_features(melodies: Melodies) -> Floats:
     m = melodies
     places = np.arange(len(m))
     first, last = places - m.behind, places + m.room - 1
-    nearby: dict[int, Ints] = {
-        shift: np.clip(places + shift, first, last) for shift in range(-8, 9)
-    }
+    neighbours = np.clip(places + np.arange(-8, 9)[:, None], first, last)
+    nearby: dict[int, Ints] = dict(enumerate(neighbours, -8))
 
     def around(values: Floats | Ints, *shifts: int) -> list[Floats | Ints]:
         return [values[nearby[shift]] for shift in shifts]
 
     def both_sides(values: Floats | Ints, reach: int) -> list[Floats]:
-        sides = (nearby[-reach], places), (places, nearby[reach])
-        return [window_sums(values, low, high - low + 1) / (high - low + 1) for low, high in sides]
+        low = np.array([nearby[-reach], places])
+        count = np.array([places, nearby[reach]]) - low + 1
+        return list(window_sums(values, low, count) / count)
 
     opens = m.behind == 0
     step = np.clip(np.log2(m.step / m.unit), -3, 4)

@@ -49,6 +49,8 @@ def _completed(motif: Motif, textures: list["_Texture"], order: dict[Piece, int]
 def _separated_rows(piece: Piece) -> Ints:
     """The rows of the parts that have several lines and no notated voices."""
     firsts = piece.notes[[line[0] for line in piece.voices]]
+    if len(firsts) == 1 or firsts["voice"].all():
+        return np.zeros(0, np.intp)
     parts, lines = np.unique(firsts["part"], return_counts=True)
     parts = np.setdiff1d(parts[lines > 1], firsts["part"][firsts["voice"] != 0])
     wanted = np.isin(piece.notes["part"], parts) & (piece.notes["duration"] > 0)
