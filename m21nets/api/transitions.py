@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from m21nets.transitions.graph import DiGraph, TransitionMap
     from m21nets.transitions.sharing import SharedPattern
 
+_MOTIF_NOTES = 500_000  # the search for motifs takes 2 kB a note, a network a fortieth of that
+
 
 def tr_network(
     source: Sources,
@@ -57,7 +59,8 @@ def transition_map(
     """The input cells and the most telling repeats, by default on intervals.
 
     For scores the motifs are kept first, with their variants and fragments. ``rank="count"`` goes
-    by count and length alone, as it always does for plain sequences, and is much quicker.
+    by count and length alone, which is much quicker; so do plain sequences and sets of more than
+    500,000 notes.
 
     >>> graph = transition_map(TRNetwork.from_sequences(["GEDECEDE"]))
     >>> [(graph.nodes[a]["pattern"], graph.nodes[b]["pattern"]) for a, b in graph.edges]
@@ -69,7 +72,8 @@ def transition_map(
     check_choice("rank", rank, ("motifs", "count"))
     network = _network(source, viewpoint, "interval", key, tick, part, bars)
     by_motifs = rank == "motifs" and network.viewpoint and network.viewpoint.follows_voices
-    motifs = find_motifs(network.pieces) if by_motifs and network.pieces else []
+    notes = sum(map(len, network.pieces))
+    motifs = find_motifs(network.pieces) if by_motifs and 0 < notes <= _MOTIF_NOTES else []
     return maps.transition_map(network, max_nodes, motifs)
 
 
