@@ -12,7 +12,7 @@ from m21nets.readers.music21_corpus import corpus_folder
 
 MUSIC21_LOOP = """
 import pathlib, sys, music21
-for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
+for path in sorted(pathlib.Path(sys.argv[1]).iterdir())[:: int(sys.argv[2])]:
     music21.converter.parse(path, forceSource=True, storePickle=False).analyze("key")
 """
 
@@ -22,7 +22,7 @@ def collections(data: Path) -> dict[str, list[Path]]:
         "kern": sorted((data / "formats/kern").rglob("*.krn")),
         "MusicXML": sorted((data / "keys/When-in-Rome").rglob("score.mxl"))
         + sorted((corpus_folder() / "bach").glob("*.mxl")),
-        "MIDI": sorted((data / "keys/POP909-Dataset").rglob("*.mid"))[:120],
+        "MIDI": sorted((data / "keys/POP909-Dataset").rglob("*.mid")),
     }
 
 
@@ -37,7 +37,10 @@ def format_rows(data: Path, scratch: Path) -> Iterator[list[object]]:
             shutil.rmtree(out, ignore_errors=True)
             process(*M21NETS, "corpus", folder, "-o", out, *options)()
 
-        (theirs,) = best_seconds(process(sys.executable, "-c", MUSIC21_LOOP, folder), rounds=1)
+        # music21 needs a quarter of an hour for the MIDI files, so it is timed on every tenth.
+        every = 10 if name == "MIDI" else 1
+        loop = process(sys.executable, "-c", MUSIC21_LOOP, folder, str(every))
+        theirs = every * best_seconds(loop, rounds=1)[0]
         keys, one, two, again = best_seconds(
             lambda: fresh("--only", "keys", "--jobs", "1"),
             lambda: fresh("--jobs", "1"),
