@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from m21nets.api.reading import Source, read
+from m21nets.display import Results
 from m21nets.keys import finding, local
 from m21nets.keys.methods import DEFAULT_METHOD
 from m21nets.score.excerpt import BarRange, PartChoice
@@ -42,4 +43,4 @@ def local_keys(
     F# minor
     """
     piece = read(source, part=part, bars=bars)
-    return local.local_keys(piece, method=method, modes=modes, sensitivity=sensitivity)
+    return Results(local.local_keys(piece, method=method, modes=modes, sensitivity=sensitivity))

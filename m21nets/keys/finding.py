@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from m21nets.display import Displayable
 from m21nets.errors import OptionError, check_choice
 from m21nets.keys.evidence import Evidence
 from m21nets.keys.methods import DEFAULT_METHOD, load_method, modal_composite
@@ -16,11 +17,11 @@ from m21nets.score.piece import Piece
 if TYPE_CHECKING:
     import music21
 
-_MUSIC21_ALTERNATIVES = 23  # as many as its own analysers give
+_MUSIC21_ALTERNATIVES = 5  # a music21 key takes long to make
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FoundKey(Key):
+class FoundKey(Key, Displayable):
     """A key with its probability, and the other keys from likeliest to least likely."""
 
     probability: float = 1.0
@@ -28,7 +29,7 @@ class FoundKey(Key):
     correlation: float | None = None  # for methods that correlate
 
     def to_music21(self) -> "music21.key.Key":
-        """A music21 key on which ``tonalCertainty()`` works."""
+        """A music21 key with the likeliest alternatives, so that ``tonalCertainty()`` works."""
         key = super().to_music21()
         support: Any = self.probability if self.correlation is None else self.correlation
         key.correlationCoefficient = support  # music21's types allow only None here

@@ -100,7 +100,7 @@ def test_a_few_notes_and_atonal_music_get_a_low_probability():
 
 def test_music21_can_judge_the_certainty():
     sure, unsure = (find_key(chords(text)).to_music21() for text in (C_CADENCE, "C4 | D4"))
-    assert len(sure.alternateInterpretations) == 23
+    assert len(sure.alternateInterpretations) == 5
     assert sure.tonalCertainty() > unsure.tonalCertainty()
 
 
