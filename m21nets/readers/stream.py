@@ -51,6 +51,15 @@ def read_with_heads(source: Stream, origin: str = "the stream") -> tuple[Piece, 
     return build(draft), walker.noteheads
 
 
+def _in_order(source: Stream) -> list[tuple[float, float, int, Any]]:
+    """Each element with its offset. `Stream.elements` would have music21 sort, slowly."""
+    offset_of = source.elementOffset
+    return sorted(
+        (float(offset_of(element)), element.classSortOrder, index, element)
+        for index, element in enumerate(source._elements)
+    )
+
+
 @lru_cache(maxsize=4096)
 def _pitch(step: str, alter: float, octave: int) -> tuple[int, int]:
     tpc = tpc_of(step, round(alter))
@@ -92,8 +101,8 @@ class _Walker:
         if depth > _MAX_DEPTH:
             raise InputError(f"{self.origin}: nested more than {_MAX_DEPTH} deep; flatten it")
         voices, noteheads = 0, self.noteheads
-        for element in source.elements:
-            time = start + float(source.elementOffset(element))
+        for offset, _, _, element in _in_order(source):
+            time = start + offset
             if isinstance(element, note.GeneralNote):
                 if isinstance(element, harmony.Harmony) and not element.writeAsChord:
                     continue
