@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import m21nets
-from corpus_scripts.evaluate_voices import link_counts, merged, played
+from corpus_scripts.motif_model.evaluate_voices import link_counts, merged, played
 from m21nets import Piece
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from mir_eval.pattern import three_layer_FPR
 
-from corpus_scripts.motif_planting import planted_case
-from corpus_scripts.motif_scores import pattern_f1
+from corpus_scripts.motif_model.measures import pattern_f1
+from corpus_scripts.motif_model.planting import planted_case
 from m21nets.score.perceptron import Perceptron, load_perceptrons, save_perceptrons
 from m21nets.transitions.motifs.finding import find_motifs
 

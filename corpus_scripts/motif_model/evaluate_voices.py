@@ -1,6 +1,6 @@
 """How many links between successive notes survive when a score's voices are merged.
 
-    python -m corpus_scripts.evaluate_voices DATA
+    python -m corpus_scripts.motif_model.evaluate_voices DATA
 
 DATA/formats/kern holds the folders wtc1, chorales and beethoven.
 """

@@ -1,6 +1,6 @@
 """Train the networks that separate voices.
 
-    python -m corpus_scripts.train_voices DATA
+    python -m corpus_scripts.motif_model.train_voices DATA
 
 DATA/keys holds the DCML corpora, whose notated voices are the truth. Nothing from the
 Well-Tempered Clavier or Beethoven's sonatas is used, so `evaluate_voices` can test on those.
@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 import m21nets
-from corpus_scripts.evaluate_voices import notated_successors, played
-from corpus_scripts.perceptron_training import fit
+from corpus_scripts.motif_model.evaluate_voices import notated_successors, played
+from corpus_scripts.motif_model.fitting import fit
 from m21nets.score import voice_links
 from m21nets.score.perceptron import save_perceptrons
 from m21nets.score.voice_links import Links, Texture

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from corpus_scripts.evaluate_voices import played
+from corpus_scripts.motif_model.evaluate_voices import played
 from m21nets import Piece, find_sections
 
 

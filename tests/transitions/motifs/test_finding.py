@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import m21nets
-from corpus_scripts.evaluate_voices import merged, played
+from corpus_scripts.motif_model.evaluate_voices import merged, played
 from m21nets import Piece, find_motifs
 from m21nets.errors import InputError, OptionError
 from m21nets.transitions.motifs.results import KINDS

@@ -6,7 +6,7 @@ voices. These cases teach that a figure too unusual for chance is a motif wherev
 
 import numpy as np
 
-from corpus_scripts.motif_data import Case
+from corpus_scripts.motif_model.dataset import Case
 from m21nets import Piece
 
 _MAJOR = np.array([0, 2, 4, 5, 7, 9, 11])

@@ -1,8 +1,8 @@
 """Train the networks that rate notes, matches and motifs, and the entries and ends of subjects.
 
-    python -m corpus_scripts.train_motifs DATA
+    python -m corpus_scripts.motif_model.train DATA
 
-DATA/patterns holds the collections that `motif_data` reads.
+DATA/patterns holds the collections that `dataset` reads.
 """
 
 import sys
@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from corpus_scripts.evaluate_voices import played
-from corpus_scripts.motif_data import Case, all_cases, without
-from corpus_scripts.motif_planting import planted_case
-from corpus_scripts.motif_scores import occurrence_f1, pattern_f1
-from corpus_scripts.perceptron_training import committee, fit
+from corpus_scripts.motif_model.dataset import Case, all_cases, without
+from corpus_scripts.motif_model.evaluate_voices import played
+from corpus_scripts.motif_model.fitting import committee, fit
+from corpus_scripts.motif_model.measures import occurrence_f1, pattern_f1
+from corpus_scripts.motif_model.planting import planted_case
 from m21nets.score.perceptron import save_perceptrons
 from m21nets.transitions.motifs import matching
 from m21nets.transitions.motifs.candidates import WEIGHTS, find_occurrences, rate_notes

@@ -1,6 +1,6 @@
 """Cross-validate motif finding against analysts' labels. Needs m21nets[train,test].
 
-    python -m corpus_scripts.evaluate_motifs DATA
+    python -m corpus_scripts.motif_model.evaluate DATA
 
 Every piece is analysed with networks that were trained, from start to finish, without its work.
 """
@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from mir_eval import pattern
 
-from corpus_scripts.motif_data import all_cases, without
-from corpus_scripts.train_motifs import folds, train
+from corpus_scripts.motif_model.dataset import all_cases, without
+from corpus_scripts.motif_model.train import folds, train
 from m21nets.transitions.motifs.finding import find_motifs, find_sections
 
 FOLDS = 5

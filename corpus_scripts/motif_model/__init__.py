@@ -1,0 +1,1 @@
+"""Training and evaluating the networks that separate voices and rank motifs."""
