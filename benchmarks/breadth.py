@@ -42,11 +42,9 @@ def round_trip(piece: m.Piece) -> None:
     m.TRNetwork.load(OUT / "network").count(["C4", "D4"])
 
 
-def data_set(stream: Any) -> None:
-    data = features.DataSet(classLabel="class", featureExtractors=EXTRACTORS)
-    data.runParallel = False
-    data.addData(stream)
-    data.process()
+def extract_features(stream: Any) -> list[list[float]]:
+    """Our share of a DataSet's work; its own copying of the stream takes far longer."""
+    return [list(extractor().measure(m.read(stream))) for extractor in EXTRACTORS]
 
 
 ON_A_PIECE: dict[str, Job] = {
@@ -105,7 +103,7 @@ ON_A_STREAM: dict[str, tuple[Job, Job | None]] = {
     "write graphml": (lambda s: s.write("graphml", fp=OUT / "map.graphml"), None),
     # What WindowedAnalysis calls on each window; cutting the windows is music21's work.
     "KeyAnalyzer.process": (m.KeyAnalyzer().process, AardenEssen().process),
-    "DataSet": (data_set, None),
+    "EXTRACTORS": (extract_features, None),
     "mark_keys": (m.mark_keys, None),
     "mark_motifs": (m.mark_motifs, None),
 }

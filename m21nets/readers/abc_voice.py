@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from math import remainder
 
 from m21nets.readers.abc_fields import ALTERATIONS
 from m21nets.readers.barring import Metre, StaffBar, quarters_in
@@ -161,9 +162,13 @@ class Voice:
         """Go back to the start of the bar, for another voice on the staff."""
         self.bar_end, self.time, self.layer = max(self.bar_end, self.time), 0.0, self.layer + 1
 
-    def rest_bars(self, count: int) -> None:
-        """A rest of several bars."""
-        self.time += count * quarters_in(self.settings.metre or (4, 4))
+    def rest_bars(self, count: int, line: int) -> None:
+        """A rest of several bars. In the middle of a bar it is a slip for an ordinary rest."""
+        bar = quarters_in(self.settings.metre or (4, 4))
+        if abs(remainder(self.time, bar)) > 1e-6:
+            self.play([], count, line)
+        else:
+            self.time += count * bar
 
     def transpose(self) -> None:
         """Make the transposition in the settings hold from here."""

@@ -131,3 +131,7 @@ def test_tunes_are_found_by_place_and_fail_alone():
 def test_refusals_name_the_file_and_place(text, message):
     with pytest.raises(ReadError, match=f"sample.abc.*{message}"):
         piece_of(text, ".abc")
+
+
+def test_a_capital_rest_in_the_middle_of_a_bar_is_an_ordinary_one():
+    assert tune("C2 Z2 | D Z E F | Z2 | G4 |").notes["onset"].tolist() == [0, 4, 6, 7, 16]

@@ -254,7 +254,7 @@ def _apply(voice: Voice, kind: str, text: str, line: int) -> None:
         if notes := list(filter(None, _INNER_NOTE.findall(inside))):
             voice.play(notes, parse_length(length), line, grace=kind == "grace")
     elif kind == "bars":
-        voice.rest_bars(int(text[1:] or 1))
+        voice.rest_bars(int(text[1:] or 1), line)
     elif kind == "overlay":
         voice.overlay()
     elif kind == "wrong":
