@@ -18,17 +18,18 @@ Batch = dict[str, NDArray]
 
 # How often each kind of example is drawn.
 MIX = {
-    "dcml": 0.31, "when-in-rome": 0.11, "pop909": 0.11, "bach-chorales": 0.04, "folk": 0.15,
-    "essen": 0.05, "altered": 0.05, "progression": 0.11, "vamp": 0.025, "scale": 0.015,
+    "dcml": 0.31, "when-in-rome": 0.11, "pop909": 0.11, "bach-chorales": 0.04, "folk": 0.11,
+    "essen": 0.04, "altered": 0.10, "progression": 0.11, "vamp": 0.025, "scale": 0.015,
     "atonal": 0.03,
 }  # fmt: skip
 KINDS = tuple(MIX)
 _FOLK_MODES = {
-    "major": 0.32, "minor": 0.27, "dorian": 0.18, "mixolydian": 0.21, "phrygian": 0.01,
+    "major": 0.42, "minor": 0.32, "dorian": 0.13, "mixolydian": 0.15, "phrygian": 0.01,
     "lydian": 0.01,
 }  # fmt: skip
 # Music that is modal, but whose labels say only major or minor.
 _EARLY = ("frescobaldi", "kleine_geistliche", "sweelinck", "peri_")
+_TUNES = ("folk", "essen")
 _STEPS_PER_EXAMPLE = 64  # fewer than the mean, so that a batch runs out of steps first
 
 
@@ -54,10 +55,7 @@ class Examples:
             piece = variations.excerpt(self._piece(source), self.rng)
             piece = variations.atonal(piece, self.rng)
         elif kind == "altered":
-            source = self.chance.choices(("folk", "essen", "bach-chorales", "pop909"), (8, 8, 1, 1))
-            piece = self._piece(source[0])
-            if len(piece.labels) < 2:
-                piece = variations.in_another_mode(piece, self.rng)
+            piece = self._altered()
         else:
             piece = self._varied(self._piece(kind))
         return kind, variations.with_less_notation(piece, self.rng)
@@ -66,10 +64,11 @@ class Examples:
         """Batches of so many rows. An example starts on a row that survives every halving."""
         while True:
             batch, row, misfits, count = _empty_batch(steps), 0, 0, 0
-            while misfits < 3 and count < len(batch["key"]):
-                _, piece = self.draw()
+            while misfits < 3 and count < len(batch["kind"]):
+                kind, piece = self.draw()
                 taken = _add(batch, count, row, piece, 2 ** self.rng.normal(0, 0.4))
                 if taken:
+                    batch["kind"][count] = KINDS.index(kind)
                     row += -(-taken // 2**HALVINGS) * 2**HALVINGS
                     count += 1
                 misfits += not taken
@@ -82,8 +81,21 @@ class Examples:
         pool, weights = self.pools[source]
         return self.chance.choices(pool, cum_weights=weights)[0]
 
+    def _altered(self) -> Labelled:
+        """Real music in a rare mode, of which there are too few real examples."""
+        source = self.chance.choices(("folk", "essen", "bach-chorales", "pop909"), (24, 6, 1, 1))[0]
+        piece = self._piece(source)
+        if len(piece.labels) > 1:
+            return piece
+        if source == "folk" and piece.mode_name != "major":  # these tunes share their turns
+            modes = ("dorian", "mixolydian") * 4 + ("minor", "phrygian")
+        else:
+            modes = ("lydian", "mixolydian") if piece.key < 12 else ("dorian", "phrygian")
+        piece = variations.in_mode(piece, self.chance.choice(modes))
+        return self._varied(piece) if source in _TUNES else piece
+
     def _varied(self, piece: Labelled) -> Labelled:
-        rng, tune, pop = self.rng, piece.source in ("folk", "essen"), piece.source == "pop909"
+        rng, tune, pop = self.rng, piece.source in _TUNES, piece.source == "pop909"
         if pop and len(piece.labels) == 1 and self._sometimes(0.1):
             piece = variations.shifted_ending(piece, rng)
         if pop and self._sometimes(0.15):
@@ -107,13 +119,19 @@ class Examples:
         return piece
 
 
+def _trust(tune: Labelled) -> float:
+    """Tune books often give only the signature, so a "major" that ends elsewhere may be modal."""
+    ends_at_home = (tune.pitch[-1] - tune.key) % 12 in (0, 4)
+    return 1.0 if ends_at_home or tune.mode_name != "major" else 0.3
+
+
 def _weights(pool: list[Labelled]) -> list[float]:
     """Rare modes and small corpora are drawn more often than their share."""
     source = pool[0].source
     groups = [p.name.split("/")[0] if source == "dcml" else p.mode_name for p in pool]
     sizes = Counter(groups)
     if source == "folk":
-        return [_FOLK_MODES[group] / sizes[group] for group in groups]
+        return [_trust(p) * _FOLK_MODES[p.mode_name] / sizes[p.mode_name] for p in pool]
     return [sizes[group] ** (-0.35 if source in ("dcml", "essen") else 0) for group in groups]
 
 
@@ -130,7 +148,7 @@ def _empty_batch(steps: int) -> Batch:
     }
     batch: Batch = {name: np.zeros(shape, np.float32) for name, shape in floats.items()}
     batch |= {name: np.full(steps, UNKNOWN) for name in ("owner", "local", "tonicized", "chord")}
-    batch["mode"] = np.zeros(examples, np.int64)
+    batch |= {name: np.zeros(examples, np.int64) for name in ("mode", "kind")}
     return batch | {"fold": np.full(examples, FOLDS), "is_tune": np.zeros(examples, bool)}
 
 
@@ -150,7 +168,7 @@ def _add(batch: Batch, index: int, row: int, piece: Labelled, stretch: float) ->
     batch["piece_composites"][index] = features.piece_composites
     if piece.source != "exercise":
         batch["fold"][index] = piece.fold
-    batch["is_tune"][index] = ".abc#" in piece.name
+    batch["is_tune"][index] = piece.source in _TUNES
     # A long piece counts for more than a short one, but not in proportion.
     batch["local_weight"][index] = (count / 100) ** 0.4
     if piece.source == "atonal":

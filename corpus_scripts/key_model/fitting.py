@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from corpus_scripts.key_model.examples import Batch, Examples
+from corpus_scripts.key_model.examples import KINDS, Batch, Examples
 from corpus_scripts.key_model.labelled import Labelled
 from corpus_scripts.key_model.optimizer import Optimizer
 from corpus_scripts.key_model.twin import Outputs, Twin
@@ -22,16 +22,17 @@ _WARM_UP = 3  # updates before the GPU records one to replay
 
 @dataclass(frozen=True)
 class Recipe:
-    """The settings of one network; the defaults are those of the shipped one."""
+    """The settings of one network."""
 
     width: int = 48
     dropout: float = 0.05
-    learning_rate: float = 3e-3
-    weight_decay: float = 0.15
-    side_tasks: float = 0.5  # the weight of tonicizations and chords, beside 1 for local keys
+    learning_rate: float = 5e-3
+    weight_decay: float = 0.2
+    side_tasks: float = 0.5
     key_weight: float = 0.4
+    imitation: float = 0.0  # the share of each target that the teachers' answer takes
     held_out_tunes: Sequence[int] = ()  # folds that this network must not learn from
-    held_out_scores: Sequence[int] = ()  # for choosing settings without touching `dev`
+    held_out_scores: Sequence[int] = ()
 
 
 class _Supply(IterableDataset[Batch]):
@@ -52,11 +53,11 @@ class _Learner:
         self.rate, self.loss = torch.zeros((), device=DEVICE), torch.zeros((), device=DEVICE)
         self.optimizer = Optimizer(self.network, self.rate, recipe.weight_decay)
 
-    def update(self, batch: dict[str, Tensor]) -> None:
+    def update(self, batch: dict[str, Tensor], lesson: dict[str, Tensor]) -> None:
         self.network.zero_grad()
         with _fast_floats():
             outputs = self.network(batch)
-        loss = _loss(outputs, batch, self.recipe)
+        loss = _loss(outputs, batch, lesson, self.recipe)
         loss.backward()
         weights = list(self.network.parameters())
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
@@ -71,6 +72,7 @@ def fit(
     recipes: Sequence[Recipe],
     updates: int,
     steps: int,
+    teachers: Sequence[Twin] = (),
     seed: int = 0,
 ) -> list[Twin]:
     """One network for each recipe, its weights averaged over the last updates."""
@@ -85,8 +87,9 @@ def fit(
     learners = [_Learner(recipe, updates) for recipe in recipes]
 
     def update_all() -> None:
+        lesson = _lesson(teachers, batch)
         for learner in learners:
-            learner.update(batch)
+            learner.update(batch, lesson)
 
     update = _replayed(update_all) if DEVICE.type == "cuda" else update_all
     for count, arrived in zip(range(1, updates + 1), supply, strict=False):
@@ -119,20 +122,39 @@ def _replayed(update: Callable[[], None]) -> Callable[[], None]:
     return graph.replay
 
 
-def _loss(outputs: Outputs, batch: dict[str, Tensor], recipe: Recipe) -> Tensor:
+@torch.no_grad()
+def _lesson(teachers: Sequence[Twin], batch: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The mean of the teachers' probabilities."""
+    with _fast_floats():
+        answers = [teacher(batch) for teacher in teachers]
+    names = ("key", "local", "tonicized", "chord") if answers else ()
+    return {n: torch.stack([getattr(a, n).exp() for a in answers]).mean(0) for n in names}
+
+
+def _loss(
+    outputs: Outputs, batch: dict[str, Tensor], lesson: dict[str, Tensor], recipe: Recipe
+) -> Tensor:
     counted = torch.ones_like(batch["local_weight"])
     for folds, tunes in ((recipe.held_out_tunes, True), (recipe.held_out_scores, False)):
         for fold in folds:
             counted = counted * ((batch["fold"] != fold) | (batch["is_tune"] != tunes))
+    # Teachers know scores only, so that no fold of tunes can reach a pupil through them.
+    unknown = batch["is_tune"] | (batch["kind"] == KINDS.index("atonal"))
+    imitation = recipe.imitation * ~unknown
     owner = batch["owner"].clamp(min=0)
     step_weight = batch["pools"][:, 0] * (counted * batch["local_weight"])[owner]
 
     def step_loss(name: str) -> Tensor:
         logs, label = getattr(outputs, name), batch[name]
         loss = -logs.gather(1, label.clamp(min=0)[:, None])[:, 0] * (label >= 0)
+        if recipe.imitation:
+            loss = torch.lerp(loss, -(lesson[name] * logs).sum(1), imitation[owner])
         return (loss * step_weight).sum()
 
+    key = batch["key"]
+    if recipe.imitation:
+        key = torch.lerp(key, lesson["key"] * key.sum(1, keepdim=True), imitation[:, None] / 2)
     mode = outputs.mode.gather(2, batch["mode"][:, None, None].expand(-1, 24, 1))[..., 0]
-    whole = (batch["key"] * (outputs.key + mode * batch["mode_weight"][:, None])).sum(1)
+    whole = (key * outputs.key).sum(1) + (batch["key"] * mode).sum(1) * batch["mode_weight"]
     loss = step_loss("local") + recipe.side_tasks * (step_loss("tonicized") + step_loss("chord"))
     return (loss - recipe.key_weight * (whole * counted).sum()) / len(counted)

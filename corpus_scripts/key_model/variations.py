@@ -6,8 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 from corpus_scripts.key_model.labelled import UNKNOWN, Labelled, label_table
+from m21nets.keys.network import MODES
 from m21nets.score.key import SCALES, scale_fifths
 from m21nets.score.pitch import guess_spelling
+
+_TELLING_DEGREE = {"lydian": 3, "mixolydian": 6, "minor": 5, "dorian": 5, "phrygian": 1}  # from 0
 
 
 def in_order(piece: Labelled) -> Labelled:
@@ -126,18 +129,18 @@ def shifted_ending(piece: Labelled, rng: Generator) -> Labelled:
     return replace(piece, pitch=pitch, tpc=None, labels=label_table(labels))
 
 
-def in_another_mode(piece: Labelled, rng: Generator) -> Labelled:
-    """The degrees altered to a mode of the same quality, if the degree that marks it is there."""
-    other = replace(piece, mode=int(rng.integers(1, 3)), source="altered")
-    plain, scale = SCALES[replace(piece, mode=0).mode_name], SCALES[other.mode_name]
+def in_mode(piece: Labelled, mode: str) -> Labelled:
+    """The degrees altered to another mode, if those that tell it from its neighbours are there."""
     degree_of = np.array([0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6])[(piece.pitch - piece.key) % 12]
-    marking = next(degree for degree in range(7) if scale[degree] != plain[degree])
-    if np.count_nonzero(degree_of == marking) < max(2, 0.02 * len(degree_of)):
+    counts = np.bincount(degree_of, minlength=7)
+    if counts[2] == 0 or counts[_TELLING_DEGREE[mode]] < max(2, 0.01 * len(degree_of)):
         return piece
-    pitch = piece.pitch + np.array(scale)[degree_of] - (piece.pitch - piece.key) % 12
-    tpc = 7 * piece.key % 12 + np.array(scale_fifths(other.mode_name))[degree_of]
-    labels = label_table([(0.0, piece.key, UNKNOWN, UNKNOWN)])
-    return in_order(replace(other, pitch=pitch, tpc=tpc, labels=labels))
+    quality, variant = divmod(MODES.index(mode), 3)
+    key = 12 * quality + piece.key % 12
+    pitch = piece.pitch + np.array(SCALES[mode])[degree_of] - (piece.pitch - key) % 12
+    tpc = 7 * key % 12 + np.array(scale_fifths(mode))[degree_of]
+    labels = label_table([(0.0, key, UNKNOWN, UNKNOWN)])
+    return in_order(replace(piece, pitch=pitch, tpc=tpc, key=key, mode=variant, labels=labels))
 
 
 def atonal(piece: Labelled, rng: Generator) -> Labelled:

@@ -11,7 +11,7 @@ from m21nets.transitions.suffixes import END
 PATTERN_INTERVALS = 7  # eight notes: rare enough to mean something, and one 64-bit number
 LINKS_PER_PIECE = 5
 MAX_PATTERNS = 8_000_000  # in all pieces together; past it, an even sample of patterns is used
-_NEIGHBOURS = 8  # a pattern that many pieces have proposes only so many partners for each
+_NEIGHBOURS = 8  # a pattern that more pieces have proposes only the next as a partner for each
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, so that distinct patterns stay distinct
 _PLACE_VALUES = np.uint64(256) ** np.arange(PATTERN_INTERVALS, dtype=np.uint64)
 
@@ -50,6 +50,7 @@ def _likely_pairs(fingerprints: list[Ints]) -> Ints:
     scores: Table = np.zeros(0)
     for distance in range(1, _NEIGHBOURS + 1):
         at = np.flatnonzero(group[distance:] == group[:-distance])
+        at = at[(others[group[at]] <= _NEIGHBOURS) | (distance == 1)]
         proposed = owner[at].astype(np.int64) * count + owner[at + distance]
         pairs, which = np.unique(np.append(pairs, proposed), return_inverse=True)
         scores = np.bincount(which, np.append(scores, 1 / others[group[at]]))
