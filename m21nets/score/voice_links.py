@@ -69,10 +69,14 @@ def link_features(texture: Texture, links: Links) -> Floats:
     begun, ended = (_counts(at, height, len(times), top) for at in (slot, end_slot))
 
     def struck(first: Ints, stop: Ints, low: Ints | int, high: Ints | int) -> Ints:
-        return begun[stop, high] - begun[first, high] - begun[stop, low] + begun[first, low]
+        under_high: Ints = begun[stop, high] - begun[first, high]
+        under_low: Ints = begun[stop, low] - begun[first, low]
+        return under_high - under_low
 
     def sounding(at: Ints, low: Ints | int, high: Ints | int) -> Ints:
-        return begun[at + 1, high] - begun[at + 1, low] - ended[at + 1, high] + ended[at + 1, low]
+        under_high: Ints = begun[at + 1, high] - ended[at + 1, high]
+        under_low: Ints = begun[at + 1, low] - ended[at + 1, low]
+        return under_high - under_low
 
     # Where each note stands among the others: at its onset, in its chord, and as it ends.
     last = end_slot - 1
