@@ -14,12 +14,11 @@ from typing import IO, NamedTuple
 
 from m21nets.api.reading import locate
 from m21nets.errors import InputError, ReadError
-from m21nets.readers.files import NUMBERED, Portion, is_score, load, split
+from m21nets.readers.files import NUMBERED, OPENING, Portion, is_score, load, split
 from m21nets.readers.music21_corpus import corpus_folder
 from m21nets.score.limits import MAX_XML_MEGABYTES
 from m21nets.storage import full_path
 
-_HEAD_BYTES = 2048
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _ARCHIVE_FAULTS = (
     OSError,
@@ -89,7 +88,7 @@ class Inputs:
     def _member(self, name: str, opener: Callable[[], IO[bytes] | None]) -> Iterator[Found]:
         try:
             with opener() or io.BytesIO() as file:
-                head = file.read(_HEAD_BYTES)
+                head = file.read(OPENING)
                 # A little past the largest limit is enough for the reader to refuse it.
                 wanted = is_score(Path(name), head)
                 data = head + file.read(MAX_XML_MEGABYTES * 1_000_000) if wanted else None

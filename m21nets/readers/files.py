@@ -17,7 +17,7 @@ from m21nets.score.limits import MAX_MEGABYTES, MAX_PIECES, check_bytes
 from m21nets.score.piece import Piece
 
 NUMBERED = re.compile(r"(.+\S)#([0-9]{1,9})", re.DOTALL)  # book.abc#3: the third piece of a file
-_OPENING = 4096  # bytes
+OPENING = 4096  # bytes
 _ADVICE = {
     ".mscz .mscx": "a MuseScore file; in MuseScore, choose File > Export > MusicXML",
     ".sib": "a Sibelius file; in Sibelius, choose File > Export > MusicXML",
@@ -62,8 +62,8 @@ def is_score(path: Path, head: bytes | None = None) -> bool:
     recognises = getattr(import_module(readers()[suffix]), "recognises", None)
     if recognises and head is None and isfile(path):  # noqa: PTH113
         with suppress(OSError), path.open("rb") as file:  # reading it will report the error
-            head = file.read(_OPENING)
-    return not recognises or head is None or bool(recognises(suffix, head[:_OPENING]))
+            head = file.read(OPENING)
+    return not recognises or head is None or bool(recognises(suffix, head[:OPENING]))
 
 
 def load(path: Path) -> bytes:

@@ -209,3 +209,11 @@ def test_editing_one_tune_of_a_book_reads_only_that_and_the_damaged(tmp_path):
     assert "line 11" in pd.read_csv(tmp_path / "out/errors.csv")["error"][0]
     with pytest.raises(M21NetsError, match="whole files"):
         run(f"{book}#1", tmp_path / "out")
+
+
+def test_a_score_with_a_long_preamble_is_found_in_an_archive_as_in_a_folder(tmp_path):
+    (tmp_path / "a.xml").write_text(f"<!--{' ' * 3000}--><score-partwise/>")
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.write(tmp_path / "a.xml", "a.xml")
+    pieces, passed_over = found(tmp_path)
+    assert (len(pieces), passed_over) == (2, 0)
