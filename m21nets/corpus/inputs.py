@@ -2,11 +2,9 @@
 
 import glob
 import io
-import lzma
 import os
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -16,21 +14,13 @@ from m21nets.api.reading import locate
 from m21nets.errors import InputError, ReadError
 from m21nets.readers.files import NUMBERED, OPENING, Portion, is_score, load, split
 from m21nets.readers.music21_corpus import corpus_folder
+from m21nets.readers.xml import ZIP_ERRORS
 from m21nets.score.limits import MAX_XML_MEGABYTES
 from m21nets.storage import full_path
 
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-_ARCHIVE_FAULTS = (
-    OSError,
-    EOFError,
-    RuntimeError,  # zipfile's word for a password or an unknown compression
-    KeyError,  # a link to a file that the archive lacks
-    ValueError,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-)
+# A KeyError is a link to a file that the archive lacks.
+_ARCHIVE_FAULTS = (*ZIP_ERRORS, tarfile.TarError, KeyError)
 
 
 class Found(NamedTuple):

@@ -5,12 +5,11 @@ import json
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from m21nets.errors import M21NetsError, OptionError, check_choice
 from m21nets.keys.methods import method_names
-from m21nets.readers.files import NUMBERED, Portion
+from m21nets.readers.files import NUMBERED, Portion, suffix_of
 from m21nets.version import __version__
 
 if TYPE_CHECKING:
@@ -45,8 +44,7 @@ class Recipe:
 
     def key(self, portion: Portion) -> bytes:
         """What the result for a piece is kept under."""
-        suffix = PurePath(portion.origin).suffix.lower().partition("#")[0]
-        digest = hashlib.sha256(json.dumps([self._text, suffix]).encode())
+        digest = hashlib.sha256(json.dumps([self._text, suffix_of(portion.origin)]).encode())
         digest.update(portion.data)
         return digest.digest()
 

@@ -109,10 +109,20 @@ def _megabytes(origin: str) -> int:
     return getattr(_format(origin), "MEGABYTES", MAX_MEGABYTES)
 
 
+def file_and_number(origin: str) -> tuple[str, int | None]:
+    """The two halves of ``book.abc#3``; a file that is one piece has no number."""
+    numbered = NUMBERED.fullmatch(origin)
+    return (numbered[1], int(numbered[2])) if numbered else (origin, None)
+
+
+def suffix_of(origin: str) -> str:
+    """The lower-case suffix of the file that a piece comes from."""
+    return splitext(file_and_number(origin)[0])[1].lower()  # noqa: PTH122
+
+
 @lru_cache(maxsize=16)
 def _format(origin: str) -> ModuleType:
-    numbered = NUMBERED.fullmatch(origin)
-    suffix = splitext(numbered[1] if numbered else origin)[1].lower()  # noqa: PTH122
+    suffix = suffix_of(origin)
     if suffix in readers():
         return import_module(readers()[suffix])
     advice = next((text for suffixes, text in _ADVICE.items() if suffix in suffixes.split()), None)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 _CHUNK = 1 << 16
-_ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 
 
 def chunks_of(data: bytes) -> Iterator[bytes]:
@@ -31,7 +31,7 @@ class Archive:
         self.content = content
         try:
             self.zip = ZipFile(BytesIO(content.data))
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise content.damaged("the archive is damaged or cut off") from error
         # ZipFile stops unpacking a member at its stated size, so these figures bind.
         check_bytes(content.origin, sum(item.file_size for item in self.zip.filelist), megabytes)
@@ -42,7 +42,7 @@ class Archive:
         try:
             with self.zip.open(name) as member:
                 yield from iter(partial(member.read, _CHUNK), b"")
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise self.content.damaged(f"cannot be unpacked ({error})", name) from error
 
 

@@ -86,8 +86,10 @@ def command(
 
 def _folder_name(origin: str, taken: set[str]) -> str:
     """The file's name and the piece's number in it, never the same twice."""
-    path = Path(origin)
-    name = re.sub(r"[^\w.-]+", "-", f"{path.stem} {path.suffix.partition('#')[2]}").strip(".-")
+    from m21nets.readers.files import file_and_number
+
+    file, number = file_and_number(origin)
+    name = re.sub(r"[^\w.-]+", "-", f"{Path(file).stem} {number or ''}").strip(".-")
     names = ((name or "piece") + f"_{n}" * (n > 1) for n in count(1))
     taken.add((free := next(n for n in names if n.casefold() not in taken)).casefold())
     return free

@@ -20,6 +20,7 @@ def command(source: str, part: options.Parts, bars: options.Bars, as_json: bool)
     """
     from m21nets.cli.sources import Batch
     from m21nets.export.tables import print_csv
+    from m21nets.readers.files import file_and_number
     from m21nets.score.notes import NOTE_DTYPE
 
     batch = Batch([source], part, bars)
@@ -27,7 +28,7 @@ def command(source: str, part: options.Parts, bars: options.Bars, as_json: bool)
     columns = [name for name in NOTE_DTYPE.names or () if name != "held"]
     header = [*columns, "name", "part_name"] + ["piece"] * batch.several
     rows = (
-        [*note, name, piece.parts[in_part]] + [_number(piece.origin)] * batch.several
+        [*note, name, piece.parts[in_part]] + [file_and_number(piece.origin)[1]] * batch.several
         for piece in pieces
         for note, name, in_part in zip(
             piece.notes[columns].tolist(), piece.note_names(), piece.notes["part"], strict=True
@@ -39,9 +40,3 @@ def command(source: str, part: options.Parts, bars: options.Bars, as_json: bool)
         print_csv(text := io.StringIO(), header, rows)
         say(text.getvalue().removesuffix("\n"))
     batch.finish()
-
-
-def _number(origin: str) -> int:
-    """A piece's place in its file, which damaged pieces before it do not change."""
-    number = origin.rpartition("#")[2]
-    return int(number) if number.isdecimal() else 1
