@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-import networkx as nx
 import numpy as np
 
-from m21nets.errors import InputError
+from m21nets.export.layout import edge_weight
 from m21nets.export.looks import Graph, Look, edge_color, node_looks
 
 # Gephi takes these names for looks or drops them, so data under them gets another name.
@@ -62,19 +61,16 @@ class GephiGraph:
 
 def for_gephi(graph: Graph) -> GephiGraph:
     """Prepare any networkx graph, which is left unchanged."""
-    if not isinstance(graph, nx.Graph):
-        raise InputError(f"cannot write a {type(graph).__name__} as a graph; see transition_map")
+    looks = node_looks(graph, _CANVAS)
     ids = {node: xml_text(node) for node in graph}
     if len(set(ids.values()) - {""}) < len(ids):
         ids = {node: str(number) for number, node in enumerate(graph)}
-    looks = node_looks(graph, _CANVAS)
     node_data = [_unused(data, looks[node]._asdict()) for node, data in graph.nodes(data=True)]
 
     edges: dict[tuple[Hashable, Hashable], Edge] = {}
     edge_data = []
     for source, target, data in graph.edges(data=True):
-        weight = _plain(data.get("weight"))
-        weight = weight if isinstance(weight, int | float) and weight > 0 else 1.0
+        weight = edge_weight(data)
         if earlier := edges.get((source, target)):
             edges[source, target] = earlier._replace(weight=earlier.weight + weight)
         else:
