@@ -1,4 +1,4 @@
-"""Score every method of key finding on the `dev` pieces and the folk tunes, as Markdown tables.
+"""Score every method of key finding on pieces that it has not learned, as Markdown tables.
 
 python -m corpus_scripts.key_model.evaluate DATA [--folds FOLDER]
 """
@@ -19,11 +19,12 @@ from corpus_scripts.key_model.measures import (
     excerpts,
     time_in_right_key,
 )
-from m21nets import find_key, local_keys
+from m21nets import Key, find_key, local_keys
 from m21nets.keys.evidence import QUALITIES
 from m21nets.keys.methods import DEFAULT_METHOD, load_method, method_names
 from m21nets.keys.methods.network import evidence_from
-from m21nets.keys.network import MODES, KeyNetwork
+from m21nets.keys.model import KeyModel
+from m21nets.keys.network import MODES
 
 SOURCES = {
     "dcml": "DCML",
@@ -63,20 +64,32 @@ def local_score(method: str, pieces: Sequence[Labelled]) -> str:
     return percent(shares)
 
 
+def unseen_answers(
+    pieces: Sequence[Labelled], folds: Path | None
+) -> Iterator[tuple[str, list[Key]]]:
+    """Each method's keys for training pieces, which the shipped model must not be asked."""
+    if folds:
+        models = [KeyModel.load(folds / f"fold{fold}.npz") for fold in range(FOLDS)]
+        odds = (evidence_from(models[p.fold], p.piece())[0].log_odds for p in pieces)
+        best = (divmod(int(each.argmax()), 12) for each in odds)
+        yield DEFAULT_METHOD, [Key((7 * pc + 5) % 12 - 5, MODES[row]) for row, pc in best]
+    for method in METHODS[1:]:
+        yield method, [find_key(piece.piece(), method=method) for piece in pieces]
+
+
+def song_rows(songs: Sequence[Labelled], folds: Path | None) -> Iterator[list[str]]:
+    for method, keys in unseen_answers(songs, folds):
+        yield [method, percent([key_number(k) == s.key for k, s in zip(keys, songs, strict=True)])]
+
+
 def folk_rows(tunes: Sequence[Labelled], folds: Path | None) -> Iterator[list[str]]:
     """The share of each mode's tunes that get their tonic and mode, and the mean of those."""
-    for method in METHODS:
-        if method != DEFAULT_METHOD:
-            keys = (find_key(tune.piece(), method=method) for tune in tunes)
-            answers = [(key.tonic_pc, key.church_mode) for key in keys]
-        elif folds:  # the shipped network has learned these tunes, so it cannot be asked
-            networks = [KeyNetwork.load(folds / f"fold{fold}.npz") for fold in range(FOLDS)]
-            odds = (evidence_from(networks[t.fold], t.piece())[0].log_odds for t in tunes)
-            answers = [(best % 12, MODES[best // 12]) for best in map(np.argmax, odds)]
-        else:
-            continue
+    for method, keys in unseen_answers(tunes, folds):
         right = np.array(
-            [(t.key % 12, t.mode_name) == a for t, a in zip(tunes, answers, strict=True)]
+            [
+                (tune.key % 12, tune.mode_name) == (key.tonic_pc, key.church_mode)
+                for tune, key in zip(tunes, keys, strict=True)
+            ]
         )
         recalls = [right[[tune.mode_name == mode for tune in tunes]].mean() for mode in FOLK_MODES]
         yield [method, *(percent([recall]) for recall in recalls), percent(recalls)]
@@ -95,8 +108,10 @@ def changed_rows(pieces: Sequence[Labelled]) -> Iterator[list[str]]:
     }
     for name, change in changes.items():
         changed = list(map(change, pieces))
-        right = [key_number(find_key(piece.piece())) == piece.key for piece in changed]
-        yield [name, percent(right), local_score(DEFAULT_METHOD, changed)]
+        keys = [find_key(piece.piece()) for piece in changed]
+        right = [key_number(key) == piece.key for key, piece in zip(keys, changed, strict=True)]
+        modal = [key.mode not in QUALITIES for key in keys]
+        yield [name, percent(right), local_score(DEFAULT_METHOD, changed), percent(modal)]
 
 
 def main() -> None:
@@ -125,7 +140,10 @@ def main() -> None:
             if hasattr(load_method(method), "follow")
         ),
     )
-    print_table(["DCML", "Main key", "Local keys"], changed_rows(dev["DCML"]))
+    print_table(["DCML", "Main key", "Local keys", "Modal"], changed_rows(dev["DCML"]))
+
+    songs = [piece for piece in pieces if piece.source == "pop909" and piece.split == "train"]
+    print_table(["Training songs", f"Main key ({len(songs)})"], song_rows(songs, arguments.folds))
 
     tunes = [p for p in pieces if p.source == "folk" and p.mode_name in FOLK_MODES]
     counts = [sum(tune.mode_name == mode for tune in tunes) for mode in FOLK_MODES]

@@ -1,36 +1,35 @@
-"""Drawing training examples at random, and packing them into batches of one fixed shape."""
+"""Drawing training examples at random."""
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from corpus_scripts.key_model import exercises, variations
-from corpus_scripts.key_model.labelled import FOLDS, UNKNOWN, Labelled
-from m21nets.keys.features import PIECE_COMPOSITES, STEP_COMPOSITES, STEP_FACTS, features_of
-from m21nets.keys.network import HALVINGS
-from m21nets.keys.steps import Sounds, cut_into_steps
-
-Batch = dict[str, NDArray]
+from corpus_scripts.key_model.labelled import UNKNOWN, Labelled
+from corpus_scripts.key_model.measures import FOLK_MODES
 
 # How often each kind of example is drawn.
 MIX = {
-    "dcml": 0.31, "when-in-rome": 0.11, "pop909": 0.11, "bach-chorales": 0.04, "folk": 0.11,
-    "essen": 0.04, "altered": 0.10, "progression": 0.11, "vamp": 0.025, "scale": 0.015,
-    "atonal": 0.03,
+    "dcml": 0.36, "when-in-rome": 0.115, "pop909": 0.09, "bach-chorales": 0.04, "folk": 0.10,
+    "essen": 0.04, "altered": 0.08, "progression": 0.11, "vamp": 0.025, "scale": 0.015,
+    "atonal": 0.025,
 }  # fmt: skip
 KINDS = tuple(MIX)
 _FOLK_MODES = {
     "major": 0.42, "minor": 0.32, "dorian": 0.13, "mixolydian": 0.15, "phrygian": 0.01,
     "lydian": 0.01,
 }  # fmt: skip
-# Music that is modal, but whose labels say only major or minor.
-_EARLY = ("frescobaldi", "kleine_geistliche", "sweelinck", "peri_")
+_EVEN_MODES = dict.fromkeys(FOLK_MODES, 1.0) | {"phrygian": 0.1, "lydian": 0.1}
 _TUNES = ("folk", "essen")
-_STEPS_PER_EXAMPLE = 64  # fewer than the mean, so that a batch runs out of steps first
+
+
+class _Pool(NamedTuple):
+    pieces: list[Labelled]
+    running_weights: list[float]
 
 
 class Examples:
@@ -38,10 +37,13 @@ class Examples:
 
     def __init__(self, pieces: Sequence[Labelled], seed: int) -> None:
         self.rng, self.chance = np.random.default_rng(seed), random.Random(seed)
-        self.pools: dict[str, tuple[list[Labelled], list[float]]] = {}
+        self.pools: dict[str, _Pool] = {}
         for source in sorted({piece.source for piece in pieces}):
             pool = [piece for piece in pieces if piece.source == source and piece.split == "train"]
-            self.pools[source] = pool, np.cumsum(_weights(pool)).tolist()
+            self.pools[source] = _pool(pool)
+        tunes = self.pools["folk"].pieces
+        modes = {tune.mode_name for tune in tunes}
+        self.tunes = {mode: _pool([t for t in tunes if t.mode_name == mode]) for mode in modes}
 
     def draw(self) -> tuple[str, Labelled]:
         """A kind of example, and one of that kind."""
@@ -60,26 +62,31 @@ class Examples:
             piece = self._varied(self._piece(kind))
         return kind, variations.with_less_notation(piece, self.rng)
 
-    def batches(self, steps: int) -> Iterator[Batch]:
-        """Batches of so many rows. An example starts on a row that survives every halving."""
-        while True:
-            batch, row, misfits, count = _empty_batch(steps), 0, 0, 0
-            while misfits < 3 and count < len(batch["kind"]):
-                kind, piece = self.draw()
-                taken = _add(batch, count, row, piece, 2 ** self.rng.normal(0, 0.4))
-                if taken:
-                    batch["kind"][count] = KINDS.index(kind)
-                    row += -(-taken // 2**HALVINGS) * 2**HALVINGS
-                    count += 1
-                misfits += not taken
-            yield batch
+    def draw_idiom(self, idiom: str) -> Labelled:
+        """An example for the linear model of an idiom; tunes come evenly in the common modes."""
+        if idiom == "song":
+            piece = self._piece("pop909")
+        else:
+            (mode,) = self.chance.choices(list(_EVEN_MODES), list(_EVEN_MODES.values()))
+            if mode in FOLK_MODES and mode in self.tunes:
+                piece = self._from(self.tunes[mode])
+            else:
+                piece = variations.in_mode(self._piece("folk"), mode)
+        if self._sometimes(0.5):
+            piece = self._varied(piece)
+        elif idiom == "song" and self._sometimes(0.7):
+            piece = variations.excerpt(piece, self.rng)
+        piece = variations.in_plainest_mode(piece, piece.labels["key"][0])
+        return variations.with_less_notation(piece, self.rng)
 
     def _sometimes(self, probability: float) -> bool:
         return self.chance.random() < probability
 
     def _piece(self, source: str) -> Labelled:
-        pool, weights = self.pools[source]
-        return self.chance.choices(pool, cum_weights=weights)[0]
+        return self._from(self.pools[source])
+
+    def _from(self, pool: _Pool) -> Labelled:
+        return self.chance.choices(pool.pieces, cum_weights=pool.running_weights)[0]
 
     def _altered(self) -> Labelled:
         """Real music in a rare mode, of which there are too few real examples."""
@@ -104,9 +111,9 @@ class Examples:
             piece = variations.melody(piece)
         if len(piece.labels) and self._sometimes(0.03):
             piece = variations.few_notes(piece, rng)
-        elif self._sometimes(0.2 if tune else 0.5 if len(piece.labels) else 0.1):
+        elif self._sometimes(0.2 if tune else 0.55 if len(piece.labels) else 0.1):
             piece = variations.excerpt(piece, rng)
-        elif not tune and self._sometimes(0.4):
+        elif not tune and self._sometimes(0.7 if pop else 0.4):
             piece = variations.abridged(piece, rng)
         if self._sometimes(0.4):
             piece = variations.thinned(piece, rng)
@@ -117,6 +124,10 @@ class Examples:
         if piece.source == "bach-chorales" and piece.mode:  # the edition goes by the signature
             piece = replace(piece, mode=UNKNOWN)
         return piece
+
+
+def _pool(pieces: list[Labelled]) -> _Pool:
+    return _Pool(pieces, np.cumsum(_weights(pieces)).tolist())
 
 
 def _trust(tune: Labelled) -> float:
@@ -133,60 +144,3 @@ def _weights(pool: list[Labelled]) -> list[float]:
     if source == "folk":
         return [_trust(p) * _FOLK_MODES[p.mode_name] / sizes[p.mode_name] for p in pool]
     return [sizes[group] ** (-0.35 if source in ("dcml", "essen") else 0) for group in groups]
-
-
-def _empty_batch(steps: int) -> Batch:
-    examples = steps // _STEPS_PER_EXAMPLE
-    floats = {
-        "step_composites": (steps, STEP_COMPOSITES, 12),
-        "step_facts": (steps, STEP_FACTS),
-        "pools": (steps, 4),
-        "piece_composites": (examples, PIECE_COMPOSITES, 12),
-        "key": (examples, 24),  # probabilities
-        "local_weight": (examples,),
-        "mode_weight": (examples,),
-    }
-    batch: Batch = {name: np.zeros(shape, np.float32) for name, shape in floats.items()}
-    batch |= {name: np.full(steps, UNKNOWN) for name in ("owner", "local", "tonicized", "chord")}
-    batch |= {name: np.zeros(examples, np.int64) for name in ("mode", "kind")}
-    return batch | {"fold": np.full(examples, FOLDS), "is_tune": np.zeros(examples, bool)}
-
-
-def _add(batch: Batch, index: int, row: int, piece: Labelled, stretch: float) -> int:
-    """Write an example into a batch and return its number of steps, or 0 if it does not fit."""
-    tpc = None if piece.tpc is None else piece.tpc.astype(np.intp)
-    sounds = Sounds(piece.onset, piece.end, piece.pitch.astype(np.intp), tpc, piece.bars)
-    steps = cut_into_steps(sounds, stretch)
-    count = len(steps.edges) - 1
-    if row + count > len(batch["owner"]):
-        return 0
-    rows, features = slice(row, row + count), features_of(sounds, steps)
-    batch["owner"][rows] = index
-    batch["step_composites"][rows] = features.step_composites
-    batch["step_facts"][rows] = features.step_facts
-    batch["pools"][rows] = features.pools.T
-    batch["piece_composites"][index] = features.piece_composites
-    if piece.source != "exercise":
-        batch["fold"][index] = piece.fold
-    batch["is_tune"][index] = piece.source in _TUNES
-    # A long piece counts for more than a short one, but not in proportion.
-    batch["local_weight"][index] = (count / 100) ** 0.4
-    if piece.source == "atonal":
-        batch["key"][index] = 1 / 24
-        batch["local"][rows] = np.arange(row, row + count) * 7 % 24
-        return count
-    if len(piece.labels):
-        labels = piece.labels_at(
-            steps.edges[:-1] + np.minimum(np.diff(steps.edges), steps.unit) / 2
-        )
-        batch["local"][rows] = labels["key"]
-        batch["tonicized"][rows], batch["chord"][rows] = labels["tonicized"], labels["chord"]
-    if piece.key == UNKNOWN:  # the key of an excerpt is that in which it spends the most time
-        time_in_key = np.bincount(batch["local"][rows], features.pools[0], 24) ** 2
-        batch["key"][index] = time_in_key / time_in_key.sum()
-    else:
-        batch["key"][index, piece.key] = 1
-    if piece.mode != UNKNOWN:
-        batch["mode"][index] = piece.mode
-        batch["mode_weight"][index] = 0.2 if piece.name.startswith(_EARLY) else 1
-    return count

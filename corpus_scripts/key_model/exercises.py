@@ -56,7 +56,7 @@ def progression(rng: random.Random) -> Labelled:
     events = [(key, _tonic(key)), *_wander(key, opening, rng)]
     for move in range(moves):
         reach = rng.choice((1, 1, 1, 2, 4, 7, 11))
-        target = rng.choice([k for k in _NEAR if k != key and abs(k.sharps - key.sharps) <= reach])
+        target = rng.choice(_within(key, reach))
         events += _modulation(key, target, rng)
         key = target
         events += _wander(key, rng.choice((0, 0, 0, 1, 2, 4)), rng, start=1)
@@ -147,6 +147,11 @@ def _wander(key: Key, count: int, rng: random.Random, start: int = 0) -> list[tu
             chords.append(_chord(Key(chord[0]), rng.choice(("V7", "V", "viio7"))))
         chords.append(chord)
     return [(key, chord) for chord in chords]
+
+
+@cache
+def _within(key: Key, reach: int) -> list[Key]:
+    return [other for other in _NEAR if other != key and abs(other.sharps - key.sharps) <= reach]
 
 
 @cache

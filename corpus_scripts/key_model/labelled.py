@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from m21nets.keys.network import MODES
+from m21nets.keys.steps import Sounds, Steps, shares
 from m21nets.score.arrays import Bools, Floats, Ints, Table
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
@@ -77,6 +78,21 @@ class Labelled:
         """The notes alone, as a user would type them in."""
         duration = self.end - self.onset
         return Piece.from_notes(self.onset, duration, self.pitch, self.tpc, bars=self.bars)
+
+    def sounds(self) -> Sounds:
+        """What the key model reads, without the cost of making a piece."""
+        tpc = None if self.tpc is None else self.tpc.astype(np.intp)
+        return Sounds(self.onset, self.end, self.pitch.astype(np.intp), tpc, self.bars)
+
+    def main_key_shares(self, steps: Steps, time: Floats) -> Floats:
+        """24 probabilities. An excerpt is mostly in the key in which it spends the most time."""
+        if self.key != UNKNOWN:
+            return np.eye(24)[self.key]
+        return shares(np.bincount(self.labels_of(steps)["key"], time, 24) ** 2)
+
+    def labels_of(self, steps: Steps) -> Table:
+        """The label half a beat into each step."""
+        return self.labels_at(steps.edges[:-1] + np.minimum(np.diff(steps.edges), steps.unit) / 2)
 
     def labels_at(self, times: Floats) -> Table:
         """The label in force at each time; the first also covers what comes before it."""

@@ -11,10 +11,10 @@ _SMALLEST_MATRIX = 8
 
 
 class Optimizer:
-    """`rate` is a tensor, so that it can change inside a recorded GPU graph."""
+    """Matrices of one shape are updated together, because each is so small."""
 
-    def __init__(self, network: nn.Module, rate: Tensor, weight_decay: float) -> None:
-        self.rate, self.weight_decay = rate, weight_decay
+    def __init__(self, network: nn.Module, weight_decay: float) -> None:
+        self.weight_decay = weight_decay
         by_shape, others = defaultdict(list), []
         for weights in network.parameters():
             if weights.ndim > 1 and min(_matrix(weights).shape) >= _SMALLEST_MATRIX:
@@ -22,15 +22,13 @@ class Optimizer:
             else:
                 others.append(weights)
         self.groups = [
-            (group, torch.zeros(len(group), *shape, device=rate.device))
-            for shape, group in by_shape.items()
+            (group, torch.zeros(len(group), *shape)) for shape, group in by_shape.items()
         ]
-        self.adam = torch.optim.AdamW(
-            others, rate, (0.9, 0.98), weight_decay=0, fused=True, capturable=rate.is_cuda
-        )
+        self.adam = torch.optim.Adam(others, betas=(0.9, 0.98), foreach=True)
 
     @torch.no_grad()
-    def step(self) -> None:
+    def step(self, rate: float) -> None:
+        self.adam.param_groups[0]["lr"] = rate
         self.adam.step()
         for group, momentum in self.groups:
             gradient = torch.stack([_matrix(weights.grad) for weights in group])
@@ -38,7 +36,7 @@ class Optimizer:
             update = _orthogonalized(gradient.lerp(momentum, _MOMENTUM))
             update *= 0.2 * max(update.shape[1:]) ** 0.5  # the size of Adam's updates
             update += self.weight_decay * torch.stack(list(map(_matrix, group)))
-            torch._foreach_sub_(list(map(_matrix, group)), (self.rate * update).unbind())
+            torch._foreach_sub_(list(map(_matrix, group)), (rate * update).unbind())
 
 
 def _matrix(weights: Tensor) -> Tensor:

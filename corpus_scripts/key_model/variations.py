@@ -143,6 +143,14 @@ def in_mode(piece: Labelled, mode: str) -> Labelled:
     return in_order(replace(piece, pitch=pitch, tpc=tpc, key=key, mode=variant, labels=labels))
 
 
+def in_plainest_mode(piece: Labelled, key: int) -> Labelled:
+    """Plain major or minor, if the one note that sets its mode apart never sounds."""
+    mode = MODES[3 * (key // 12) + piece.mode]
+    if piece.mode and SCALES[mode][_TELLING_DEGREE[mode]] not in (piece.pitch - key) % 12:
+        return replace(piece, mode=0)
+    return piece
+
+
 def atonal(piece: Labelled, rng: Generator) -> Labelled:
     """The same rhythm and register with pitches from chance, a tone row or a whole-tone scale."""
     count, chance = len(piece.pitch), rng.random()

@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from m21nets.keys.evidence import Evidence, LocalEvidence
-from m21nets.keys.features import features_of
-from m21nets.keys.network import MODES, KeyNetwork
-from m21nets.keys.steps import cut_into_steps, sounds_of
+from m21nets.keys.model import KeyModel
+from m21nets.keys.network import MODES, TINY
+from m21nets.keys.steps import sounds_of
 from m21nets.score.piece import Piece
 
 WEIGHTS = Path(__file__).parents[1] / "network.npz"
@@ -27,19 +27,16 @@ def follow(piece: Piece) -> LocalEvidence:
     return _result(piece)[1]
 
 
-def evidence_from(network: KeyNetwork, piece: Piece) -> tuple[Evidence, LocalEvidence]:
-    """What a network, the shipped one or another, makes of a piece."""
+def evidence_from(model: KeyModel, piece: Piece) -> tuple[Evidence, LocalEvidence]:
+    """What a model, the shipped one or another, makes of a piece."""
     sounds = sounds_of(piece)
     # Starting on C makes even the rounding errors the same in every transposition.
     first = int(sounds.pitch[0])
-    sounds = sounds._replace(pitch=sounds.pitch - first)
-    steps = cut_into_steps(sounds)
-    verdict = network.judge(features_of(sounds, steps))
-    key, local, tonicized = (np.roll(logs, first, -1) for logs in verdict)
+    edges, verdict = model.judge(sounds._replace(pitch=sounds.pitch - first))
+    key, local, tonicized = (np.roll(each, first, -1) for each in verdict[:3])
     # The path with the highest sum of probabilities is the one expected to be right for longest.
-    likely = np.exp(local)
-    followed = LocalEvidence(steps.edges, likely, likely, np.exp(tonicized), _CHANGE_COST)
-    return Evidence(MODES, key), followed
+    followed = LocalEvidence(edges, local, local, tonicized, _CHANGE_COST)
+    return Evidence(MODES, np.log(np.maximum(key, TINY))), followed
 
 
 def _result(piece: Piece) -> tuple[Evidence, LocalEvidence]:
@@ -49,5 +46,5 @@ def _result(piece: Piece) -> tuple[Evidence, LocalEvidence]:
 
 
 @cache
-def _shipped() -> KeyNetwork:
-    return KeyNetwork.load(WEIGHTS)
+def _shipped() -> KeyModel:
+    return KeyModel.load(WEIGHTS)
