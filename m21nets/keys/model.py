@@ -54,10 +54,11 @@ class KeyModel:
         if not asked:
             return steps.edges, heard
         tallies = tallies_of(sounds, steps, features)
-        key, local = heard.key, heard.local
+        neither = max(1 - sum(asked.values()), 0)
+        key, local = neither * heard.key, neither * heard.local
         for name, probability in asked.items():
             model = IdiomModel(*(self.weights[f"{name}.{part}"] for part in IdiomModel._fields))
             revised = model.revise(heard, tallies)
-            key = key + probability * (revised.key - heard.key)
-            local = local + probability * (revised.local - heard.local)
+            key = key + probability * revised.key
+            local = local + probability * revised.local
         return steps.edges, heard._replace(key=key, local=local)

@@ -64,7 +64,7 @@ def test_less_trust_evens_the_odds_of_the_networks():
 @given(any_notes())
 def test_probabilities_sum_to_one(piece):
     _, verdict = MODEL.judge(sounds_of(piece))
-    assert verdict.key.min() >= 0
+    assert min(verdict.key.min(), verdict.local.min()) >= 0
     assert verdict.key.sum() == pytest.approx(1, abs=1e-5)
     assert verdict.local.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
 
