@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from m21nets.composites.profiles import correlations, on_every_tonic
 from m21nets.composites.tonal import tonal_composite
-from m21nets.keys.steps import cut_into_steps, shares, sounding_time, sounds_of
+from m21nets.keys.steps import cut_into_steps, shares, softmax, sounding_time, sounds_of
 from m21nets.score.arrays import Floats
 from m21nets.score.piece import Piece
 
@@ -48,6 +48,5 @@ def local_profile_evidence(piece: Piece, profiles: Floats) -> LocalEvidence:
     logs = on_every_tonic(np.log(shares(profiles)))
     fit = np.tensordot(shares(sounding_time(sounds, steps)), logs, (-1, -1))
     padded = np.pad(fit, [(_PROFILE_REACH, _PROFILE_REACH), (0, 0), (0, 0)])
-    odds = np.exp(sliding_window_view(padded, 2 * _PROFILE_REACH + 1, axis=0).sum(axis=-1))
-    probabilities = odds / odds.sum(axis=(1, 2), keepdims=True)
-    return LocalEvidence(steps.edges, probabilities, fit, fit, _PROFILE_CHANGE_COST)
+    nearby = sliding_window_view(padded, 2 * _PROFILE_REACH + 1, axis=0).sum(axis=-1)
+    return LocalEvidence(steps.edges, softmax(nearby, (1, 2)), fit, fit, _PROFILE_CHANGE_COST)

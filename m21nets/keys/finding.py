@@ -11,6 +11,7 @@ from m21nets.errors import OptionError, check_choice
 from m21nets.keys.evidence import Evidence
 from m21nets.keys.methods import DEFAULT_METHOD, load_method, modal_composite
 from m21nets.keys.spelling import Speller
+from m21nets.keys.steps import softmax
 from m21nets.score.key import SCALES, Key
 from m21nets.score.piece import Piece
 
@@ -45,8 +46,7 @@ def find_key(
     evidence, modes = _weigh(piece, method, None if modes is None else _checked(modes))
     rows = [evidence.modes.index(mode) for mode in modes]
     log_odds = evidence.log_odds[rows].astype(np.float64)
-    odds = np.exp(log_odds - log_odds.max())
-    probabilities = (odds / odds.sum()).tolist()
+    probabilities = softmax(log_odds, (0, 1)).tolist()
     fits = None if evidence.correlation is None else evidence.correlation[rows].tolist()
     tonics = list(map(Speller(piece).tonics, modes))
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.keys.network import TINY, Verdict, softmax
+from m21nets.keys.network import TINY, Verdict
+from m21nets.keys.steps import softmax
 from m21nets.keys.tallies import from_each_tonic
 from m21nets.score.arrays import Floats
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.keys.features import Features
+from m21nets.keys.steps import softmax
 from m21nets.score.arrays import Floats
 
 MODES = ("major", "lydian", "mixolydian", "minor", "dorian", "phrygian")
@@ -135,10 +136,3 @@ class Committee:
         """From values for each pitch class to values for each tonic."""
         outputs = self._dense(name, inputs.reshape(*inputs.shape[:2], -1))
         return outputs.reshape(*outputs.shape[:2], 12, -1)
-
-
-def softmax(scores: Floats, axes: tuple[int, ...]) -> Floats:
-    """Probabilities in proportion to the exponentials of the scores."""
-    odds = np.exp(scores - scores.max(axis=axes, keepdims=True))
-    probabilities: Floats = odds / odds.sum(axis=axes, keepdims=True)
-    return probabilities

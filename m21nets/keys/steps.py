@@ -105,6 +105,13 @@ def shares(amounts: Floats | Ints) -> Floats:
     return scaled
 
 
+def softmax(scores: Floats, axes: tuple[int, ...]) -> Floats:
+    """Probabilities in proportion to the exponentials of the scores."""
+    odds = np.exp(scores - scores.max(axis=axes, keepdims=True))
+    probabilities: Floats = odds / odds.sum(axis=axes, keepdims=True)
+    return probabilities
+
+
 def last_chord(sounds: Sounds, steps: Steps) -> Ints:
     """The pitches that sound at the last onset; in a melody, its last note."""
     held = sounds.end > sounds.onset[-1] + LEGATO * steps.unit
