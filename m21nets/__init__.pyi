@@ -36,6 +36,8 @@ from .export.gexf import write_gexf as write_gexf
 from .export.graphml import write_graphml as write_graphml
 from .keys.finding import FoundKey as FoundKey
 from .keys.local import KeySpan as KeySpan
+from .motifs.results import Motif as Motif
+from .motifs.results import Occurrence as Occurrence
 from .plugin.analyzers import CompositeAnalyzer as CompositeAnalyzer
 from .plugin.analyzers import KeyAnalyzer as KeyAnalyzer
 from .plugin.analyzers import MotifAnalyzer as MotifAnalyzer
@@ -47,8 +49,6 @@ from .scales.tasks import train_scale_tonic_network as train_scale_tonic_network
 from .score.key import Key as Key
 from .score.piece import Piece as Piece
 from .transitions.literal import LiteralNetwork as LiteralNetwork
-from .transitions.motifs.results import Motif as Motif
-from .transitions.motifs.results import Occurrence as Occurrence
 from .transitions.network import TRNetwork as TRNetwork
 from .transitions.series import series_symbols as series_symbols
 from .transitions.series import text_sequences as text_sequences

@@ -1,25 +1,80 @@
-"""Everything that m21nets finds in one piece."""
+"""Everything that m21nets finds in one piece, and the table of analyses.
 
-from dataclasses import dataclass
+To add an analysis, give `Analysis` a method marked with `entry`. Its results need ``to_dict()``,
+and ``to_rows()`` if one of them fills several rows of a table. It then appears in
+``analysis.json``, in corpus runs and their CSV files, and in notebooks.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from m21nets.composites.tonal import tonal_composite, turn_to_tonic
-from m21nets.display import Displayable
+from m21nets.display import Displayable, Results, rows_of
+from m21nets.form.sections import find_sections
 from m21nets.keys.finding import FoundKey, find_key
 from m21nets.keys.local import KeySpan, local_keys
-from m21nets.keys.methods import DEFAULT_METHOD, load_method
-from m21nets.score.arrays import Floats
+from m21nets.keys.methods import DEFAULT_METHOD, finds_local_keys, load_method
+from m21nets.motifs.finding import find_motifs
+from m21nets.motifs.results import Motif
+from m21nets.numeric.arrays import Floats
+from m21nets.repeats.sections import Repeats, find_repeats
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
-from m21nets.transitions.motifs.finding import find_motifs, find_sections
-from m21nets.transitions.motifs.results import Motif
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.selection import DEFAULT_NODES, check_max_nodes
 from m21nets.transitions.viewpoints.viewpoint import INTERVALS, Viewpoint
 
 if TYPE_CHECKING:
     from m21nets.transitions.graph import TransitionMap
+
+Result = TypeVar("Result")
+Row: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the table of analyses."""
+
+    name: str  # the attribute of `Analysis`, the field of analysis.json, and NAME.csv
+    option: str | None  # what `corpus --only` calls it; None if corpus runs leave it out
+    columns: tuple[str, ...]  # of its table
+    rank_column: str | None = None  # the column that numbers its results from 1
+    summary: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)  # for pieces.csv
+
+    def to_json(self, analysis: "Analysis") -> Any:
+        """Its field of ``analysis.json``."""
+        result = getattr(analysis, self.name)
+        return [item.to_dict() for item in result] if isinstance(result, list) else result.to_dict()
+
+    def rows(self, analysis: "Analysis") -> Iterator[list[Any]]:
+        """Its table, with a value for each of `columns`."""
+        result = getattr(analysis, self.name)
+        for rank, item in enumerate(result if isinstance(result, list) else [result], 1):
+            for row in rows_of(item):
+                yield [rank if name == self.rank_column else row[name] for name in self.columns]
+
+    def summarize(self, analysis: "Analysis") -> Row:
+        """Its columns of ``pieces.csv``."""
+        result = getattr(analysis, self.name)
+        return {name: measure(result) for name, measure in self.summary.items()}
+
+
+ANALYSES: list[Entry] = []
+
+
+def entry(
+    option: str | None, columns: str, rank_column: str | None = None, **summary: Callable[..., Any]
+) -> Callable[[Callable[["Analysis"], Result]], "cached_property[Result]"]:
+    """Make a method a cached property, and enter it in `ANALYSES`; see `Entry` for the options."""
+
+    def enter(method: Callable[["Analysis"], Result]) -> "cached_property[Result]":
+        names = tuple(columns.split())
+        ANALYSES.append(Entry(method.__name__, option, names, rank_column, summary))
+        return cached_property(method)
+
+    return enter
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +99,21 @@ class Analysis(Displayable):
             return FoundKey(self.given_key.tpc, self.given_key.mode)
         return find_key(self.piece, method=self.method)
 
-    @cached_property
+    @property
+    def local_key_method(self) -> str:
+        """The method behind `local_keys`: `method`, or the default if that gives one key only."""
+        return self.method if finds_local_keys(self.method) else DEFAULT_METHOD
+
+    @entry(
+        "local-keys",
+        "key tonic mode start end bar beat end_bar probability",
+        key_changes=lambda spans: len(spans) - 1,
+    )
     def local_keys(self) -> list[KeySpan]:
         """The keys that the piece passes through."""
-        return local_keys(self.piece)
+        found_alike = not self.given_key and self.method == self.local_key_method
+        main_key = self.key if found_alike else None
+        return Results(local_keys(self.piece, method=self.local_key_method, main_key=main_key))
 
     @cached_property
     def tonal_composite(self) -> Floats:
@@ -60,19 +126,23 @@ class Analysis(Displayable):
         return turn_to_tonic(self.tonal_composite, self.key.tonic_pc)
 
     @cached_property
+    def _repeats(self) -> Repeats:
+        return find_repeats([self.piece])
+
+    @entry("motifs", "motif label score kind part bar beat start end", "motif", motifs=len)
     def motifs(self) -> list[Motif]:
         """The motifs, best first."""
-        return find_motifs([self.piece])
+        return Results(find_motifs(self._repeats))
 
-    @cached_property
+    @entry(None, "section label score kind bar beat start end", "section")
     def sections(self) -> list[Motif]:
         """Whole passages that are repeated."""
-        return find_sections([self.piece])
+        return Results(find_sections(self._repeats))
 
     @cached_property
     def network(self) -> TRNetwork:
         """The TR network from the chosen viewpoint."""
-        return TRNetwork(self.viewpoint).add(self.piece)
+        return TRNetwork(self.viewpoint).add_views(self.viewpoint.view(self.piece, self))
 
     @cached_property
     def map(self) -> "TransitionMap":

@@ -1,6 +1,6 @@
-"""The hook by which results show themselves in Jupyter."""
+"""How results show themselves: in Jupyter, and as rows of a table."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
@@ -18,3 +18,8 @@ class Displayable:
 
 class Results(list[Item], Displayable):
     """An ordinary list, which a notebook shows as a table."""
+
+
+def rows_of(result: Any) -> list[dict[str, Any]]:
+    """A result as rows of scalars: those of its ``to_rows()``, or else its ``to_dict()``."""
+    return list(result.to_rows()) if hasattr(result, "to_rows") else [result.to_dict()]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from corpus_scripts.key_model.labelled import UNKNOWN, key_number, label_table
-from m21nets.score.arrays import Table
+from m21nets.numeric.arrays import Table
 from m21nets.score.key import Key, scale_fifths
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import parse_tpc
@@ -102,15 +102,15 @@ def pop909(path: Path, piece: Piece) -> tuple[Key, Table]:
     quarters = np.array([0, *(tempo.time for tempo in score.tempos), 10**9]) / score.tpq
     per_quarter = [0.5, *(tempo.mspq / 1e6 for tempo in score.tempos)]
     seconds = np.append(0, np.cumsum(np.diff(quarters) * per_quarter))
-    lasting: Counter[Key] = Counter()
+    permanent: Counter[Key] = Counter()
     labels = []
     for line in path.with_name("key_audio.txt").read_text(encoding="utf-8").splitlines():
         start, end, name = line.split()
         key = Key.parse(name)
-        lasting[key] += float(end) - float(start)
+        permanent[key] += float(end) - float(start)
         time = float(np.interp(float(start), seconds, quarters))
         labels.append((time, key_number(key), UNKNOWN, UNKNOWN))
-    return lasting.most_common(1)[0][0], label_table(labels)
+    return permanent.most_common(1)[0][0], label_table(labels)
 
 
 def chorale(path: Path, piece: Piece) -> tuple[Key, Table]:

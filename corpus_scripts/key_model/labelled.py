@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from m21nets.keys.network import MODES
-from m21nets.keys.steps import Sounds, Steps, shares
-from m21nets.score.arrays import Bools, Floats, Ints, Table
+from m21nets.keys.steps import Sounds, Steps
+from m21nets.numeric.arrays import Bools, Floats, Ints, Table
+from m21nets.numeric.probability import shares
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from corpus_scripts.key_model.labelled import Labelled
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 
 FOLK_MODES = ("major", "minor", "dorian", "mixolydian")
 

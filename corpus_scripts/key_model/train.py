@@ -17,7 +17,7 @@ from corpus_scripts.key_model.labelled import FOLDS, Labelled
 from m21nets.keys.methods.network import WEIGHTS
 from m21nets.keys.model import KeyModel
 from m21nets.keys.network import IDIOMS, Committee
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 
 WIDTH = 32
 _FOLDED = ("pop909", "folk", "essen")

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from m21nets.keys.features import PIECE_COMPOSITES, STEP_COMPOSITES, STEP_FACTS
 from m21nets.keys.network import HALVINGS, IDIOMS, INTERVALS
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 
 MESSAGE = 4  # values that a tonic passes to the others in each block
 

@@ -17,7 +17,7 @@ import m21nets
 from m21nets import Piece
 from m21nets.score.bars import display_bars
 from m21nets.score.pitch import guess_spelling
-from m21nets.score.times import snap
+from m21nets.score.timing import snap
 
 
 @dataclass(frozen=True)

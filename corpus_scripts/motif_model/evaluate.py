@@ -14,7 +14,9 @@ from mir_eval import pattern
 
 from corpus_scripts.motif_model.dataset import all_cases, without
 from corpus_scripts.motif_model.train import folds, train
-from m21nets.transitions.motifs.finding import find_motifs, find_sections
+from m21nets.form.sections import find_sections
+from m21nets.motifs.finding import find_motifs
+from m21nets.repeats.sections import find_repeats
 
 FOLDS = 5
 VERSIONS = {
@@ -62,11 +64,12 @@ def entry_counts(case, found):
 
 
 def score(case, networks):
-    motifs = find_motifs(case.pieces, networks=networks)
+    repeats = find_repeats(case.pieces)
+    motifs = find_motifs(repeats, networks=networks)
     if case.collection == "fugues":
         return entry_counts(case, found_rows(case, motifs)[0])
     if case.collection.startswith("JKU"):
-        motifs += find_sections(case.pieces)
+        motifs += find_sections(repeats)
     return pattern_scores(case, found_rows(case, motifs))
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from m21nets.score.perceptron import Perceptron
+from m21nets.numeric.perceptron import Perceptron
 
 
 def fit(rows, targets, hidden, *, steps, weights=None, decay=0.01, noise=0.0, batch=512, seed=0):

@@ -17,17 +17,17 @@ from corpus_scripts.motif_model.evaluate_voices import played
 from corpus_scripts.motif_model.fitting import committee, fit
 from corpus_scripts.motif_model.measures import occurrence_f1, pattern_f1
 from corpus_scripts.motif_model.planting import planted_case
-from m21nets.score.perceptron import save_perceptrons
-from m21nets.transitions.motifs import matching
-from m21nets.transitions.motifs.candidates import WEIGHTS, find_occurrences, rate_notes
-from m21nets.transitions.motifs.chords import Chords
-from m21nets.transitions.motifs.comparing import compare
-from m21nets.transitions.motifs.melodies import Melodies
-from m21nets.transitions.motifs.ranking import candidate_features
-from m21nets.transitions.motifs.salience import note_features
-from m21nets.transitions.motifs.scanning import Scanner
-from m21nets.transitions.motifs.seeds import LONGEST, SHORTEST, Seeds, choose_seeds
-from m21nets.transitions.motifs.subjects import ending_features, solo_opening
+from m21nets.motifs import matching
+from m21nets.motifs.candidates import WEIGHTS, find_occurrences, rate_notes
+from m21nets.motifs.comparing import compare
+from m21nets.motifs.melodies import Melodies
+from m21nets.motifs.ranking import candidate_features
+from m21nets.motifs.salience import note_features
+from m21nets.motifs.scanning import Scanner
+from m21nets.motifs.seeds import LONGEST, SHORTEST, Seeds, choose_seeds
+from m21nets.motifs.subjects import ending_features, solo_opening
+from m21nets.numeric.perceptron import save_perceptrons
+from m21nets.repeats.onsets import Chords
 
 # How much one case of each collection counts.
 IMPORTANCE = {

@@ -14,8 +14,8 @@ import numpy as np
 import m21nets
 from corpus_scripts.motif_model.evaluate_voices import notated_successors, played
 from corpus_scripts.motif_model.fitting import fit
+from m21nets.numeric.perceptron import save_perceptrons
 from m21nets.score import voice_links
-from m21nets.score.perceptron import save_perceptrons
 from m21nets.score.voice_links import Links, Texture
 
 # Notes to take from each corpus, in thousands.
@@ -78,7 +78,7 @@ def train(pieces, random):
     features, truths = [], []
     for texture, links, rows, true in cases:
         scores = first(rows)
-        kept = voice_links.worth_a_second_look(scores)
+        kept = voice_links.promising(scores)
         links = Links(links.before[kept], links.after[kept])
         features.append(voice_links.context_features(texture, links, rows[kept], scores[kept]))
         truths.append(true[kept])

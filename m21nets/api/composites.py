@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from m21nets.api.reading import Source, read
 from m21nets.composites import temporal, tonal
 from m21nets.keys.finding import find_key
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.key import Key
 

@@ -17,8 +17,8 @@ from m21nets.composites.autoassociator import Autoassociator
 from m21nets.composites.patterns import in_every_key
 from m21nets.composites.tonal import Weight
 from m21nets.keys.finding import find_key
+from m21nets.numeric.arrays import Floats
 from m21nets.scales.balance import BarBalance, balance_by_bar
-from m21nets.score.arrays import Floats
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.key import Key
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from m21nets.errors import check_choice
 from m21nets.export.gexf import write_gexf
 from m21nets.export.graphml import write_graphml
-from m21nets.export.looks import Graph
+from m21nets.export.styles import Graph
 from m21nets.storage import FilePath
 
 

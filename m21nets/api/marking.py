@@ -12,10 +12,10 @@ from m21nets.api.motifs import find_motifs
 from m21nets.api.reading import Source, locate, read
 from m21nets.errors import InputError, OptionError
 from m21nets.export.marking import Marker
+from m21nets.motifs.results import Motif
 from m21nets.readers.stream import Stream
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.piece import Piece
-from m21nets.transitions.motifs.results import Motif
 from m21nets.transitions.selection import MOTIFS_SHOWN
 
 _NOTATED = (".musicxml", ".xml", ".mxl", ".krn", ".mei")

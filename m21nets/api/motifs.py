@@ -2,9 +2,11 @@
 
 from m21nets.api.sources import Sources, read_many
 from m21nets.display import Results
+from m21nets.form import sections
+from m21nets.motifs import finding
+from m21nets.motifs.results import Motif
+from m21nets.repeats.sections import find_repeats
 from m21nets.score.excerpt import BarRange, PartChoice
-from m21nets.transitions.motifs import finding
-from m21nets.transitions.motifs.results import Motif
 
 
 def find_motifs(
@@ -24,7 +26,7 @@ def find_motifs(
     >>> [(o.bar, o.kind) for o in subject.occurrences[:2]]
     [(5, 'exact'), (7, 'tonal answer')]
     """
-    return Results(finding.find_motifs(read_many(source, part, bars), top=top))
+    return Results(finding.find_motifs(find_repeats(read_many(source, part, bars)), top=top))
 
 
 def find_sections(
@@ -35,4 +37,4 @@ def find_sections(
     bars: BarRange | None = None,
 ) -> list[Motif]:
     """The passages that come back in all their voices, the most extensive first."""
-    return Results(finding.find_sections(read_many(source, part, bars), top=top))
+    return Results(sections.find_sections(find_repeats(read_many(source, part, bars)), top=top))

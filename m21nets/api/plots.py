@@ -11,7 +11,7 @@ from m21nets.api.motifs import find_motifs
 from m21nets.api.reading import Source, read
 from m21nets.api.sources import Sources
 from m21nets.api.transitions import transition_map
-from m21nets.export.looks import Graph
+from m21nets.export.styles import Graph
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.key import Key
 from m21nets.transitions.network import TRNetwork

@@ -66,14 +66,16 @@ def transition_map(
     >>> [(graph.nodes[a]["pattern"], graph.nodes[b]["pattern"]) for a, b in graph.edges]
     [('E', 'E D E')]
     """
+    from m21nets.motifs.finding import find_motifs
+    from m21nets.repeats.sections import find_repeats
     from m21nets.transitions import maps
-    from m21nets.transitions.motifs.finding import find_motifs
 
     check_choice("rank", rank, ("motifs", "count"))
     network = _network(source, viewpoint, "interval", key, tick, part, bars)
     by_motifs = rank == "motifs" and network.viewpoint and network.viewpoint.follows_voices
     notes = sum(map(len, network.pieces))
-    motifs = find_motifs(network.pieces) if by_motifs and 0 < notes <= _MOTIF_NOTES else []
+    with_motifs = by_motifs and 0 < notes <= _MOTIF_NOTES
+    motifs = find_motifs(find_repeats(network.pieces)) if with_motifs else []
     return maps.transition_map(network, max_nodes, motifs)
 
 

@@ -10,7 +10,7 @@ from m21nets.composites.patterns import Patterns, checked_patterns, peaking_at_o
 from m21nets.composites.trainable import Trainable
 from m21nets.composites.training import Training, checked_seeds, train_side_by_side
 from m21nets.errors import InputError
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 
 _INITIAL_SPREAD = 0.01
 

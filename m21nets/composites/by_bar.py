@@ -4,10 +4,10 @@ import numpy as np
 
 from m21nets.composites.temporal import temporal_composites
 from m21nets.composites.tonal import Weight
-from m21nets.score.arrays import Bools, Floats
+from m21nets.numeric.arrays import Bools, Floats
 from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
-from m21nets.score.times import snap
+from m21nets.score.timing import snap
 
 
 def sounding_by_bar(piece: Piece) -> Bools:

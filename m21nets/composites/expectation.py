@@ -11,7 +11,7 @@ from m21nets.composites.patterns import training_set
 from m21nets.composites.temporal import temporal_composites
 from m21nets.composites.tonal import Weight
 from m21nets.errors import InputError
-from m21nets.score.arrays import Bools, Floats
+from m21nets.numeric.arrays import Bools, Floats
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import tpc_name
 

@@ -8,7 +8,7 @@ from m21nets.composites import expectation
 from m21nets.composites.autoassociator import Autoassociator
 from m21nets.composites.by_bar import composites_by_bar, ringing_by_bar, sounding_by_bar
 from m21nets.composites.tonal import Weight
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
 

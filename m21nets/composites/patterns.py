@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from m21nets.composites.profiles import KRUMHANSL_KESSLER, on_every_tonic
 from m21nets.errors import InputError, check_choice
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.score.key import CHURCH_MODES, NORTH_INDIAN_SCALES
 from m21nets.score.pitch import PITCH_CLASS_NAMES, parse_tpc
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 
 # fmt: off
 KRUMHANSL_KESSLER = np.array([  # listeners' probe-tone ratings (1982)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from m21nets.composites.tonal import Weight, decay_rate, gathered, note_strengths
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.notes import checked_column
 from m21nets.score.piece import Piece
-from m21nets.score.times import snap, snap_spans
+from m21nets.score.timing import snap, snap_spans
 
 _LARGEST_EXPONENT = 500  # exp() of this leaves a float64 room for the sum
 

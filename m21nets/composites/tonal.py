@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from m21nets.errors import InputError, OptionError, check_choice
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.score.bars import metrical_strength
 from m21nets.score.piece import Piece
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from m21nets.composites.training import Training, check_fraction
 from m21nets.errors import InputError, ReadError, check_count
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.storage import FilePath, load_arrays, save_arrays
 
 _FORMAT_VERSION = 1

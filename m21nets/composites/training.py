@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from m21nets.errors import InputError, OptionError, check_count
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 
 # Takes weight arrays with a leading axis of seeds, and the pattern that each seed meets at each
 # step, (steps, seeds). Changes the weights in place and returns each seed's worst error.

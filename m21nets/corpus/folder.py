@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from m21nets.analysis import ANALYSES
 from m21nets.errors import ReadError, WriteError
 from m21nets.storage import DRAFT_PREFIX, atomic_folder, atomic_write
 
@@ -19,9 +20,8 @@ OUTPUTS = {
     "errors.csv": None,
     "report.html": None,
     "run.json": None,
-    "local_keys.csv": "local-keys",
+    **{f"{entry.name}.csv": entry.option for entry in ANALYSES if entry.option},
     "key_changes.graphml": "local-keys",
-    "motifs.csv": "motifs",
     "map.graphml": "patterns",
     "pieces.graphml": "patterns",
 }  # each with the analysis that it needs

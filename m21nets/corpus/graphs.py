@@ -12,9 +12,9 @@ from m21nets.corpus.store import Store
 from m21nets.corpus.tables import Entry, Row
 from m21nets.errors import InputError
 from m21nets.export.graphml import write_graphml
-from m21nets.export.looks import Graph
 from m21nets.export.palette import key_color
-from m21nets.score.arrays import Ints
+from m21nets.export.styles import Graph
+from m21nets.numeric.arrays import Ints
 from m21nets.score.key import Key
 from m21nets.score.packing import piece_from_bytes
 from m21nets.transitions.graph import TransitionMap

@@ -16,9 +16,9 @@ from pydivsufsort import divsufsort
 
 from m21nets.corpus.folder import read_json, write_json
 from m21nets.errors import InputError, ReadError
-from m21nets.score.arrays import Ints, Table
+from m21nets.numeric.arrays import Ints, Table
 from m21nets.score.piece import Piece
-from m21nets.transitions.suffixes import END, find_rows
+from m21nets.sequences.suffixes import END, find_rows
 
 SHARD_NOTES = 4_000_000
 UNISON = 128  # the code of the interval 0; the widest intervals are 1 and 255

@@ -5,17 +5,17 @@ import json
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from m21nets.analysis import ANALYSES, Analysis
 from m21nets.errors import M21NetsError, OptionError, check_choice
+from m21nets.export.records import piece_record
 from m21nets.keys.methods import method_names
 from m21nets.readers.files import NUMBERED, Portion, suffix_of
+from m21nets.score.packing import piece_to_bytes
 from m21nets.version import __version__
 
-if TYPE_CHECKING:
-    from m21nets.transitions.motifs.results import Motif
-
-ANALYSES = ("keys", "local-keys", "motifs", "patterns")
+CHOICES = ("keys", *dict.fromkeys(entry.option for entry in ANALYSES if entry.option), "patterns")
 ORIGIN = "\0"  # stands for the path in a kept message, which must suit every copy of the file
 
 
@@ -31,12 +31,12 @@ class Recipe:
     def of(only: Collection[str] | None, method: str) -> "Recipe":
         """Check a user's choices."""
         check_choice("method", method, method_names())
-        chosen = ANALYSES if only is None else [only] if isinstance(only, str) else list(only)
+        chosen = CHOICES if only is None else [only] if isinstance(only, str) else list(only)
         if not chosen:
-            raise OptionError(f"no analysis is chosen: choose from {', '.join(ANALYSES)}")
+            raise OptionError(f"no analysis is chosen: choose from {', '.join(CHOICES)}")
         for name in chosen:
-            check_choice("analysis", name, ANALYSES)
-        return Recipe(tuple(name for name in ANALYSES if name in chosen), method)
+            check_choice("analysis", name, CHOICES)
+        return Recipe(tuple(name for name in CHOICES if name in chosen), method)
 
     @cached_property
     def _text(self) -> str:
@@ -54,45 +54,38 @@ class Result(NamedTuple):
 
     record: dict[str, Any]
     notes: bytes | None = None
-    lasting: bool = True  # False for a failure that another try might not meet
+    permanent: bool = True  # False for a failure that another try might not meet
 
     @staticmethod
-    def mishap(cause: str) -> "Result":
+    def transient_failure(cause: str) -> "Result":
         """A failure that is not kept, so that the next run tries the piece again."""
-        return Result({"error": f"{ORIGIN}: {cause}"}, lasting=False)
+        return Result({"error": f"{ORIGIN}: {cause}"}, permanent=False)
 
 
 def analyze_portion(portion: Portion, recipe: Recipe) -> Result:
     """Read and analyse a piece. Whatever goes wrong becomes its result."""
     if recipe.version != __version__:
-        return Result.mishap(f"a worker has m21nets {__version__}; install {recipe.version} there")
+        return Result.transient_failure(
+            f"a worker has m21nets {__version__}; install {recipe.version} there"
+        )
     try:
         return _analyze(portion, recipe)
     except M21NetsError as error:
         # The lines of a tune move when its book is edited, so such a message is not kept.
         message = str(error).replace(portion.origin, ORIGIN)
-        return Result({"error": message}, lasting=not NUMBERED.fullmatch(portion.origin))
+        return Result({"error": message}, permanent=not NUMBERED.fullmatch(portion.origin))
     except Exception as error:
-        return Result.mishap(f"m21nets failed on it ({error!r}); please report this")
+        return Result.transient_failure(f"m21nets failed on it ({error!r}); please report this")
 
 
 def _analyze(portion: Portion, recipe: Recipe) -> Result:
-    from m21nets.analysis import Analysis
-    from m21nets.export import records
-    from m21nets.score.packing import piece_to_bytes
-
     analysis = Analysis(piece := portion.read(), method=recipe.method)
-    record = records.piece_record(piece) | {"composite": analysis.tonal_composite.tolist()}
+    record = piece_record(piece) | {"composite": analysis.tonal_composite.tolist()}
     if "keys" in recipe.analyses:
-        record["key"] = records.key_record(analysis.key)
-    if "local-keys" in recipe.analyses:
-        record["local_keys"] = list(map(records.span_record, analysis.local_keys))
-    if "motifs" in recipe.analyses:
-        record["motifs"] = list(map(_motif_record, analysis.motifs))
+        record["key"] = analysis.key.to_dict()
+    record["summary"], record["tables"] = {}, {}
+    for entry in ANALYSES:
+        if entry.option in recipe.analyses:
+            record["summary"] |= entry.summarize(analysis)
+            record["tables"][entry.name] = list(entry.rows(analysis))
     return Result(record, piece_to_bytes(piece) if "patterns" in recipe.analyses else None)
-
-
-def _motif_record(motif: "Motif") -> dict[str, Any]:
-    fields = "kind", "part", "bar", "beat", "start", "end"
-    occurrences = [{name: getattr(o, name) for name in fields} for o in motif.occurrences]
-    return {"label": motif.label, "score": motif.score, "occurrences": occurrences}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from m21nets.score.arrays import Ints, Table
-from m21nets.transitions.suffixes import END
+from m21nets.numeric.arrays import Ints, Table
+from m21nets.sequences.suffixes import END
 
 PATTERN_INTERVALS = 7  # eight notes: rare enough to mean something, and one 64-bit number
 LINKS_PER_PIECE = 5

@@ -129,7 +129,9 @@ def _analyze(
             store.put(key, result)
             bar.update()
     for key in waiting:
-        store.put(key, Result.mishap("it changed during the run; run the same command again"))
+        store.put(
+            key, Result.transient_failure("it changed during the run; run the same command again")
+        )
 
 
 def _write_outputs(

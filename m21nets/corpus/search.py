@@ -9,7 +9,7 @@ import numpy as np
 from m21nets.corpus.folder import PRIVATE
 from m21nets.corpus.index import UNISON, open_shards
 from m21nets.errors import OptionError, check_count
-from m21nets.score.arrays import Floats, Ints, Table
+from m21nets.numeric.arrays import Floats, Ints, Table
 from m21nets.score.pitch import parse_pitch
 from m21nets.storage import FilePath, full_path
 

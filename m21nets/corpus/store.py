@@ -25,7 +25,7 @@ class Store:
 
     def put(self, key: bytes, result: Result) -> None:
         """Keep a result, in a transaction of its own."""
-        if result.lasting:
+        if result.permanent:
             row = key, json.dumps(result.record), result.notes
             self._connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
         else:

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from m21nets.analysis import ANALYSES
 from m21nets.corpus.job import ORIGIN
 from m21nets.corpus.store import Store
 from m21nets.export.tables import csv_file
@@ -16,22 +17,12 @@ _WHICH = ("id", "path", "piece")
 _COLUMNS = {
     "pieces.csv": (
         *("title", "composer", "notes", "bars", "parts", "quarters", "key", "tonic", "mode"),
-        *("probability", "declared_key", "key_agrees", "key_changes", "motifs"),
+        *("probability", "declared_key", "key_agrees"),
+        *(name for entry in ANALYSES for name in entry.summary),
     ),
     "composites.csv": tuple(f"pc{pitch_class}" for pitch_class in range(12)),
-    "local_keys.csv": (
-        "key",
-        "tonic",
-        "mode",
-        "start",
-        "end",
-        "bar",
-        "beat",
-        "end_bar",
-        "probability",
-    ),
-    "motifs.csv": ("motif", "label", "score", "kind", "part", "bar", "beat", "start", "end"),
     "errors.csv": ("error",),
+    **{f"{entry.name}.csv": entry.columns for entry in ANALYSES},
 }
 
 
@@ -67,8 +58,9 @@ def write_tables(entries: Iterable[Entry], store: Store, folder: Path, names: li
                 writers[name]([number, path, piece, *map(row.get, _COLUMNS[name])])
                 if name in kept:
                     kept[name].append({"id": number, "path": path, "piece": piece} | row)
-            if "local_keys" in record:
-                tables.key_sequences.append([span["key"] for span in record["local_keys"]])
+            if spans := record.get("tables", {}).get("local_keys"):
+                column = _COLUMNS["local_keys.csv"].index("key")
+                tables.key_sequences.append([span[column] for span in spans])
     return tables
 
 
@@ -78,11 +70,9 @@ def _rows(record: Row, path: str) -> Iterator[tuple[str, Row]]:
         return
     yield "pieces.csv", _piece_row(record)
     yield "composites.csv", dict(zip(_COLUMNS["composites.csv"], record["composite"], strict=True))
-    for span in record.get("local_keys", ()):
-        yield "local_keys.csv", span
-    for rank, motif in enumerate(record.get("motifs", ()), 1):
-        for occurrence in motif["occurrences"]:
-            yield "motifs.csv", motif | occurrence | {"motif": rank}
+    for name, rows in record["tables"].items():
+        for values in rows:
+            yield f"{name}.csv", dict(zip(_COLUMNS[f"{name}.csv"], values, strict=True))
 
 
 def _piece_row(record: Row) -> Row:
@@ -97,8 +87,4 @@ def _piece_row(record: Row) -> Row:
                 found["tonic_pc"],
                 found["mode"],
             )
-    if "local_keys" in record:
-        row["key_changes"] = len(record["local_keys"]) - 1
-    if "motifs" in record:
-        row["motifs"] = len(record["motifs"])
-    return row
+    return row | dict(record["summary"])

@@ -70,11 +70,13 @@ def run_job(key: bytes, portion: Portion, recipe: Recipe, timeout: float) -> tup
             _idle.append(worker)
             return key, result
         if worker.process.returncode == _WATCHDOG_STATUS and time.monotonic() - start >= timeout:
-            return key, Result.mishap(f"not done after {timeout:g} seconds; raise the timeout")
+            return key, Result.transient_failure(
+                f"not done after {timeout:g} seconds; raise the timeout"
+            )
         if worker.dismissed:
             break
     cause = f"it killed its worker (exit status {worker.process.returncode})"
-    return key, Result.mishap(f"{cause}; it may be damaged, or need more memory")
+    return key, Result.transient_failure(f"{cause}; it may be damaged, or need more memory")
 
 
 def _take_worker() -> _Worker:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from m21nets.export.layout import edge_weight
-from m21nets.export.looks import Graph, Look, edge_color, node_looks
+from m21nets.export.styles import Graph, NodeStyle, edge_color, node_styles
 
 # Gephi takes these names for looks or drops them, so data under them gets another name.
 _RESERVED = {"id", "timeset", "label", "color", "r", "g", "b"}
@@ -53,7 +53,7 @@ class GephiGraph:
 
     directed: bool
     ids: dict[Hashable, str]
-    looks: dict[Hashable, Look]
+    styles: dict[Hashable, NodeStyle]
     edges: list[Edge]
     node_columns: list[Column]
     edge_columns: list[Column]
@@ -61,11 +61,11 @@ class GephiGraph:
 
 def for_gephi(graph: Graph) -> GephiGraph:
     """Prepare any networkx graph, which is left unchanged."""
-    looks = node_looks(graph, _CANVAS)
+    styles = node_styles(graph, _CANVAS)
     ids = {node: xml_text(node) for node in graph}
     if len(set(ids.values()) - {""}) < len(ids):
         ids = {node: str(number) for number, node in enumerate(graph)}
-    node_data = [_unused(data, looks[node]._asdict()) for node, data in graph.nodes(data=True)]
+    node_data = [_unused(data, styles[node]._asdict()) for node, data in graph.nodes(data=True)]
 
     edges: dict[tuple[Hashable, Hashable], Edge] = {}
     edge_data = []
@@ -80,7 +80,7 @@ def for_gephi(graph: Graph) -> GephiGraph:
     return GephiGraph(
         graph.is_directed(),
         ids,
-        looks,
+        styles,
         list(edges.values()),
         _columns("n", node_data, _NODE_RESERVED),
         _columns("e", edge_data, _EDGE_RESERVED),

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from m21nets.export.columns import Column, GephiGraph, for_gephi, xml_text
-from m21nets.export.looks import Graph
-from m21nets.score.arrays import Floats
+from m21nets.export.styles import Graph
+from m21nets.numeric.arrays import Floats
 from m21nets.storage import FilePath, atomic_write
 from m21nets.transitions.graph import TransitionMap
 
@@ -54,12 +54,12 @@ def _lines(graph: GephiGraph, spells: Mapping[Hashable, Spells]) -> Iterator[str
         yield from (f'<attribute id="{c.id}" title="{c.title}" type="{c.type}"/>' for c in columns)
         yield "</attributes>"
     yield "<nodes>"
-    for row, (node, look) in enumerate(graph.looks.items()):
+    for row, (node, style) in enumerate(graph.styles.items()):
         yield (
-            f'<node id="{graph.ids[node]}" label="{xml_text(look.label)}">'
+            f'<node id="{graph.ids[node]}" label="{xml_text(style.label)}">'
             f"{_values(graph.node_columns, row)}{_spells(spells.get(node, _ALWAYS))}"
-            f'{_color(look.color)}<viz:position x="{look.x}" y="{look.y}" z="0.0"/>'
-            f'<viz:size value="{look.size}"/></node>'
+            f'{_color(style.color)}<viz:position x="{style.x}" y="{style.y}" z="0.0"/>'
+            f'<viz:size value="{style.size}"/></node>'
         )
     yield "</nodes>\n<edges>"
     for row, edge in enumerate(graph.edges):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from m21nets.export.columns import Column, GephiGraph, for_gephi, xml_text
-from m21nets.export.looks import Graph
+from m21nets.export.styles import Graph
 from m21nets.storage import FilePath, atomic_write
 
 _LOOKS = {
@@ -27,11 +27,11 @@ def _lines(graph: GephiGraph) -> Iterator[str]:
         for key, name, kind in keys + [column[:3] for column in columns]:
             yield f'<key id="{key}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>'
     yield f'<graph edgedefault="{"directed" if graph.directed else "undirected"}">'
-    for row, (node, look) in enumerate(graph.looks.items()):
+    for row, (node, style) in enumerate(graph.styles.items()):
         yield (
-            f'<node id="{graph.ids[node]}"><data key="n_label">{xml_text(look.label)}</data>'
-            f'<data key="n_x">{look.x}</data><data key="n_y">{look.y}</data>'
-            f'<data key="n_size">{look.size}</data><data key="n_color">{look.color}</data>'
+            f'<node id="{graph.ids[node]}"><data key="n_label">{xml_text(style.label)}</data>'
+            f'<data key="n_x">{style.x}</data><data key="n_y">{style.y}</data>'
+            f'<data key="n_size">{style.size}</data><data key="n_color">{style.color}</data>'
             f"{_data(graph.node_columns, row)}</node>"
         )
     for row, edge in enumerate(graph.edges):

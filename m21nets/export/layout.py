@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from m21nets.export.untangling import untangled
-from m21nets.score.arrays import Floats, Ints
+from m21nets.export.crossings import reduce_crossings
+from m21nets.numeric.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -62,7 +62,7 @@ def _arranged(
     for below, row in pairwise(rows):
         y[row] = y[below[0]] + sizes[below, 1].max() + sizes[row, 2].max()
     y *= np.clip(width / _ASPECT / (y.max() or 1), 1, _MOST_STRETCH)  # steep edges read better
-    x = untangled(rows, sizes[:, 0], width, y, edges)
+    x = reduce_crossings(rows, sizes[:, 0], width, y, edges)
     return list(zip(x.tolist(), y.tolist(), strict=True))
 
 

@@ -10,14 +10,14 @@ from music21 import expressions, note
 
 from m21nets.export.palette import motif_color
 from m21nets.keys.local import KeySpan
+from m21nets.numeric.arrays import Table
 from m21nets.readers.stream import Stream, read_with_heads
-from m21nets.score.arrays import Table
 from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
-from m21nets.score.times import snap
+from m21nets.score.timing import snap
 
 if TYPE_CHECKING:
-    from m21nets.transitions.motifs.results import Motif
+    from m21nets.motifs.results import Motif
 
 _ROUNDING = 0.13  # quarter notes by which writing a performance down may move a note
 

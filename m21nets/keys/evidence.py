@@ -7,8 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from m21nets.composites.profiles import correlations, on_every_tonic
 from m21nets.composites.tonal import tonal_composite
-from m21nets.keys.steps import cut_into_steps, shares, softmax, sounding_time, sounds_of
-from m21nets.score.arrays import Floats
+from m21nets.keys.steps import cut_into_steps, sounding_time, sounds_of
+from m21nets.numeric.arrays import Floats
+from m21nets.numeric.probability import shares, softmax
 from m21nets.score.piece import Piece
 
 QUALITIES = ("major", "minor")

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.composites.temporal import decayed_sum
-from m21nets.keys.steps import LEGATO, Sounds, Steps, last_chord, shares, sounding_time
-from m21nets.score.arrays import Floats, Ints
+from m21nets.keys.steps import LEGATO, Sounds, Steps, last_chord, sounding_time
+from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.probability import shares
 
 STEP_COMPOSITES, PIECE_COMPOSITES, STEP_FACTS = 12, 10, 14
 _HALF_LIVES = (3, 16)  # steps

@@ -11,7 +11,7 @@ from m21nets.errors import OptionError, check_choice
 from m21nets.keys.evidence import Evidence
 from m21nets.keys.methods import DEFAULT_METHOD, load_method, modal_composite
 from m21nets.keys.spelling import Speller
-from m21nets.keys.steps import softmax
+from m21nets.numeric.probability import softmax
 from m21nets.score.key import SCALES, Key
 from m21nets.score.piece import Piece
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import music21
 
 _MUSIC21_ALTERNATIVES = 5  # a music21 key takes long to make
+_SAVED_ALTERNATIVES = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +29,15 @@ class FoundKey(Key, Displayable):
     probability: float = 1.0
     alternatives: tuple["FoundKey", ...] = ()
     correlation: float | None = None  # for methods that correlate
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON, with the nearest rivals."""
+        rivals = [
+            {"key": str(other), "probability": round(other.probability, 4)}
+            for other in self.alternatives[:_SAVED_ALTERNATIVES]
+        ]
+        probability = round(self.probability, 4)
+        return super().to_dict() | {"probability": probability, "alternatives": rivals}
 
     def to_music21(self) -> "music21.key.Key":
         """A music21 key with the likeliest alternatives, so that ``tonalCertainty()`` works."""

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.keys.network import TINY, Verdict
-from m21nets.keys.steps import softmax
 from m21nets.keys.tallies import from_each_tonic
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
+from m21nets.numeric.probability import softmax
 
 
 class IdiomModel(NamedTuple):

@@ -2,22 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from m21nets.errors import OptionError
 from m21nets.keys.evidence import QUALITIES, LocalEvidence
 from m21nets.keys.finding import find_key
-from m21nets.keys.methods import DEFAULT_METHOD, load_method, method_names
+from m21nets.keys.methods import DEFAULT_METHOD, finds_local_keys, load_method, method_names
 from m21nets.keys.spelling import Speller
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.bars import bar_and_beat
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
-from m21nets.score.times import snap
+from m21nets.score.timing import snap
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,11 @@ class KeySpan:
     end_bar: int
     end_beat: float
     probability: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return values | Key.to_dict(self.key) | {"probability": round(self.probability, 4)}
 
     def __str__(self) -> str:
         return f"{self.key} from bar {self.bar}, beat {self.beat:.3g}, to bar {self.end_bar}"
@@ -63,8 +68,12 @@ def local_keys(
     method: str = DEFAULT_METHOD,
     modes: Sequence[str] | None = None,
     sensitivity: float = 1.0,
+    main_key: Key | None = None,
 ) -> list[KeySpan]:
-    """The keys of a piece in order, from the start of its first bar to the end of its last note."""
+    """The keys of a piece in order, from the start of its first bar to the end of its last note.
+
+    `main_key` is what `find_key` gives with the same options, if the caller has that already.
+    """
     if not 0 <= sensitivity < math.inf:
         raise OptionError(f"sensitivity is {sensitivity}: give 0 or more; the default is 1")
     evidence = _follow(piece, method)
@@ -72,7 +81,7 @@ def local_keys(
     brevity = 1 - 1 / max(sensitivity, 1)
     scores = (1 - brevity) * evidence.scores + brevity * evidence.brief_scores
     path = best_path(scores.reshape(-1, 24), cost)
-    home = find_key(piece, method=method, modes=modes)
+    home = main_key or find_key(piece, method=method, modes=modes)
     if (path == path[0]).all():  # music that never leaves its key is in its main key
         path[:] = 12 * QUALITIES.index(home.quality) + home.tonic_pc
     return list(_spans(piece, evidence, path, home))
@@ -129,9 +138,8 @@ def _spans(piece: Piece, evidence: LocalEvidence, path: Ints, home: Key) -> Iter
 
 
 def _follow(piece: Piece, method: str) -> LocalEvidence:
-    module = load_method(method)
-    if not hasattr(module, "follow"):
-        able = ", ".join(name for name in method_names() if hasattr(load_method(name), "follow"))
+    if not finds_local_keys(method):
+        able = ", ".join(filter(finds_local_keys, method_names()))
         raise OptionError(f"method {method} finds no local keys: choose from {able}")
-    evidence: LocalEvidence = module.follow(piece)
+    evidence: LocalEvidence = load_method(method).follow(piece)
     return evidence

@@ -11,7 +11,7 @@ from m21nets.keys.idioms import IdiomModel
 from m21nets.keys.network import IDIOMS, Committee, Verdict
 from m21nets.keys.steps import Sounds, cut_into_steps
 from m21nets.keys.tallies import tallies_of
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.storage import FilePath, load_arrays, save_arrays
 
 _KIND, _VERSION = "key model", 1

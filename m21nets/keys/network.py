@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.keys.features import Features
-from m21nets.keys.steps import softmax
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
+from m21nets.numeric.probability import softmax
 
 MODES = ("major", "lydian", "mixolydian", "minor", "dorian", "phrygian")
 IDIOMS = ("song", "tune")  # pop songs, and tunes from the tune books; all else is a third class

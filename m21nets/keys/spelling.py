@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.key import Key, scale_fifths
 from m21nets.score.piece import Piece
 

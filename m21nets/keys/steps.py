@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Bools, Floats, Ints
+from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.score.piece import Piece
-from m21nets.score.times import snap
+from m21nets.score.timing import snap
 
 _EARLY = 0.1  # a player may be this share of a step ahead of the beat
 LEGATO = 0.15  # and may hold a note this long into the next
@@ -97,19 +97,6 @@ def sounding_time(sounds: Sounds, steps: Steps) -> Floats:
     time += total(last, sounds.end - edges[last]) - total(first, sounds.onset - edges[first])
     sounding: Floats = np.maximum(time, 0)
     return sounding
-
-
-def shares(amounts: Floats | Ints) -> Floats:
-    """Amounts scaled to sum to 1 along their last axis; zeros stay zeros."""
-    scaled: Floats = amounts / np.maximum(amounts.sum(axis=-1, keepdims=True), 1e-30)
-    return scaled
-
-
-def softmax(scores: Floats, axes: tuple[int, ...]) -> Floats:
-    """Probabilities in proportion to the exponentials of the scores."""
-    odds = np.exp(scores - scores.max(axis=axes, keepdims=True))
-    probabilities: Floats = odds / odds.sum(axis=axes, keepdims=True)
-    return probabilities
 
 
 def last_chord(sounds: Sounds, steps: Steps) -> Ints:

@@ -7,8 +7,9 @@ import numpy as np
 
 from m21nets.composites.profiles import on_every_tonic
 from m21nets.keys.features import Features
-from m21nets.keys.steps import LEGATO, Sounds, Steps, shares
-from m21nets.score.arrays import Floats, Ints
+from m21nets.keys.steps import LEGATO, Sounds, Steps
+from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.probability import shares
 
 TALLIES = 65
 _TRIADS = np.zeros((2, 12))
@@ -31,12 +32,12 @@ def tallies_of(sounds: Sounds, steps: Steps, features: Features) -> Floats:
     low, high = bass.argmax(axis=1), top.argmax(axis=1)
     moved = np.flatnonzero(np.diff(low))
     chord = ((heard + bass / 2) @ _CHORDS.T).argmax(axis=1)
-    line, lasting = _leading_line(sounds, steps)
+    line, permanent = _leading_line(sounds, steps)
     strong = first_bass if steps.downbeat is None else first_bass[steps.downbeat]
     roots = [
         (3, time @ top),
-        (3, _count(line, lasting)),
-        (2, _count(line, lasting**3)),
+        (3, _count(line, permanent)),
+        (2, _count(line, permanent**3)),
         (2, _registers(sounds, steps)),
         (2, shares(strong.sum(axis=0))),
         (2, np.bincount(chord, time, 24)),
@@ -95,5 +96,5 @@ def _leading_line(sounds: Sounds, steps: Steps) -> tuple[Ints, Floats]:
     leads = pitch >= np.median(pitch) - 12
     for back in range(1, _COVERING + 1):
         leads[back:] &= (pitch[:-back] <= pitch[back:] + 4) | (end[:-back] < onset[back:] + margin)
-    lasting = np.diff(onset[leads], append=end[leads][-1]) / steps.unit
-    return pitch[leads], np.minimum(lasting, 4)
+    permanent = np.diff(onset[leads], append=end[leads][-1]) / steps.unit
+    return pitch[leads], np.minimum(permanent, 4)

@@ -6,9 +6,9 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from m21nets.readers.barring import Metre, checked_metre
 from m21nets.readers.signatures import SHORT_MODES
 from m21nets.score.key import Key
+from m21nets.score.metre import Metre, checked_metre
 from m21nets.score.pitch import LETTERS_BY_FIFTHS, parse_tpc
 
 ALTERATIONS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}

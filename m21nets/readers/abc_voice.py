@@ -6,10 +6,11 @@ from functools import lru_cache
 from math import remainder
 
 from m21nets.readers.abc_fields import ALTERATIONS
-from m21nets.readers.barring import Metre, StaffBar, quarters_in
+from m21nets.readers.barring import StaffBar
 from m21nets.readers.builder import HEAD_FIELDS, DraftPart, Transposition
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.limits import MAX_BARS
+from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.pitch import midi_of, tpc_of
 
 _NOTE = re.compile(r"([_^=]*)([0-9]*/*[0-9]*)([A-Ga-g])([,']*)(.*)")

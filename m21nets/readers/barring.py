@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Table
+from m21nets.numeric.arrays import Floats, Table
 from m21nets.score.bars import bar_table, bars_from_starts, display_bars
-from m21nets.score.times import tidy
+from m21nets.score.metre import Metre, quarters_in
+from m21nets.score.timing import tidy
 
-Metre: TypeAlias = tuple[int, int]
 _ROUNDING = 0.04  # quarter notes that rounded tuplets can gain or lose in a bar
 
 
@@ -29,18 +29,6 @@ class Barlines(NamedTuple):
     edges: Sequence[float] | Floats = (0.0,)
     numbers: Sequence[int | None] = ()
     metres: Sequence[Metre | None] = ()
-
-
-def checked_metre(numerator: int, denominator: int) -> Metre:
-    """A time signature, or ValueError if no score could have it."""
-    if not (0 < numerator < 10_000 and 0 < denominator < 10_000):
-        raise ValueError(f"{numerator}/{denominator} is not a metre")
-    return numerator, denominator
-
-
-def quarters_in(metre: Metre) -> float:
-    """The length of a full bar."""
-    return 4 * metre[0] / metre[1]
 
 
 def line_up(staves: Sequence[Sequence[StaffBar]]) -> tuple[list[float], Barlines]:

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.errors import ReadError
+from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import Barlines, StaffBar, line_up, table_of_bars
 from m21nets.readers.ties import merge_ties
 from m21nets.readers.voicing import number_voices
-from m21nets.score.arrays import Floats
 from m21nets.score.key import Key
 from m21nets.score.limits import check_size
 from m21nets.score.notes import MAX_FIFTHS, note_table
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import guess_spelling
-from m21nets.score.times import tidy
+from m21nets.score.timing import tidy
 
 HEAD_FIELDS = ("slot", "offset", "duration", "pitch", "tpc", "part", "voice", "tie", "link")
 

@@ -12,12 +12,13 @@ from typing import Any, TypeAlias
 from music21 import chord, clef, harmony, instrument, key, layout, meter, note, stream
 
 from m21nets.errors import InputError
-from m21nets.readers.barring import Metre, StaffBar, checked_metre, quarters_in
+from m21nets.readers.barring import StaffBar
 from m21nets.readers.builder import Draft, DraftPart, Transposition, build
 from m21nets.readers.signatures import key_of_signature
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.voicing import STAFF
 from m21nets.score.limits import check_size
+from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
 

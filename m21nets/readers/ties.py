@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 
 import numpy as np
 
-from m21nets.score.arrays import Bools, Floats
+from m21nets.numeric.arrays import Bools, Floats
 
 TIE_START, TIE_STOP = 1, 2  # a note in the middle of a tie has both
 _MEETING_GRID = 24  # per quarter note: coarse enough to bridge the gap left by a rounded tuplet

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 
 STAFF = 10_000  # a voice's code is STAFF times its staff plus its label, which is 0 if unknown
 _PART = STAFF * STAFF

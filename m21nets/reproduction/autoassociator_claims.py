@@ -12,8 +12,8 @@ from m21nets.composites.patterns import (
     pitch_class_set,
     training_set,
 )
+from m21nets.numeric.arrays import Floats
 from m21nets.reproduction.claims import Check, Claim, exactly, over_seeds
-from m21nets.score.arrays import Floats
 
 WITHOUT_C = "D E F G A B"
 _CLEARLY_EXPECTED = 0.4  # a rank alone would pass a network that only echoes its input

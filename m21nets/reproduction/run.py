@@ -7,13 +7,13 @@ from m21nets.api.sources import Sources
 from m21nets.composites.patterns import in_every_key, training_set
 from m21nets.composites.profiles import ALBRECHT_SHANAHAN
 from m21nets.errors import InputError, OptionError, check_count
+from m21nets.numeric.arrays import Floats
 from m21nets.reproduction.autoassociator_claims import autoassociator_claims, learn_major_keys
 from m21nets.reproduction.claims import Claim
 from m21nets.reproduction.scale_claims import scale_claims
 from m21nets.reproduction.transition_claims import transition_claims
 from m21nets.scales.network import ValueUnitNetwork
 from m21nets.scales.tasks import mode_task
-from m21nets.score.arrays import Floats
 
 MAX_SEEDS = 10_000
 

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 
 from m21nets.composites.training import ConvergenceWarning
+from m21nets.numeric.arrays import Bools, Floats
 from m21nets.reproduction.claims import Claim, exactly, over_seeds, yes_or_no
 from m21nets.scales.balance import balance_of, interval_class_vector
 from m21nets.scales.interpretation import hidden_unit_space, minor_scale_table, pitch_class_weights
@@ -13,7 +14,6 @@ from m21nets.scales.maps import modulations, scale_map, tonnetz
 from m21nets.scales.network import ValueUnitNetwork
 from m21nets.scales.search import fewest_hidden_units
 from m21nets.scales.tasks import MAJOR_AND_MINOR, TRIADS, mode_task, tonic_task
-from m21nets.score.arrays import Bools, Floats
 
 _TOLERANCE = 0.2  # for activations and weights that the book calls equal
 _SEARCH_SEEDS = 20  # a network that cannot learn runs to the last epoch, so these are dear

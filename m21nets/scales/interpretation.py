@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.errors import InputError
+from m21nets.numeric.arrays import Floats
 from m21nets.scales.balance import TRITONE_NAMES, Balance, balance_of
 from m21nets.scales.network import ValueUnitNetwork
 from m21nets.scales.tasks import MAJOR_AND_MINOR, Kinds, transposed_sets
-from m21nets.score.arrays import Floats
 
 
 class MinorScale(NamedTuple):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from m21nets.errors import InputError, check_count
+from m21nets.numeric.arrays import Floats
 from m21nets.scales.tasks import MAJOR_AND_MINOR, TRIADS, Kinds, transposed_sets
-from m21nets.score.arrays import Floats
 from m21nets.score.key import Key
 from m21nets.score.pitch import PITCH_CLASS_NAMES
 

@@ -16,8 +16,8 @@ from m21nets.composites.training import (
     train_side_by_side,
 )
 from m21nets.errors import InputError, OptionError, check_choice, check_count
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.scales.units import UNITS
-from m21nets.score.arrays import Floats, Ints
 
 RULES = ("dawson-schopflocher", "backpropagation")
 _INITIAL_SPREAD = 0.1

@@ -7,8 +7,8 @@ import numpy as np
 
 from m21nets.composites.patterns import in_every_key, pitch_class_set
 from m21nets.errors import InputError
+from m21nets.numeric.arrays import Floats
 from m21nets.scales.network import ValueUnitNetwork
-from m21nets.score.arrays import Floats
 from m21nets.score.key import SCALES
 
 Kinds: TypeAlias = Mapping[str, str | Iterable[int]]  # each kind of scale or chord, built on C

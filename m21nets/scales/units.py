@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 
 
 def value_unit(net: Floats) -> tuple[Floats, Floats]:

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from m21nets.score.arrays import Floats, Ints, Table
-from m21nets.score.times import snap, tidy
+from m21nets.numeric.arrays import Floats, Ints, Table
+from m21nets.score.metre import bar_lengths, beat_lengths, guess_metre, quarters_in
+from m21nets.score.timing import snap, tidy
 
 BAR_DTYPE = np.dtype(
     [
@@ -26,7 +27,7 @@ def bar_table(start: Floats, end: float, number: ArrayLike | None, metre: ArrayL
     bars = np.zeros(len(start), BAR_DTYPE)
     bars["start"] = start
     bars["numerator"], bars["denominator"] = np.transpose(metre)
-    full = 4.0 * bars["numerator"] / bars["denominator"]
+    full = bar_lengths(bars)
     length = np.append(start[1:], end) - start
     lacking = np.maximum(tidy(full - length), 0)
     if len(bars) > 1:
@@ -61,11 +62,12 @@ def display_bars(first: float, end: float) -> Table:
     return bar_table(4.0 * index, 4 * index[-1] + 4, index + 1, (4, 4))
 
 
-def beat_lengths(bars: Table) -> Floats:
-    """Quarter notes in one beat of each bar: 1.5 in 6/8."""
-    compound = (bars["numerator"] % 3 == 0) & (bars["numerator"] > 3)
-    lengths: Floats = np.where(compound, 12.0, 4.0) / bars["denominator"]
-    return lengths
+def guessed_bars(onset: Floats, end: Floats) -> Table:
+    """Bars in the metre that the accents of some notes suggest."""
+    metre, downbeat = guess_metre(onset, end)
+    length = quarters_in(metre)
+    starts = np.arange(downbeat, end.max() + 1, length)
+    return bar_table(starts, starts[-1] + length, None, metre)
 
 
 def bar_indexes(bars: Table, times: ArrayLike) -> Ints:
@@ -83,6 +85,6 @@ def bar_and_beat(bars: Table, times: ArrayLike) -> tuple[Ints, Floats]:
 def metrical_strength(bars: Table, times: ArrayLike) -> Floats:
     """1 on a downbeat, 1/2 in the middle of four beats, 1/4 on another beat, 0 between beats."""
     beat = snap(bar_and_beat(bars, times)[1])
-    beats_in_bar = 4.0 * bars["numerator"] / bars["denominator"] / beat_lengths(bars)
+    beats_in_bar = bar_lengths(bars) / beat_lengths(bars)
     middle = (beats_in_bar[bar_indexes(bars, times)] == 4) & (beat == 3)
     return np.select([beat == 1, middle, beat % 1 == 0], [1, 0.5, 0.25], 0.0)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from m21nets.errors import InputError, OptionError
-from m21nets.score.arrays import Table
+from m21nets.numeric.arrays import Table
 from m21nets.score.notes import note_table
-from m21nets.score.times import tidy
+from m21nets.score.timing import tidy
 
 if TYPE_CHECKING:
     from m21nets.score.piece import Piece

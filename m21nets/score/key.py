@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from m21nets.errors import OptionError, check_choice
 from m21nets.score.pitch import NAME_PATTERN, music21_name, parse_tpc, tpc_name
@@ -73,11 +73,13 @@ class Key:
         """Read ``"Eb dorian"``, ``"F sharp minor"``, ``"Am"``, or ``"c"`` for C minor."""
         if isinstance(text, Key):
             return text
-        plain = re.sub(r"(?i)[ -]?sharp", "#", re.sub(r"(?i)[ -]?flat", "b", str(text).strip()))
-        match = re.fullmatch(rf"({NAME_PATTERN})[\s:]*([A-Za-z][A-Za-z _-]*)?", plain)
+        normalized = re.sub(
+            r"(?i)[ -]?sharp", "#", re.sub(r"(?i)[ -]?flat", "b", str(text).strip())
+        )
+        match = re.fullmatch(rf"({NAME_PATTERN})[\s:]*([A-Za-z][A-Za-z _-]*)?", normalized)
         if not match:
             raise OptionError(f"{text!r} is not a key: write it like 'C minor' or 'F# dorian'")
-        unstated = "major" if plain[0].isupper() else "minor"
+        unstated = "major" if normalized[0].isupper() else "minor"
         mode = "major" if match[4] == "M" else re.sub("[ _-]+", " ", match[4] or unstated).lower()
         return Key(parse_tpc(match[1]), _SHORT_MODES.get(mode, mode))
 
@@ -106,6 +108,11 @@ class Key:
     def sharps(self) -> int:
         """The key signature: sharps, or flats if negative."""
         return self.tpc + min(scale_fifths(self.church_mode)) + 1
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        names = "tonic", "tonic_pc", "mode", "quality"
+        return {"key": str(self)} | {name: getattr(self, name) for name in names}
 
     def to_music21(self) -> "music21.key.Key":
         """This key as music21 has it; a scale that music21 lacks becomes major or minor."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from m21nets.errors import InputError
-from m21nets.score.arrays import Bools, Floats, Table
+from m21nets.numeric.arrays import Bools, Floats, Table
 from m21nets.score.bars import bar_and_beat
 
 MAX_FIFTHS = 35  # of a spelling from C: five sharps or flats

@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from m21nets.score.arrays import Table
+from m21nets.numeric.arrays import Table
 from m21nets.score.bars import BAR_DTYPE
 from m21nets.score.key import Key
 from m21nets.score.notes import NOTE_DTYPE
 from m21nets.score.piece import Piece
 
-_PLAIN_FIELDS = ("title", "composer", "origin", "spelled", "metred", "quantize", "sequenced")
+_JSON_FIELDS = ("title", "composer", "origin", "spelled", "metred", "quantize", "sequenced")
 
 
 def _record(piece: Piece) -> dict[str, Any]:
-    return {name: getattr(piece, name) for name in _PLAIN_FIELDS} | {
+    return {name: getattr(piece, name) for name in _JSON_FIELDS} | {
+        "recorded": piece.recorded,
         "parts": list(piece.parts.items()),
         "declared_key": piece.declared_key and str(piece.declared_key),
         "notes": len(piece.notes),
@@ -28,8 +29,10 @@ def _record(piece: Piece) -> dict[str, Any]:
 
 def _piece(record: Mapping[str, Any], notes: Table, bars: Table) -> Piece:
     declared_key = record["declared_key"] and Key.parse(record["declared_key"])
-    plain = {name: record[name] for name in _PLAIN_FIELDS}
-    return Piece(notes, bars, dict(record["parts"]), declared_key=declared_key, **plain)
+    fields = {name: record[name] for name in _JSON_FIELDS}
+    # In format 1, having a grid was the only mark of a recording.
+    fields["recorded"] = record.get("recorded", bool(record["quantize"]))
+    return Piece(notes, bars, dict(record["parts"]), declared_key=declared_key, **fields)
 
 
 def pack_pieces(pieces: Sequence[Piece]) -> tuple[list[dict[str, Any]], dict[str, Table]]:

@@ -1,30 +1,32 @@
 """`Piece`: what every reader produces and every analysis takes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from m21nets.display import Displayable
 from m21nets.errors import InputError, OptionError
-from m21nets.score.arrays import Floats, Ints, Table
-from m21nets.score.bars import bars_from_starts, display_bars
+from m21nets.numeric.arrays import Floats, Ints, Table
+from m21nets.score.bars import bars_from_starts, display_bars, guessed_bars
 from m21nets.score.excerpt import BarRange, PartChoice, notes_in_bars, notes_in_parts
 from m21nets.score.key import Key
 from m21nets.score.limits import check_size
 from m21nets.score.notes import MAX_FIFTHS, checked_column, note_table
 from m21nets.score.pitch import guess_spelling, pitch_name
-from m21nets.score.times import snap_spans, written_ends
+from m21nets.score.timing import off_the_grid, snap_spans, written_ends
 
 if TYPE_CHECKING:
     import music21
 
-_STRAY_SPELLINGS = 0.02  # more than this share are not slips, but another way of counting
+Value = TypeVar("Value")
+
+_MISSPELLINGS = 0.02  # more than this share are not slips, but another way of counting
 
 
 class Timing(NamedTuple):
@@ -52,8 +54,9 @@ class Piece(Displayable):
     origin: str = "the given notes"  # how messages name the source
     spelled: bool = True  # False: the tpc column is a guess
     metred: bool = True  # False: the bars are for display only
-    quantize: float | None = None  # for performances: the grid, in quarter notes, of `timing`
+    quantize: float | None = None  # the grid, in quarter notes, of `timing`
     sequenced: bool = False  # True: durations are as a sequencer plays them, a little short
+    recorded: bool = False  # True: the reader found that the times are a player's
 
     def __post_init__(self) -> None:
         # Cached properties would go stale if the tables could change.
@@ -75,7 +78,7 @@ class Piece(Displayable):
         """Make a piece from arrays with one value per note, kept as given.
 
         Times are in quarter notes, `pitch` is a MIDI number and `tpc` counts fifths from C.
-        A stray `tpc` that contradicts its pitch is respelled; many such are refused.
+        A single `tpc` that contradicts its pitch is respelled; many such are refused.
         `bars` holds the time at which each bar starts; without it the metre is unknown.
         The ``link`` column gives each note's index in these arrays.
         """
@@ -87,26 +90,28 @@ class Piece(Displayable):
         first, end = float(onsets.min(initial=0)), float((onsets + durations).max(initial=0))
         check_size(cls.origin, count, end - first)
 
-        def whole(name: str, values: ArrayLike | None, default: int, low: int, high: int) -> Ints:
+        def integers(
+            name: str, values: ArrayLike | None, default: int, low: int, high: int
+        ) -> Ints:
             if values is None:
                 return np.full(count, default)
             return checked_column(name, values, count, (low, high)).astype(np.int64)
 
-        pitches = whole("pitch", pitch, 0, 0, 127)
+        pitches = integers("pitch", pitch, 0, 0, 127)
         tpcs = (
             guess_spelling(pitches)
             if tpc is None
-            else whole("tpc", tpc, 0, -MAX_FIFTHS, MAX_FIFTHS)
+            else integers("tpc", tpc, 0, -MAX_FIFTHS, MAX_FIFTHS)
         )
         wrong = np.flatnonzero((7 * tpcs - pitches) % 12)
-        if len(wrong) > count * _STRAY_SPELLINGS:
+        if len(wrong) > count * _MISSPELLINGS:
             raise InputError(
                 f"tpc[{wrong[0]}] is {tpcs[wrong[0]]}, which does not spell pitch "
                 f"{pitches[wrong[0]]}; count fifths from C, so that G is 1 and F is -1"
             )
         if len(wrong):
             tpcs[wrong] = guess_spelling(pitches)[wrong]
-        parts = whole("part", part, 1, -32767, 32767)
+        parts = integers("part", part, 1, -32767, 32767)
         if bars is None:
             bar_table = display_bars(first, end)
         else:
@@ -123,7 +128,7 @@ class Piece(Displayable):
             pitch=pitches,
             tpc=tpcs,
             part=parts,
-            voice=whole("voice", voice, 0, -32767, 32767),
+            voice=integers("voice", voice, 0, -32767, 32767),
             link=np.arange(count),
         )
         names = {number: f"Part {number}" for number in sorted(set(parts.tolist()))}
@@ -151,6 +156,38 @@ class Piece(Displayable):
         elif self.sequenced:
             end = written_ends(onset, duration)
         return Timing(*snap_spans(onset, end))
+
+    @cached_property
+    def performed(self) -> bool:
+        """Whether the times are a player's, so that chords are spread and notes overlap."""
+        return self.recorded or off_the_grid(self.notes["onset"])
+
+    @cached_property
+    def metrical_bars(self) -> Table:
+        """The bars to measure by: `bars`, or where the metre is unknown, a guess from accents."""
+        return self.bars if self.metred else guessed_bars(*self.timing)
+
+    @cached_property
+    def _cache(self) -> dict[Callable[["Piece"], Any], Any]:
+        return {}
+
+    def cached(self, compute: Callable[["Piece"], Value]) -> Value:
+        """What a function makes of this piece, computed once and kept as long as the piece is.
+
+        Parameters
+        ----------
+        compute
+            A module-level function of the piece alone.
+
+        Returns
+        -------
+        object
+            Its result, which all callers share and must not change.
+        """
+        if compute not in self._cache:
+            self._cache[compute] = compute(self)
+        value: Value = self._cache[compute]
+        return value
 
     @cached_property
     def voices(self) -> tuple[Ints, ...]:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from m21nets.errors import OptionError
-from m21nets.score.arrays import Ints
+from m21nets.numeric.arrays import Ints
 
 LETTERS_BY_FIFTHS = "FCGDAEB"
 PITCH_CLASS_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.bars import bar_indexes
 
 if TYPE_CHECKING:

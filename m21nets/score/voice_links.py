@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Bools, Floats, Ints
-from m21nets.score.perceptron import feature_rows, load_perceptrons
+from m21nets.numeric.arrays import Bools, Floats, Ints
+from m21nets.numeric.perceptron import feature_rows, load_perceptrons
+from m21nets.score.metre import pulse
 
 WEIGHTS = Path(__file__).with_name("voice_links.npz")
 _ENDED_BEFORE, _ENDED_AFTER = 16, 6  # how many notes are looked at, in the order of their ends
@@ -29,9 +30,7 @@ class Texture(NamedTuple):
     @classmethod
     def of(cls, onset: Floats, end: Floats, pitch: Ints, performed: bool) -> "Texture":
         """Notes with times in any unit."""
-        steps = np.diff(onset)
-        steps = np.sort(steps[steps > 0])
-        unit = steps[len(steps) * 2 // 3] if len(steps) else 1.0
+        unit = pulse(onset, quantile=2 / 3)
         return cls(onset / unit, end / unit, pitch.astype(np.int64), performed)
 
 
@@ -129,7 +128,7 @@ def _counts(slot: Ints, height: Ints, slots: int, heights: int) -> Ints:
     return cells.reshape(shape).cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
 
 
-def worth_a_second_look(scores: Floats) -> Bools:
+def promising(scores: Floats) -> Bools:
     """Most links are hopeless after the first network, and are dropped."""
     return scores > -4.5
 
@@ -176,7 +175,7 @@ def successors(texture: Texture) -> list[int]:
     links = possible_links(texture)
     features = link_features(texture, links)
     scores = networks["first"](features)
-    kept = worth_a_second_look(scores)
+    kept = promising(scores)
     links = Links(links.before[kept], links.after[kept])
     scores = networks["second"](context_features(texture, links, features[kept], scores[kept]))
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -2)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.voice_links import Texture, successors
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def find_voices(piece: "Piece") -> tuple[Ints, ...]:
     notes, (onset, end) = piece.notes, sounding_times(piece)
     rows = np.lexsort((notes["pitch"], onset, notes["part"]))
     rows = rows[notes["duration"][rows] > 0]
-    performed = is_performed(piece)
+    performed = piece.performed
     lines: list[Ints] = []
     for part in _split(rows, notes["part"]):
         loose = np.ones(len(part), bool)
@@ -48,16 +48,6 @@ def sounding_times(piece: "Piece") -> tuple[Floats, Floats]:
     """`Piece.timing`, but no note is so short that it ends as it begins."""
     onset, end = piece.timing
     return onset, np.maximum(end, onset + 1e-4)
-
-
-def is_performed(piece: "Piece") -> bool:
-    """Whether the times are a player's, so that notes of one line may overlap."""
-    if piece.quantize:
-        return True
-    steps = np.diff(piece.timing.onset)
-    twenty_fourths = steps[steps > 0] * 24
-    off_grid = np.abs(twenty_fourths - np.rint(twenty_fourths)) > 0.05
-    return bool(2 * off_grid.sum() > len(off_grid))
 
 
 def _split(rows: Ints, column: Ints) -> list[Ints]:

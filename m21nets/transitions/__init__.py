@@ -1,1 +1,1 @@
-"""Viewpoints, the transition recognition (TR) network, its maps, and motifs."""
+"""Viewpoints, the transition recognition (TR) network, and its maps."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable
 import numpy as np
 
 from m21nets.errors import InputError
-from m21nets.score.arrays import Ints
-from m21nets.transitions.suffixes import END
+from m21nets.numeric.arrays import Ints
+from m21nets.sequences.suffixes import END
 
 
 class _Numbering(dict[Hashable, int]):

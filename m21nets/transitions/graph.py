@@ -8,9 +8,9 @@ import networkx as nx
 import numpy as np
 
 from m21nets.display import Displayable
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
+from m21nets.sequences.suffixes import NO_CELLS, Cells
 from m21nets.transitions.network import Pattern, TRNetwork
-from m21nets.transitions.suffixes import NO_CELLS, Cells
 from m21nets.transitions.viewpoints.lines import Place
 
 if TYPE_CHECKING:

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from m21nets.errors import InputError
-from m21nets.score.arrays import Ints
+from m21nets.numeric.arrays import Ints
+from m21nets.sequences.suffixes import Cells, SuffixIndex
 from m21nets.transitions.graph import TransitionMap
 from m21nets.transitions.labels import Labeller
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.selection import DEFAULT_NODES, check_max_nodes, choose_cells
-from m21nets.transitions.suffixes import Cells, SuffixIndex
 from m21nets.transitions.viewpoints.lines import Place
 
 if TYPE_CHECKING:
-    from m21nets.transitions.motifs.results import Motif
+    from m21nets.motifs.results import Motif
 
 _PLACES_LISTED = 12
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from m21nets.errors import InputError
-from m21nets.score.arrays import Ints
+from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece
+from m21nets.sequences.suffixes import END, SuffixIndex, join_sequences
 from m21nets.storage import FilePath
 from m21nets.transitions.alphabet import Alphabet
 from m21nets.transitions.recognition import Firing, Recognizer
-from m21nets.transitions.suffixes import END, SuffixIndex, join_sequences
 from m21nets.transitions.viewpoints.lines import Line, Place
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint, ViewpointChoice
 
@@ -53,12 +53,11 @@ class TRNetwork:
 
     def add(self, *sequences: Iterable[Hashable] | Piece) -> "TRNetwork":
         """Learn more sequences, or pieces if the network has a viewpoint. Returns the network."""
-        learned = [
-            (self.alphabet.learn(symbols), line)
-            for item in sequences
-            for symbols, line in self._view(item)
-        ]
-        return self.extend(learned)
+        return self.add_views(view for item in sequences for view in self._view(item))
+
+    def add_views(self, views: Iterable[tuple[Iterable[Hashable], Line | None]]) -> "TRNetwork":
+        """Learn sequences, each with its place in a score, as `Viewpoint.view` gives them."""
+        return self.extend([(self.alphabet.learn(symbols), line) for symbols, line in views])
 
     def extend(self, learned: list[tuple[Ints, Line | None]]) -> "TRNetwork":
         """Add sequences that are already numbered by this network's alphabet."""
@@ -74,9 +73,9 @@ class TRNetwork:
 
     def snapshot(self) -> "TRNetwork":
         """A network that shares this one's index, and is not changed by what this one learns."""
-        twin = copy(self)
-        twin.numbers, twin.lines = list(self.numbers), list(self.lines)
-        return twin
+        frozen = copy(self)
+        frozen.numbers, frozen.lines = list(self.numbers), list(self.lines)
+        return frozen
 
     def _view(
         self, item: Iterable[Hashable] | Piece
@@ -200,7 +199,7 @@ class TRNetwork:
 
         More than `max_cells` are refused: `transition_map` picks out the readable part.
         """
-        from m21nets.transitions.whole import whole_graph
+        from m21nets.transitions.full_graph import whole_graph
 
         return whole_graph(self, max_level, min_count, max_cells)
 

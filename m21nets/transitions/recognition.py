@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+from m21nets.sequences.suffixes import SuffixIndex
 from m21nets.transitions.alphabet import Alphabet
-from m21nets.transitions.suffixes import SuffixIndex
 from m21nets.transitions.viewpoints.lines import Place
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from m21nets.errors import InputError, ReadError
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.key import Key
 from m21nets.score.packing import pack_pieces, unpack_pieces
 from m21nets.storage import FilePath, Saved, load_arrays, save_arrays
@@ -55,8 +55,8 @@ def save_network(network: TRNetwork, path: FilePath) -> None:
     lines, rows = [], [np.zeros(0, np.int32)]
     edges: list[Floats] = [np.zeros(0)]
     for numbers, line in zip(network.numbers, network.lines, strict=True):
-        looks_back = line.looks_back if isinstance(line, VoiceLine) else _ALL_PARTS
-        lines.append((len(numbers), pieces[line.piece] if line else _NO_PIECE, looks_back))
+        context_notes = line.context_notes if isinstance(line, VoiceLine) else _ALL_PARTS
+        lines.append((len(numbers), pieces[line.piece] if line else _NO_PIECE, context_notes))
         if isinstance(line, VoiceLine):
             rows.append(line.rows.astype(np.int32))
         elif line:
@@ -98,11 +98,11 @@ def _restore(saved: Saved) -> TRNetwork:
     pieces = unpack_pieces(saved.details["pieces"], saved.arrays)
     numbers, rows, edges = (saved.arrays[name] for name in ("numbers", "rows", "edges"))
     learned: list[tuple[Ints, Line | None]] = []
-    for length, piece, looks_back in saved.arrays["lines"].tolist():
+    for length, piece, context_notes in saved.arrays["lines"].tolist():
         line: Line | None = None
-        if looks_back != _ALL_PARTS:
-            line = VoiceLine(pieces[piece], rows[: length + looks_back], looks_back)
-            rows = rows[length + looks_back :]
+        if context_notes != _ALL_PARTS:
+            line = VoiceLine(pieces[piece], rows[: length + context_notes], context_notes)
+            rows = rows[length + context_notes :]
         elif piece != _NO_PIECE:
             line, edges = TimeLine(pieces[piece], edges[: length + 1]), edges[length + 1 :]
         learned.append((numbers[:length], line))

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from m21nets.errors import OptionError, check_count
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
+from m21nets.sequences.suffixes import Cells, SuffixIndex
 from m21nets.transitions.network import TRNetwork
-from m21nets.transitions.suffixes import Cells, SuffixIndex
 from m21nets.transitions.viewpoints.lines import VoiceLine
 
 if TYPE_CHECKING:
-    from m21nets.transitions.motifs.results import Motif
+    from m21nets.motifs.results import Motif
 
 DEFAULT_NODES = 100
 MAX_NODES = 10_000
@@ -135,7 +135,7 @@ def _forms(network: TRNetwork, motif: "Motif") -> list[Choice]:
     for occurrence in (motif.statement, *motif.occurrences[:_OCCURRENCES_SAMPLED]):
         rows = occurrence.notes
         for line, start in voices[occurrence.piece]:
-            at, length = int(line.rows.searchsorted(rows[0])), len(rows) - line.looks_back
+            at, length = int(line.rows.searchsorted(rows[0])), len(rows) - line.context_notes
             if length > 1 and np.array_equal(line.rows[at : at + len(rows)], rows):
                 positions.append(start + at)
                 lengths.append(length)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from m21nets.errors import InputError, OptionError, check_choice
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.score.notes import checked_column
 
 _LEVELS = 12  # about as many distinct symbols as the default step leaves
@@ -24,10 +24,10 @@ def text_sequences(text: str, unit: Literal["words", "letters"] = "words") -> li
     [['row', 'row', 'row', 'your', 'boat']]
     """
     check_choice("unit", unit, ("words", "letters"))
-    plain = unicodedata.normalize("NFC", text).lower().replace("’", "'")
-    paragraphs = (" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", plain))
+    normalized = unicodedata.normalize("NFC", text).lower().replace("’", "'")
+    paragraphs = (" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", normalized))
     # Python's \w lacks the combining marks with which Hindi or Hebrew words are written.
-    marks = "".join(c for c in set(plain) if unicodedata.category(c).startswith("M"))
+    marks = "".join(c for c in set(normalized) if unicodedata.category(c).startswith("M"))
     word = re.compile(rf"[\w{marks}]+(?:['-][\w{marks}]+)*")
     split = word.findall if unit == "words" else list
     return [symbols for symbols in map(split, paragraphs) if symbols]

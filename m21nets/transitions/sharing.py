@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.errors import InputError, check_count
-from m21nets.score.arrays import Bools
+from m21nets.numeric.arrays import Bools
 from m21nets.score.piece import Piece
 from m21nets.transitions.network import Pattern, TRNetwork
 from m21nets.transitions.viewpoints.lines import Place

@@ -4,9 +4,9 @@ import networkx as nx
 import numpy as np
 
 from m21nets.errors import InputError
+from m21nets.sequences.suffixes import END
 from m21nets.transitions.graph import DiGraph
 from m21nets.transitions.network import TRNetwork
-from m21nets.transitions.suffixes import END
 
 
 def succession_graph(network: TRNetwork) -> DiGraph:

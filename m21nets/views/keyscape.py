@@ -3,7 +3,7 @@
 import numpy as np
 
 from m21nets.keys.local import key_probabilities
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.piece import Piece
 from m21nets.views.timeline import start_of
 

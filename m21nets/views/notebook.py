@@ -6,19 +6,20 @@ Colours of text and background are left to the notebook, which may be dark.
 import base64
 import html
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from m21nets.analysis import Analysis
+from m21nets.analysis import ANALYSES, Analysis, Entry
+from m21nets.display import rows_of
 from m21nets.export import palette
 from m21nets.keys.finding import FoundKey
 from m21nets.keys.local import KeySpan
+from m21nets.motifs.results import Motif, Occurrence
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.transitions.graph import TransitionMap
-from m21nets.transitions.motifs.results import Motif, Occurrence
 from m21nets.views.text import printable, with_signs
 
 if TYPE_CHECKING:
@@ -53,7 +54,23 @@ def html_of(result: object) -> str | None:
             return _spans(result)
         case list() if result and all(isinstance(item, Motif) for item in result):
             return _motifs(result)
+        case list() if result and all(hasattr(item, "to_dict") for item in result):
+            return _rows([row for item in result for row in rows_of(item)])
+        case _ if hasattr(result, "to_rows"):
+            return _rows(rows_of(result))
     return None
+
+
+def _rows(rows: Sequence[Mapping[str, object]]) -> str:
+    """Any result that has no display of its own."""
+    header = list(rows[0]) if rows else []
+    return _table(header, (list(row.values()) for row in rows[:_MOST_ROWS]), len(rows))
+
+
+def _folded_table(analysis: Analysis, entry: Entry) -> str:
+    rows = list(entry.rows(analysis))
+    table = _table(entry.columns, rows[:_MOST_ROWS], len(rows))
+    return f"<details><summary>{entry.name}</summary>{table}</details>" if rows else ""
 
 
 def _analysis(analysis: Analysis) -> str:
@@ -68,9 +85,9 @@ def _analysis(analysis: Analysis) -> str:
     above, below = figure.subplots(2, height_ratios=heights)
     draw_motifs(piece, motifs[: palette.MOTIFS_COLORED], above)
     draw_local_keys(piece, spans, below)
-    return _heading(piece.name, _key(analysis.key), *_facts(piece)) + _picture(
-        figure, "Motifs and keys"
-    )
+    heading = _heading(piece.name, _key(analysis.key), *_facts(piece))
+    tables = "".join(_folded_table(analysis, entry) for entry in ANALYSES)
+    return heading + _picture(figure, "Motifs and keys") + tables
 
 
 def _map(graph: TransitionMap) -> str:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from m21nets.composites.temporal import temporal_composites
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.views.text import flattest_in

@@ -3,7 +3,7 @@ from music21 import chord, converter, stream
 
 from m21nets import M21NetsError, Piece, find_motifs, local_keys, mark_keys, mark_motifs, read
 from m21nets.export.palette import motif_color
-from m21nets.transitions.motifs.results import Motif, Occurrence
+from m21nets.motifs.results import Motif, Occurrence
 from tests.melodies import melody, triples
 
 OPENING = "example:bwv847-opening"

@@ -8,7 +8,7 @@ from m21nets.score.bars import (
     display_bars,
     metrical_strength,
 )
-from m21nets.score.times import written_ends
+from m21nets.score.timing import written_ends
 
 
 def places(bars, times):

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from m21nets import Key, LiteralNetwork, M21NetsError, TRNetwork, shared_patterns, tr_network
+from m21nets.numeric.nearest import NearestSmaller
 from m21nets.storage import save_arrays
-from m21nets.transitions.nearest import NearestSmaller
 from tests.melodies import melody
 
 SYMBOLS = st.sampled_from(["a", "b", 0, ("a", 1), None])

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import m21nets
-from m21nets.export.looks import node_looks
+from m21nets.export.styles import node_styles
 
 
 def crossings(graph, places):
@@ -37,7 +37,7 @@ def graphs(draw):
 @given(graphs())
 @pytest.mark.filterwarnings("error")
 def test_no_two_nodes_or_labels_overlap_and_levels_rise(graph):
-    looks = node_looks(graph)
+    looks = node_styles(graph)
     for one, other in combinations((look.corners for look in looks.values()), 2):
         assert one[2] <= other[0] or other[2] <= one[0] or one[3] <= other[1] or other[3] <= one[1]
     levels = dict(graph.nodes(data="level", default=0))
@@ -52,13 +52,13 @@ def test_a_shuffled_tree_is_untangled_completely():
     for node in np.random.default_rng(0).permutation(len(tree)).tolist():
         graph.add_node(node, level=nx.shortest_path_length(tree, 0, node))
     graph.add_edges_from(tree.edges)
-    assert crossings(graph, node_looks(graph)) == 0
+    assert crossings(graph, node_styles(graph)) == 0
 
 
 @pytest.mark.parametrize("source", ["example:bwv847-opening", "corpus:mozart/k545"])
 def test_a_map_has_the_shape_of_a_page_and_half_the_crossings_of_chance(source):
     graph = m21nets.transition_map(source)
-    looks = node_looks(graph)
+    looks = node_styles(graph)
     width, height = np.ptp([look[:2] for look in looks.values()], axis=0)
     assert 1.1 < width / height < 2.2
     xs = np.random.default_rng(0).permutation([look.x for look in looks.values()])

@@ -51,7 +51,6 @@ def command(
     """
     from m21nets.api.keys import find_key, local_keys
     from m21nets.cli.sources import Batch
-    from m21nets.export.records import key_record, span_record
 
     if sensitivity is not None and not local:
         raise click.UsageError("--sensitivity goes with --local")
@@ -65,8 +64,8 @@ def command(
         if local:
             spans = local_keys(piece, method=method, modes=names, sensitivity=readiness)
         if as_json:
-            changes = {"local_keys": list(map(span_record, spans))} if local else {}
-            records.append({"source": piece.origin, **key_record(key), **changes})
+            changes = {"local_keys": [span.to_dict() for span in spans]} if local else {}
+            records.append({"source": piece.origin, **key.to_dict(), **changes})
             return
         say(f"{piece.origin}: {_describe(key)}")
         if local:

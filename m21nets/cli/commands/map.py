@@ -106,7 +106,7 @@ def _plain_network(
     step: float | None,
     changes: bool,
 ) -> "TRNetwork":
-    from m21nets.readers.plain import read_numbers, read_text
+    from m21nets.readers.text_files import read_numbers, read_text
     from m21nets.transitions.network import TRNetwork
     from m21nets.transitions.series import many_series_symbols, text_sequences
 

@@ -9,8 +9,8 @@ from m21nets.cli import options
 from m21nets.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
+    from m21nets.motifs.results import Motif, Occurrence
     from m21nets.score.piece import Piece
-    from m21nets.transitions.motifs.results import Motif, Occurrence
 
 _PLACES_SHOWN = 12
 

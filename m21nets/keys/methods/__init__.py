@@ -24,3 +24,8 @@ def load_method(name: str) -> ModuleType:
     """The module of a method."""
     check_choice("method", name, method_names())
     return import_module(f"{__name__}.{name.replace('-', '_')}")
+
+
+def finds_local_keys(name: str) -> bool:
+    """Whether a method serves `local_keys`."""
+    return hasattr(load_method(name), "follow")

@@ -2,7 +2,6 @@
 
 from functools import cache
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,16 +14,13 @@ from m21nets.score.piece import Piece
 WEIGHTS = Path(__file__).parents[1] / "network.npz"
 _CHANGE_COST = 0.5
 
-# One run gives the key and the local keys, and most callers want both.
-_results: WeakKeyDictionary[Piece, tuple[Evidence, LocalEvidence]] = WeakKeyDictionary()
-
 
 def weigh(piece: Piece) -> Evidence:
-    return _result(piece)[0]
+    return piece.cached(_predict)[0]
 
 
 def follow(piece: Piece) -> LocalEvidence:
-    return _result(piece)[1]
+    return piece.cached(_predict)[1]
 
 
 def evidence_from(model: KeyModel, piece: Piece) -> tuple[Evidence, LocalEvidence]:
@@ -39,10 +35,9 @@ def evidence_from(model: KeyModel, piece: Piece) -> tuple[Evidence, LocalEvidenc
     return Evidence(MODES, np.log(np.maximum(key, TINY))), followed
 
 
-def _result(piece: Piece) -> tuple[Evidence, LocalEvidence]:
-    if piece not in _results:
-        _results[piece] = evidence_from(_shipped(), piece)
-    return _results[piece]
+def _predict(piece: Piece) -> tuple[Evidence, LocalEvidence]:
+    """One run gives the key and the local keys, and most callers want both."""
+    return evidence_from(_shipped(), piece)
 
 
 @cache

@@ -7,11 +7,11 @@ from itertools import pairwise
 from m21nets.errors import InputError
 from m21nets.readers import abc_fields as fields
 from m21nets.readers.abc_voice import Settings, Voice, parse_length
-from m21nets.readers.barring import quarters_in
 from m21nets.readers.builder import HEAD_FIELDS, Draft, build
 from m21nets.readers.content import Content
 from m21nets.score.key import Key
 from m21nets.score.limits import check_size
+from m21nets.score.metre import quarters_in
 from m21nets.score.piece import Piece
 
 _LANDMARK = re.compile(rb"\n(?:\xef\xbb\xbf|[ \t]{1,8})?([XTK]):")

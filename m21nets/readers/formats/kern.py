@@ -9,13 +9,14 @@ from itertools import count, pairwise
 from typing import TypeAlias
 
 from m21nets.errors import InputError
-from m21nets.readers.barring import Barlines, Metre, checked_metre, quarters_in
+from m21nets.readers.barring import Barlines
 from m21nets.readers.builder import HEAD_FIELDS, Draft, DraftPart, build
 from m21nets.readers.content import Content
 from m21nets.readers.signatures import SHORT_MODES
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.key import Key
 from m21nets.score.limits import MAX_NOTES, MAX_PARTS, check_size
+from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, parse_tpc, tpc_of
 

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from m21nets.readers.barring import Barlines, Metre, checked_metre, quarters_in
+from m21nets.numeric.arrays import Floats, Ints
+from m21nets.readers.barring import Barlines
 from m21nets.readers.builder import HEAD_FIELDS, Draft, DraftPart, build
 from m21nets.readers.content import Content
 from m21nets.readers.midi_tracks import MidiFile, parse_midi
 from m21nets.readers.signatures import key_of_signature
-from m21nets.score.arrays import Floats, Ints
 from m21nets.score.limits import check_size
+from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 
 _CHORD_SPREAD = 0.07  # quarter notes within which a player's onsets are meant as one
@@ -53,7 +54,7 @@ def read(content: Content) -> Piece:
     scored = _is_scored(steps, file.division)
     metred = piece.metred and _follows_bars(piece.notes["beat"], scored)
     grid = None if scored else _grid(steps / file.division)
-    return replace(piece, metred=metred, quantize=grid, sequenced=scored)
+    return replace(piece, metred=metred, quantize=grid, sequenced=scored, recorded=not scored)
 
 
 def _parts(file: MidiFile) -> list[list[Any]]:

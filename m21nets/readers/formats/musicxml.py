@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from m21nets.errors import ReadError
-from m21nets.readers.barring import Metre, StaffBar, checked_metre, quarters_in
+from m21nets.readers.barring import StaffBar
 from m21nets.readers.builder import HEAD_FIELDS, Draft, DraftPart, Transposition, build
 from m21nets.readers.content import Content
 from m21nets.readers.signatures import key_of_signature
@@ -15,6 +15,7 @@ from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.voicing import STAFF
 from m21nets.readers.xml import Archive, chunks_of, elements
 from m21nets.score.limits import MAX_QUARTERS, MAX_XML_MEGABYTES, check_size
+from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
 

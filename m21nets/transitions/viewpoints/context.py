@@ -2,12 +2,36 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from m21nets.score.arrays import Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
+
+if TYPE_CHECKING:
+    from m21nets.keys.local import KeySpan
+
+
+class Tonality(Protocol):
+    """The tonal analyses that viewpoints draw on. An `Analysis` hands on its own."""
+
+    @property
+    def local_keys(self) -> list["KeySpan"]: ...
+
+
+@dataclass
+class DefaultTonality:
+    """The same, found by the default method when a viewpoint first asks."""
+
+    piece: Piece
+
+    @cached_property
+    def local_keys(self) -> list["KeySpan"]:
+        from m21nets.keys.local import local_keys
+
+        return local_keys(self.piece)
 
 
 @dataclass
@@ -15,6 +39,7 @@ class Context:
     """A piece, and the settings under which it is viewed."""
 
     piece: Piece
+    tonality: Tonality
     key: Key | None = None  # overrules the local keys
     tick: float | None = None  # overrules the grid that the rhythms call for
 
@@ -23,9 +48,7 @@ class Context:
         """When each key takes over, and the keys."""
         if self.key:
             return self.piece.timing.onset[:1], [self.key]
-        from m21nets.keys.local import local_keys
-
-        spans = local_keys(self.piece)
+        spans = self.tonality.local_keys
         return np.array([s.start for s in spans]), [Key(s.key.tpc, s.key.mode) for s in spans]
 
     def keys_at(self, times: Floats) -> list[Key]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.bars import bar_and_beat
 from m21nets.score.piece import Piece
 
@@ -39,11 +39,11 @@ class VoiceLine:
 
     piece: Piece
     rows: Ints
-    looks_back: int
+    context_notes: int
 
     def place(self, sequence: int, position: int, length: int) -> Place:
         """Where `length` symbols from `position` stand in the score."""
-        rows, notes = self.rows[position : position + length + self.looks_back], self.piece.notes
+        rows, notes = self.rows[position : position + length + self.context_notes], self.piece.notes
         first, last = notes[rows[0]], notes[rows[-1]]
         start, end = float(first["onset"]), float(last["onset"] + last["duration"])
         where = int(first["part"]), int(first["bar"]), float(first["beat"])
@@ -52,7 +52,7 @@ class VoiceLine:
     def times(self) -> tuple[Floats, Floats]:
         """When each symbol starts and ends."""
         notes = self.piece.notes[self.rows]
-        ends = (notes["onset"] + notes["duration"])[self.looks_back :]
+        ends = (notes["onset"] + notes["duration"])[self.context_notes :]
         return notes["onset"][: len(ends)], ends
 
 

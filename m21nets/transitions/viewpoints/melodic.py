@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints, Table
+from m21nets.numeric.arrays import Floats, Ints, Table
 from m21nets.score.key import scale_fifths
 from m21nets.score.pitch import tpc_name
-from m21nets.score.times import snap
+from m21nets.score.timing import snap
 from m21nets.transitions.viewpoints.context import Context
 
 
@@ -20,7 +20,7 @@ class Melodic(NamedTuple):
     """How to make symbols, and how many earlier notes each of them needs."""
 
     symbols: Callable[[Context, Ints], Sequence[Hashable]]
-    looks_back: int = 0
+    context_notes: int = 0
 
 
 def _changes(values: Table) -> Ints:

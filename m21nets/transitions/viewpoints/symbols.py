@@ -10,7 +10,7 @@ from typing import Any
 from m21nets.errors import InputError, OptionError
 from m21nets.score.key import Key
 from m21nets.score.pitch import parse_pitch, parse_tpc
-from m21nets.score.times import as_fraction, snap
+from m21nets.score.timing import as_fraction, snap
 
 
 def _words(symbol: Any) -> list[str]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.errors import InputError
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.pitch import pitch_name, tpc_name
-from m21nets.score.times import TICKS_PER_QUARTER, snap, ticks
+from m21nets.score.timing import TICKS_PER_QUARTER, snap, ticks
 from m21nets.transitions.viewpoints.context import Context
 
 MAX_TICKS = 2_000_000

@@ -9,10 +9,10 @@ from typing import TypeAlias
 import numpy as np
 
 from m21nets.errors import InputError, OptionError, check_choice
-from m21nets.score.arrays import Table
+from m21nets.numeric.arrays import Table
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
-from m21nets.transitions.viewpoints.context import Context
+from m21nets.transitions.viewpoints.context import Context, DefaultTonality, Tonality
 from m21nets.transitions.viewpoints.lines import Line, TimeLine, VoiceLine
 from m21nets.transitions.viewpoints.melodic import MELODIC
 from m21nets.transitions.viewpoints.symbols import identity, text
@@ -65,7 +65,9 @@ class Viewpoint:
         """Whether each voice gives a sequence; if not, a piece gives one."""
         return not all(name in VERTICAL for name in self.names)
 
-    def view(self, piece: Piece) -> Iterator[tuple[Sequence[Hashable], Line]]:
+    def view(
+        self, piece: Piece, tonality: Tonality | None = None
+    ) -> Iterator[tuple[Sequence[Hashable], Line]]:
         """The sequences of a piece, each with its place in the score."""
         if OWN in self.aspects:
             raise InputError(
@@ -73,7 +75,7 @@ class Viewpoint:
                 "give it again, as in TRNetwork.load(path, viewpoint=function)"
             )
         piece.require_notes()
-        context = Context(piece, self.key, self.tick)
+        context = Context(piece, tonality or DefaultTonality(piece), self.key, self.tick)
         tracks = {name: VERTICAL[name](context) for name in self.names if name in VERTICAL}
         if not self.follows_voices:
             times = np.unique(np.concatenate([track.times for track in tracks.values()]))
@@ -87,14 +89,18 @@ class Viewpoint:
     ) -> Iterator[tuple[Sequence[Hashable], Line]]:
         piece = context.piece
         rows = np.concatenate(piece.voices)
-        whole = {name: _sample(track, piece.timing.onset[rows]) for name, track in tracks.items()}
-        whole |= {n: MELODIC[n].symbols(context, rows) for n in self.names if n in MELODIC}
-        skipped = max((MELODIC[name].looks_back for name in whole if name in MELODIC), default=0)
+        by_aspect = {
+            name: _sample(track, piece.timing.onset[rows]) for name, track in tracks.items()
+        }
+        by_aspect |= {n: MELODIC[n].symbols(context, rows) for n in self.names if n in MELODIC}
+        skipped = max(
+            (MELODIC[name].context_notes for name in by_aspect if name in MELODIC), default=0
+        )
         stop = 0
         for voice in piece.voices:
             start, stop = stop, stop + len(voice)
             columns = [
-                whole[aspect][start + skipped : stop]
+                by_aspect[aspect][start + skipped : stop]
                 if isinstance(aspect, str)
                 else _own_symbols(aspect, piece.notes[voice])
                 for aspect in self.aspects

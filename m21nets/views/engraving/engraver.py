@@ -9,8 +9,8 @@ from pathlib import Path
 
 from m21nets.analysis import Analysis
 from m21nets.errors import M21NetsError, OptionError
+from m21nets.motifs.results import Motif
 from m21nets.score.piece import Piece
-from m21nets.transitions.motifs.results import Motif
 
 # Sizes count the notes and the bars of every part, since empty bars are drawn too.
 QUICK_SIZE = 6_000

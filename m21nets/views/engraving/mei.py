@@ -7,11 +7,11 @@ from statistics import fmean
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from m21nets.keys.local import KeySpan
+from m21nets.motifs.results import Motif
 from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import LETTERS_BY_FIFTHS, alteration_of
 from m21nets.score.staves import lay_out, signature
-from m21nets.transitions.motifs.results import Motif
 from m21nets.views.engraving.layers import Head, fill_layer
 from m21nets.views.engraving.readable import clefs, with_plain_rhythms
 from m21nets.views.text import printable

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from m21nets.score.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.piece import Piece
 from m21nets.score.staves import Staff
 

@@ -14,8 +14,8 @@ from matplotlib.text import Text
 
 from m21nets.export import palette
 from m21nets.export.layout import edge_weight
-from m21nets.export.looks import FONT_SIZE, Graph, Look, edge_color, edge_opacity, node_looks
-from m21nets.score.arrays import Floats
+from m21nets.export.styles import FONT_SIZE, Graph, NodeStyle, edge_color, edge_opacity, node_styles
+from m21nets.numeric.arrays import Floats
 from m21nets.transitions.graph import TransitionMap
 from m21nets.views.plots.canvas import PLAIN_TEXT, axes_or_new
 from m21nets.views.text import printable, with_signs
@@ -42,65 +42,65 @@ class _Label(Text):
 
 def draw_graph(graph: Graph, ax: Axes | None = None) -> Axes:
     """Draw a graph with the layout, sizes and colours that its Gephi file has."""
-    looks = node_looks(graph)
-    return _draw(graph, looks, axes_or_new(ax, *_inches(looks)))
+    styles = node_styles(graph)
+    return _draw(graph, styles, axes_or_new(ax, *_inches(styles)))
 
 
 def figure_of(graph: Graph) -> Figure:
     """A figure that pyplot does not know of, large enough for the labels to be legible."""
-    looks = node_looks(graph)
-    figure = Figure(_inches(looks), dpi=150)
-    _draw(graph, looks, figure.add_axes((0, 0, 1, 1)))
+    styles = node_styles(graph)
+    figure = Figure(_inches(styles), dpi=150)
+    _draw(graph, styles, figure.add_axes((0, 0, 1, 1)))
     return figure
 
 
-def _bounds(looks: Mapping[Hashable, Look]) -> tuple[Floats, Floats]:
-    corners = np.array([look.corners for look in looks.values()] or [(0, 0, 0, 0)])
+def _bounds(styles: Mapping[Hashable, NodeStyle]) -> tuple[Floats, Floats]:
+    corners = np.array([style.corners for style in styles.values()] or [(0, 0, 0, 0)])
     return corners[:, :2].min(axis=0) - FONT_SIZE, corners[:, 2:].max(axis=0) + 2 * FONT_SIZE
 
 
-def _inches(looks: Mapping[Hashable, Look]) -> tuple[float, float]:
-    low, high = _bounds(looks)
+def _inches(styles: Mapping[Hashable, NodeStyle]) -> tuple[float, float]:
+    low, high = _bounds(styles)
     size = (high - low) * _LABEL_POINTS / FONT_SIZE / 72
     width, height = np.maximum(size * min(1, _LARGEST_INCHES / size.max()), 1).tolist()
     return width, height
 
 
-def _draw(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> Axes:
-    _draw_edges(graph, looks, ax)
-    diameters = [2 * look.radius for look in looks.values()]
+def _draw(graph: Graph, styles: Mapping[Hashable, NodeStyle], ax: Axes) -> Axes:
+    _draw_edges(graph, styles, ax)
+    diameters = [2 * style.radius for style in styles.values()]
     discs = EllipseCollection(
         diameters,
         diameters,
         0,
         units="xy",
-        offsets=np.reshape([look[:2] for look in looks.values()], (-1, 2)),
+        offsets=np.reshape([style[:2] for style in styles.values()], (-1, 2)),
         offset_transform=ax.transData,
-        facecolors=[look.color for look in looks.values()],
+        facecolors=[style.color for style in styles.values()],
         edgecolors="white",
         linewidths=0.6,
         zorder=3,
     )
     ax.add_collection(discs, autolim=False)
-    _draw_labels(graph, looks, ax)
-    low, high = _bounds(looks)
+    _draw_labels(graph, styles, ax)
+    low, high = _bounds(styles)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     ax.set_axis_off()
     return ax
 
 
-def _draw_labels(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None:
+def _draw_labels(graph: Graph, styles: Mapping[Hashable, NodeStyle], ax: Axes) -> None:
     of_notes = isinstance(graph, TransitionMap) and bool(graph.network.pieces)
-    for node in sorted(looks, key=lambda node: -looks[node].size)[:MOST_LABELS]:
-        look, data = looks[node], graph.nodes[node]
-        text = with_signs(look.label) if of_notes else look.label
-        below = look.y - look.radius - 0.7 * FONT_SIZE
-        ax.add_artist(_Label(look.x, below, text, color=palette.INK, bbox=_BACKING))
+    for node in sorted(styles, key=lambda node: -styles[node].size)[:MOST_LABELS]:
+        style, data = styles[node], graph.nodes[node]
+        text = with_signs(style.label) if of_notes else style.label
+        below = style.y - style.radius - 0.7 * FONT_SIZE
+        ax.add_artist(_Label(style.x, below, text, color=palette.INK, bbox=_BACKING))
         if data.get("role") == "motif" and "motif" in data:
             ax.add_artist(
                 _Label(
-                    look.x,
-                    look.y - 0.08 * FONT_SIZE,
+                    style.x,
+                    style.y - 0.08 * FONT_SIZE,
                     f"M{data['motif']}",
                     color="white",
                     weight="bold",
@@ -108,7 +108,7 @@ def _draw_labels(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None
             )
 
 
-def _draw_edges(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None:
+def _draw_edges(graph: Graph, styles: Mapping[Hashable, NodeStyle], ax: Axes) -> None:
     """Edges between levels all run upward, so only those of other graphs need arrows."""
     edges = list(graph.edges(data=True))
     arrows = graph.is_directed() and not all("port" in data for _, _, data in edges)
@@ -116,7 +116,7 @@ def _draw_edges(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None:
     shares = weights / weights.max() if len(edges) and np.ptp(weights) else np.full(len(edges), 0.2)
     lines, heads, colors = [], [], []
     for (source, target, data), share in zip(edges, shares, strict=True):
-        start, end = looks[source], looks[target]
+        start, end = styles[source], styles[target]
         colors.append(
             to_rgba(edge_color(data), edge_opacity(start, end) if "port" in data else 0.7)
         )
@@ -129,7 +129,7 @@ def _draw_edges(graph: Graph, looks: Mapping[Hashable, Look], ax: Axes) -> None:
     ax.add_collection(PolyCollection(heads, facecolors=colors, linewidths=0), autolim=False)
 
 
-def _line(start: Look, end: Look, bent: bool) -> Floats:
+def _line(start: NodeStyle, end: NodeStyle, bent: bool) -> Floats:
     """Bending keeps the two directions between a pair of nodes apart."""
     one, other = np.array(start[:2]), np.array(end[:2])
     if not bent:
@@ -139,12 +139,12 @@ def _line(start: Look, end: Look, bent: bool) -> Floats:
     return curve
 
 
-def _loop(node: Look) -> Floats:
+def _loop(node: NodeStyle) -> Floats:
     radius, angles = (node.radius + FONT_SIZE) / 2, math.tau * _CURVE
     return np.hstack([node.x + radius * np.sin(angles), node.y + radius * (1 - np.cos(angles))])
 
 
-def _with_head(line: Floats, end: Look, length: float) -> tuple[Floats, Floats]:
+def _with_head(line: Floats, end: NodeStyle, length: float) -> tuple[Floats, Floats]:
     """The line cut short of its node, and the triangle that fills the gap."""
     centre = np.array(end[:2])
     outside = np.flatnonzero(np.hypot(*(line - centre).T) > end.radius + length)

@@ -12,7 +12,7 @@ from m21nets.export.palette import FAINT, key_color, text_color
 from m21nets.keys.evidence import QUALITIES
 from m21nets.keys.local import KeySpan
 from m21nets.keys.spelling import Speller
-from m21nets.score.arrays import Ints
+from m21nets.numeric.arrays import Ints
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.views.keyscape import NO_KEY, keyscape

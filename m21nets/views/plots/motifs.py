@@ -8,9 +8,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.transforms import ScaledTranslation
 
 from m21nets.export.palette import FAINT, RULE, motif_color
+from m21nets.motifs.results import Motif
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import pitch_name
-from m21nets.transitions.motifs.results import Motif
 from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, number_bars
 from m21nets.views.text import with_signs
 

@@ -8,12 +8,12 @@ import numpy as np
 from m21nets.analysis import Analysis
 from m21nets.composites.expectation import surprise
 from m21nets.export import palette
-from m21nets.export.looks import FONT_SIZE, edge_color, edge_opacity, node_looks
-from m21nets.score.bars import beat_lengths
+from m21nets.export.styles import FONT_SIZE, edge_color, edge_opacity, node_styles
+from m21nets.motifs.results import Motif
 from m21nets.score.key import SCALES, Key
+from m21nets.score.metre import beat_lengths
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import pitch_name
-from m21nets.transitions.motifs.results import Motif
 from m21nets.views.page import page
 from m21nets.views.report.occurrences import NoteLists
 from m21nets.views.text import pitch_class_names, short_key, with_signs
@@ -126,7 +126,7 @@ def _motifs(motifs: Sequence[Motif], lists: NoteLists) -> list[dict[str, Any]]:
 def _map(analysis: Analysis, lists: NoteLists) -> dict[str, Any] | None:
     if not (graph := analysis.map):
         return None
-    looks = node_looks(graph)
+    styles = node_styles(graph)
     return {
         "viewpoint": "+".join(analysis.viewpoint.names),
         "fontSize": FONT_SIZE,
@@ -136,11 +136,11 @@ def _map(analysis: Analysis, lists: NoteLists) -> dict[str, Any] | None:
                 **{name: attributes[name] for name in ("level", "count", "role", "motif")},
                 "row": int(graph.cells.row[node]),
                 "pattern": with_signs(attributes["pattern"]),
-                "label": with_signs(looks[node].label),
-                "x": looks[node].x,
-                "y": -looks[node].y,
-                "diameter": 2 * looks[node].radius,
-                "color": looks[node].color,
+                "label": with_signs(styles[node].label),
+                "x": styles[node].x,
+                "y": -styles[node].y,
+                "diameter": 2 * styles[node].radius,
+                "color": styles[node].color,
             }
             for node, attributes in graph.nodes(data=True)
         ],
@@ -150,7 +150,7 @@ def _map(analysis: Analysis, lists: NoteLists) -> dict[str, Any] | None:
                 "target": target,
                 "port": attributes["port"],
                 "color": edge_color(attributes),
-                "opacity": edge_opacity(looks[source], looks[target]),
+                "opacity": edge_opacity(styles[source], styles[target]),
             }
             for source, target, attributes in graph.edges(data=True)
         ],

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from m21nets.score.arrays import Ints
-from m21nets.transitions.motifs.results import Occurrence
+from m21nets.motifs.results import Occurrence
+from m21nets.numeric.arrays import Ints
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.viewpoints.lines import VoiceLine
 
@@ -33,7 +33,7 @@ class NoteLists:
         for line, start, end in zip(network.lines, index.starts, index.ends, strict=True):
             if isinstance(line, VoiceLine):
                 firsts = self._add(line.rows) + np.arange(end - start)
-                slices[:, start:end] = firsts, firsts + line.looks_back + 1
+                slices[:, start:end] = firsts, firsts + line.context_notes + 1
             elif line:
                 edges = np.searchsorted(line.piece.timing.onset, line.edges)
                 edges += self._add(np.arange(len(line.piece)))

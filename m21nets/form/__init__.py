@@ -1,0 +1,1 @@
+"""Repeated sections, segments and named forms."""

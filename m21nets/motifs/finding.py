@@ -1,0 +1,53 @@
+"""Finding the motifs of some pieces."""
+
+import numpy as np
+
+from m21nets.errors import check_count
+from m21nets.motifs.candidates import (
+    WEIGHTS,
+    Networks,
+    find_occurrences,
+    find_subject,
+    rate_candidates,
+    rate_notes,
+    within_sections,
+)
+from m21nets.motifs.describing import describe_motifs
+from m21nets.motifs.melodies import Melodies
+from m21nets.motifs.ranking import Candidates, shortlist, usual_count
+from m21nets.motifs.results import Motif
+from m21nets.motifs.seeds import choose_seeds
+from m21nets.motifs.split_voices import with_split_occurrences
+from m21nets.numeric.perceptron import load_perceptrons
+from m21nets.repeats.sections import Repeats, fresh_notes
+
+_MOST_FUGUES = 24  # in a larger set of pieces, the subject of one is no motif of the whole
+
+
+def find_motifs(
+    repeats: Repeats, *, top: int | None = None, networks: Networks | None = None
+) -> list[Motif]:
+    """The motifs that recur in or across some pieces, best first.
+
+    Without `top`, the list ends where the scores fall off. `networks` stands in for the trained
+    weights, as in cross-validation.
+    """
+    if top is not None:
+        check_count("top", top)
+    chords, sections, pieces = repeats.chords, repeats.sections, repeats.chords.pieces
+    networks = networks or load_perceptrons(WEIGHTS)
+    melodies = Melodies(chords)
+    salience = rate_notes(melodies, networks)
+    seeds = choose_seeds(melodies, salience)
+    if not len(seeds.first):
+        return []
+    candidates = find_occurrences(melodies, salience, seeds, networks)
+    scores = rate_candidates(melodies, salience, candidates, networks)
+    scores[within_sections(melodies, candidates, chords, sections)] = 0
+    if len(pieces) <= _MOST_FUGUES:
+        for piece in range(len(pieces)):
+            if subject := find_subject(melodies, salience, piece, networks):
+                candidates, scores = Candidates.join([candidates, subject]), np.append(scores, 1.0)
+    most = top or usual_count(fresh_notes(chords, sections), len(pieces))
+    chosen = shortlist(melodies, candidates, scores, most, to_the_end=top is not None)
+    return with_split_occurrences(describe_motifs(melodies, candidates, scores, chosen), pieces)

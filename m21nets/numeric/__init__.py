@@ -1,0 +1,1 @@
+"""Array helpers, probabilities and the small perceptron. Nothing here knows about music."""

@@ -1,0 +1,1 @@
+"""Suffix arrays, alignment and approximate matching. Nothing here knows about music."""
