@@ -21,6 +21,12 @@ def _bar_range(_: click.Context, __: click.Parameter, text: str | None) -> Bars:
     return int(match[1]), int(match[3] or (sys.maxsize if match[2] else match[1]))
 
 
+def _one_format(context: click.Context, _: click.Parameter, chosen: bool) -> bool:
+    if chosen and (context.params.get("as_json") is True or context.params.get("as_csv") is True):
+        raise click.UsageError("choose either --csv or --json")
+    return chosen
+
+
 part = click.option(
     "--part",
     metavar="PART",
@@ -32,7 +38,12 @@ bars = click.option(
     "--bars", metavar="FIRST-LAST", callback=_bar_range, help="Only these bars, as printed."
 )
 key = click.option("--key", metavar="KEY", help="Overrule the found key, as in 'Eb dorian'.")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+as_json = click.option(
+    "--json", "as_json", is_flag=True, callback=_one_format, help="Print JSON, for programs."
+)
+as_csv = click.option(
+    "--csv", "as_csv", is_flag=True, callback=_one_format, help="Print CSV, for spreadsheets."
+)
 viewpoint = click.option(
     "--viewpoint",
     metavar="NAME",

@@ -1,10 +1,14 @@
 """Results go to standard output, messages to standard error."""
 
+import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
+
+from m21nets.export.tables import print_csv
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -27,6 +31,20 @@ def tell(text: str) -> None:
 def say_json(value: object) -> None:
     """Print results for programs."""
     click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def say_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> None:
+    """Print results for spreadsheets. `columns` chooses and orders them, and heads no rows too."""
+    if not columns:
+        rows = list(rows)
+        columns = list(dict.fromkeys(name for row in rows for name in row))
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # on Windows too
+
+    def cells(row: Mapping[str, object]) -> list[object]:
+        return [printable(v) if isinstance(v, str) else v for v in map(row.get, columns)]
+
+    print_csv(sys.stdout, columns, map(cells, rows))
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
