@@ -18,7 +18,7 @@ from m21nets.motifs.ranking import Candidates, candidate_features
 from m21nets.motifs.salience import Salience, note_features
 from m21nets.motifs.scanning import Scanner
 from m21nets.motifs.seeds import Seeds
-from m21nets.motifs.subjects import answered, ending_features, solo_opening
+from m21nets.motifs.subjects import answered, ending_features, is_imitation, solo_opening
 from m21nets.numeric.arrays import Bools, Floats
 from m21nets.numeric.perceptron import Perceptron
 from m21nets.repeats.onsets import Chords
@@ -88,7 +88,8 @@ def find_subject(
     if not imitated.any():
         return None
     odds = networks["endings"](ending_features(melodies, salience, opening, lengths))
-    return lengths.only(int(np.where(imitated, odds, -np.inf).argmax()))
+    subject = lengths.only(int(np.where(imitated, odds, -np.inf).argmax()))
+    return subject if is_imitation(melodies, opening, subject) else None
 
 
 def within_sections(

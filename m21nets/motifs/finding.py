@@ -1,5 +1,7 @@
 """Finding the motifs of some pieces."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from m21nets.errors import check_count
@@ -50,4 +52,9 @@ def find_motifs(
                 candidates, scores = Candidates.join([candidates, subject]), np.append(scores, 1.0)
     most = top or usual_count(fresh_notes(chords, sections), len(pieces))
     chosen = shortlist(melodies, candidates, scores, most, to_the_end=top is not None)
-    return with_split_occurrences(describe_motifs(melodies, candidates, scores, chosen), pieces)
+    motifs = describe_motifs(melodies, candidates, scores, chosen)
+    motifs = [
+        replace(motif, role="subject") if candidate >= len(seeds.first) else motif
+        for candidate, motif in zip(chosen, motifs, strict=True)
+    ]
+    return with_split_occurrences(motifs, pieces)

@@ -85,11 +85,13 @@ class Motif(Displayable):
     statement: Occurrence  # the first plain occurrence, with which the others are compared
     fragments: tuple["Motif", ...] = ()  # parts of it that also sound on their own
     near_copies: tuple["Motif", ...] = ()  # other readings of much the same notes
+    role: str | None = None  # "subject" or "countersubject", in a piece that opens in imitation
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON; ``statement`` is an index into ``occurrences``."""
         return {
             "label": self.label,
+            "role": self.role,
             "score": round(self.score, 4),
             "length": len(self.statement.notes),
             "statement": self.occurrences.index(self.statement),
@@ -101,10 +103,8 @@ class Motif(Displayable):
     def to_rows(self) -> list[dict[str, Any]]:
         """A row of a table for each occurrence."""
         fields = "kind", "part", "bar", "beat", "start", "end"
-        return [
-            {"label": self.label, "score": self.score} | {f: getattr(each, f) for f in fields}
-            for each in self.occurrences
-        ]
+        shared = {"label": self.label, "role": self.role, "score": self.score}
+        return [shared | {f: getattr(each, f) for f in fields} for each in self.occurrences]
 
     def __str__(self) -> str:
         return f"{self.label} ({len(self.statement.notes)} notes, {len(self.occurrences)} times)"

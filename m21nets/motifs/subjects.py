@@ -62,6 +62,21 @@ def answered(m: Melodies, opening: Opening, candidates: Candidates) -> Bools:
     return np.bincount(seed, imitates) > 0
 
 
+def is_imitation(m: Melodies, opening: Opening, subject: Candidates) -> bool:
+    """Whether the second voice answers the first, and does not just join in over an ostinato."""
+    _, _, first, last = subject.found
+    later = np.flatnonzero(first != opening.place)
+    answer = later[m.onset[first[later]].argmin()]
+    if m.onset[last[answer]] <= opening.answer:
+        return False
+    length = min(int(subject.seeds.length[0]), last[answer] - first[answer] + 1)
+    shifts = m.pitch[first[answer] :][:length] - m.pitch[opening.place :][:length]
+    if (np.isin(shifts % 12, (5, 7))).mean() > 0.5:
+        return bool(subject.likeness.sizes[answer] >= 0.5)
+    at_octave = (shifts % 12 == 0).mean() > 0.5
+    return bool(at_octave and length >= 7 and subject.likeness.size_and_rhythm[answer] > 0.85)
+
+
 def ending_features(
     m: Melodies, salience: Salience, opening: Opening, candidates: Candidates
 ) -> Floats:
