@@ -10,6 +10,7 @@ from .api.expectations import implied_notes as implied_notes
 from .api.expectations import surprise as surprise
 from .api.expectations import train_autoassociator as train_autoassociator
 from .api.expectations import tritone_balance as tritone_balance
+from .api.form import find_form as find_form
 from .api.keys import find_key as find_key
 from .api.keys import local_keys as local_keys
 from .api.marking import mark_keys as mark_keys
@@ -34,6 +35,8 @@ from .corpus.search import search as search
 from .errors import M21NetsError as M21NetsError
 from .export.gexf import write_gexf as write_gexf
 from .export.graphml import write_graphml as write_graphml
+from .form.results import Form as Form
+from .form.results import Segment as Segment
 from .keys.finding import FoundKey as FoundKey
 from .keys.local import KeySpan as KeySpan
 from .motifs.results import Motif as Motif

@@ -1,8 +1,14 @@
 """``python -m m21nets``, and the ``m21nets`` script."""
 
 import atexit
+import codecs
 import gc
+import io
 import os
+import signal
+import sys
+
+_ASCII_SIGNS = str.maketrans({"♭": "b", "♯": "#", "♮": "n", "′": "'", "–": "-", "−": "-"})  # noqa: RUF001
 
 
 def run() -> None:
@@ -11,10 +17,37 @@ def run() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small to share out
+    # Unwinding, as after Ctrl-C, ends child processes and removes drafts.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    codecs.register_error("m21nets", _respell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="m21nets")
 
     from m21nets.cli.main import main
 
-    main(prog_name="m21nets")
+    try:
+        try:
+            main(prog_name="m21nets")
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        # Python would try to print the rest again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        sys.exit(
+            f"Error: {error.filename or 'standard output'}: {error.strerror or error}; "
+            "check the free space and the permissions"
+        )
+
+
+def _respell(error: UnicodeError) -> tuple[str, int]:
+    """What to print for characters that the output's encoding lacks, as on Windows."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    text = error.object[error.start : error.end].translate(_ASCII_SIGNS)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 if __name__ == "__main__":

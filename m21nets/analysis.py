@@ -5,13 +5,16 @@ and ``to_rows()`` if one of them fills several rows of a table. It then appears 
 ``analysis.json``, in corpus runs and their CSV files, and in notebooks.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from m21nets.composites.tonal import tonal_composite, turn_to_tonic
 from m21nets.display import Displayable, Results, rows_of
+from m21nets.errors import check_number
+from m21nets.form.finding import find_form
+from m21nets.form.results import Form
 from m21nets.form.sections import find_sections
 from m21nets.keys.finding import FoundKey, find_key
 from m21nets.keys.local import KeySpan, local_keys
@@ -77,19 +80,48 @@ def entry(
     return enter
 
 
+def check_key_options(
+    method: str, modes: Sequence[str] | None, sensitivity: float
+) -> tuple[str, ...] | None:
+    """Refuse options that would fail on every piece, and give the modes as a tuple."""
+    load_method(method)
+    check_number("sensitivity", sensitivity)
+    if modes is None:
+        return None
+    # Which modes are known depends on the method.
+    find_key(Piece.from_notes([0], [1], [60]), method=method, modes=modes)
+    return (modes,) if isinstance(modes, str) else tuple(modes)
+
+
 @dataclass(frozen=True, eq=False)
 class Analysis(Displayable):
-    """The analyses of a piece, each computed when it is first asked for."""
+    """The analyses of a piece, each computed when it is first asked for.
+
+    Make one with `analyze`.
+
+    Attributes
+    ----------
+    piece
+        The notes.
+    viewpoint, max_nodes
+        What `network` is made of, and the size of `map`.
+    method, modes, sensitivity
+        How keys are found.
+    given_key
+        A key that overrules the one that is found, or None.
+    """
 
     piece: Piece
     viewpoint: Viewpoint = INTERVALS
     max_nodes: int = DEFAULT_NODES
     method: str = DEFAULT_METHOD
-    given_key: Key | None = None  # overrules the found key
+    given_key: Key | None = None
+    modes: Sequence[str] | None = None
+    sensitivity: float = 1.0
 
     def __post_init__(self) -> None:
         check_max_nodes(self.max_nodes)
-        load_method(self.method)
+        check_key_options(self.method, self.modes, self.sensitivity)
         self.piece.require_notes()
 
     @cached_property
@@ -97,7 +129,7 @@ class Analysis(Displayable):
         """The key and mode."""
         if self.given_key:
             return FoundKey(self.given_key.tpc, self.given_key.mode)
-        return find_key(self.piece, method=self.method)
+        return find_key(self.piece, method=self.method, modes=self.modes)
 
     @property
     def local_key_method(self) -> str:
@@ -112,8 +144,14 @@ class Analysis(Displayable):
     def local_keys(self) -> list[KeySpan]:
         """The keys that the piece passes through."""
         found_alike = not self.given_key and self.method == self.local_key_method
-        main_key = self.key if found_alike else None
-        return Results(local_keys(self.piece, method=self.local_key_method, main_key=main_key))
+        spans = local_keys(
+            self.piece,
+            method=self.local_key_method,
+            modes=self.modes,
+            sensitivity=self.sensitivity,
+            main_key=self.key if found_alike else None,
+        )
+        return Results(spans)
 
     @cached_property
     def tonal_composite(self) -> Floats:
@@ -129,7 +167,7 @@ class Analysis(Displayable):
     def _repeats(self) -> Repeats:
         return find_repeats([self.piece])
 
-    @entry("motifs", "motif label score kind part bar beat start end", "motif", motifs=len)
+    @entry("motifs", "motif label score kind part bar beat start end role", "motif", motifs=len)
     def motifs(self) -> list[Motif]:
         """The motifs, best first."""
         return Results(find_motifs(self._repeats))
@@ -138,6 +176,16 @@ class Analysis(Displayable):
     def sections(self) -> list[Motif]:
         """Whole passages that are repeated."""
         return Results(find_sections(self._repeats))
+
+    @entry(
+        "form",
+        "form level label role bar last_bar start end key repeated",
+        form=lambda form: form.name or "",
+        letters=lambda form: form.letters,
+    )
+    def form(self) -> Form:
+        """The segments of the piece, and the name of its form."""
+        return find_form(self.piece, self.local_keys, [], self.motifs)
 
     @cached_property
     def network(self) -> TRNetwork:

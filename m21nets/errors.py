@@ -1,7 +1,8 @@
 """Every refusal is an `M21NetsError` that names the input, the cause and what to do."""
 
+import math
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class M21NetsError(Exception):
@@ -34,3 +35,10 @@ def check_count(option: str, value: object, least: int = 1) -> None:
     """Refuse a value that is not a whole number of at least `least`."""
     if not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"{option} is {value!r}: give a whole number, {least} or more")
+
+
+def check_number(option: str, value: object, most: float = math.inf) -> None:
+    """Refuse a value that is not a finite number from 0 to `most`."""
+    if not isinstance(value, Real) or not (0 <= float(value) <= most and math.isfinite(value)):
+        limits = "0 or more" if most == math.inf else f"from 0 to {most:g}"
+        raise OptionError(f"{option} is {value!r}: give a number, {limits}")

@@ -1,10 +1,11 @@
 """Writing files atomically, and the one container format for everything that is saved."""
 
+import io
 import json
 import os
 import shutil
+import stat
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from m21nets.errors import ReadError, WriteError
+from m21nets.errors import OptionError, ReadError, WriteError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 DRAFT_PREFIX = ".m21nets-draft-"
@@ -21,6 +22,8 @@ DRAFT_PREFIX = ".m21nets-draft-"
 
 def full_path(path: FilePath) -> Path:
     """A path with ``~`` and links resolved. `Path` would raise on a name such as ``~draft``."""
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"a {type(path).__name__} is no path: give the name of a file or folder")
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
@@ -41,45 +44,53 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is complete."""
     with writing(path) as target:
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = _draft_in(target.parent)
+        check_replaceable(target)
+        draft = draft_in(target.parent)
         try:
             with draft.open("xb") as file:
                 yield file
-            _move(draft, target)
+            move_into_place(draft, target)
         finally:
             draft.unlink(missing_ok=True)
 
 
-@contextmanager
-def atomic_folder(path: FilePath, drafts: Path | None = None) -> Iterator[Path]:
-    """A folder whose files move into the folder `path` only once all of them are complete.
-
-    It is made in `path`, or in `drafts`, which must be on the same disk.
-    """
-    with writing(path) as target:
-        draft = _draft_in(drafts or target)
-        draft.mkdir(parents=True)
-        try:
-            yield draft
-            moves = {file: target / file.name for file in draft.iterdir()}
-            if blocked := next(filter(Path.is_dir, moves.values()), None):
-                raise WriteError(f"{blocked}: a folder is in the way; move it or write elsewhere")
-            for file, destination in moves.items():
-                _move(file, destination)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-
-
-def _draft_in(folder: Path) -> Path:
+def draft_in(folder: Path) -> Path:
+    """A free name for a file or folder that is still being written."""
     return folder / (DRAFT_PREFIX + os.urandom(6).hex())
 
 
-def _move(draft: Path, target: Path) -> None:
-    if target.exists() and not target.is_file():  # replacing a device or a pipe would destroy it
+def check_replaceable(target: Path) -> None:
+    """Refuse a file that its owner has protected, or that another program holds."""
+    if not target.exists():
+        return
+    if target.is_dir():
+        raise WriteError(f"{target}: a folder is in the way; move it or write elsewhere")
+    if not target.is_file():  # replacing a device or a pipe would destroy it
         raise WriteError(f"{target}: is not an ordinary file; choose another name")
+    if not target.stat().st_mode & stat.S_IWUSR:
+        raise WriteError(f"{target}: is read-only; make it writable, or write elsewhere")
+    with held_elsewhere(target):
+        target.open("r+b").close()
+
+
+def move_into_place(draft: Path, target: Path) -> None:
+    """Replace a file in one step."""
     with suppress(FileNotFoundError):
         shutil.copymode(target, draft)  # a private file stays private
-    draft.replace(target)
+    with held_elsewhere(target):
+        draft.replace(target)
+
+
+@contextmanager
+def held_elsewhere(target: Path) -> Iterator[None]:
+    """Explain the refusal that Windows gives for a file that another program has open."""
+    try:
+        yield
+    except PermissionError as error:
+        raise WriteError(
+            f"{target}: cannot be replaced ({error.strerror or error}); if it is open in Excel or "
+            "another program, close it and run the same command again"
+        ) from error
 
 
 class Saved(NamedTuple):
@@ -98,7 +109,8 @@ def save_arrays(
     arrays: Mapping[str, NDArray[Any]],
 ) -> None:
     """Save arrays and a JSON header as a NumPy ``.npz`` archive, without pickle."""
-    header = json.dumps({"kind": kind, "version": version, "details": details}).encode()
+    about = {"kind": kind, "version": version, "details": details, "arrays": list(arrays)}
+    header = json.dumps(about).encode()
     members: dict[str, Any] = {"header": np.frombuffer(header, np.uint8), **arrays}
     with atomic_write(path) as file:
         np.savez_compressed(file, **members)
@@ -107,16 +119,41 @@ def save_arrays(
 def load_arrays(path: FilePath, kind: str, newest_version: int) -> Saved:
     """Load what `save_arrays` wrote, refusing other kinds of file and later versions."""
     try:
-        with full_path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            arrays = dict(archive)
-        header = json.loads(arrays.pop("header").tobytes())
-        found, saved = header["kind"], Saved(int(header["version"]), header["details"], arrays)
+        content = full_path(path).read_bytes()
     except OSError as error:
         raise ReadError(f"{path}: cannot be opened ({error.strerror}); check the path") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            # NumPy stops where an array's header says so, which may be short of the checksum.
+            arrays = {
+                name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
+                for name in archive.namelist()
+            }
+        header = json.loads(arrays.pop("header").tobytes())
+        # A damaged directory can hide members. Files of 0.1.0 do not list theirs.
+        arrays = {name: arrays[name] for name in header.get("arrays", arrays)}
+        found, saved = header["kind"], Saved(int(header["version"]), header["details"], arrays)
+    except Exception as error:  # zipfile and NumPy's parser raise a dozen kinds on damaged bytes
         raise ReadError(f"{path}: damaged, or not a saved {kind}; save it again") from error
     if found != kind:
         raise ReadError(f"{path}: holds a saved {found}, not a {kind}; choose another file")
     if saved.version > newest_version:
         raise ReadError(f"{path}: has format version {saved.version}; upgrade m21nets to open it")
     return saved
+
+
+def read_json(path: Path, newest_version: int = 1) -> dict[str, Any]:
+    """One of our own versioned JSON files."""
+    try:
+        content = dict(json.loads(path.read_bytes()))
+        if content["format"] > newest_version:
+            raise ReadError(f"{path}: has format version {content['format']}; upgrade m21nets")
+    except (ValueError, TypeError, KeyError) as error:
+        raise ReadError(f"{path}: is damaged; choose a new output folder") from error
+    return content
+
+
+def write_json(path: Path, content: dict[str, Any], indent: int | None = None) -> None:
+    """Write one of our own JSON files; its version is 1 unless `content` has a ``"format"``."""
+    with atomic_write(path) as file:
+        file.write(json.dumps({"format": 1} | content, indent=indent).encode())

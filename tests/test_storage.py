@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from m21nets import M21NetsError
-from m21nets.storage import atomic_folder, atomic_write
+from m21nets.storage import atomic_write, load_arrays, save_arrays
 
 
 def contents(folder):
@@ -21,18 +22,26 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
     assert contents(tmp_path) == {"a": "old"}
 
 
-def test_a_folder_gets_all_its_new_files_or_none(tmp_path):
+def test_a_read_only_file_is_not_replaced(tmp_path):
     (tmp_path / "a").write_text("old")
-    (tmp_path / "b").mkdir()
+    (tmp_path / "a").chmod(0o444)
+    with pytest.raises(M21NetsError, match="read-only"), atomic_write(tmp_path / "a"):
+        pass
+    assert contents(tmp_path) == {"a": "old"}
 
-    def write_both():
-        with atomic_folder(tmp_path) as draft:
-            for name in "ab":
-                (draft / name).write_text("new")
 
-    with pytest.raises(M21NetsError, match="in the way"):
-        write_both()
-    assert contents(tmp_path) == {"a": "old", "b": False}
-    (tmp_path / "b").rmdir()
-    write_both()
-    assert contents(tmp_path) == {"a": "new", "b": "new"}
+def test_any_damaged_byte_gives_our_error_or_the_same_arrays(tmp_path):
+    path, values = tmp_path / "a.npz", np.arange(3000) % 7
+    save_arrays(path, "thing", 1, {"name": "x"}, {"values": values})
+    sound, refused = path.read_bytes(), 0
+    for place in range(len(sound)):
+        for flip in (1, 0xFF):
+            path.write_bytes(sound[:place] + bytes([sound[place] ^ flip]) + sound[place + 1 :])
+            try:
+                saved = load_arrays(path, "thing", 1)
+            except M21NetsError:
+                refused += 1
+            else:
+                assert saved.details == {"name": "x"}
+                assert saved.arrays["values"].tolist() == values.tolist()
+    assert refused > len(sound)

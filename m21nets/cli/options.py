@@ -69,3 +69,17 @@ quantize = click.option(
 method = click.option(
     "--method", type=click.Choice(method_names()), default=DEFAULT_METHOD, help="How to find keys."
 )
+
+
+modes = click.option(
+    "--modes",
+    metavar="MODES",
+    callback=lambda _, __, text: text and [name.strip().lower() for name in text.split(",")],
+    help="The modes that the main key may have, as in 'major,minor' or 'bhairav,todi'.",
+)
+sensitivity = click.option(
+    "--sensitivity",
+    type=click.FloatRange(min=0),
+    default=1.0,
+    help="Above 1 follows briefer changes of key, below 1 only longer ones.",
+)

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
-from m21nets.export.tables import print_csv
-
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -35,6 +33,8 @@ def say_json(value: object) -> None:
 
 def say_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> None:
     """Print results for spreadsheets. `columns` chooses and orders them, and heads no rows too."""
+    from m21nets.export.tables import print_csv
+
     if not columns:
         rows = list(rows)
         columns = list(dict.fromkeys(name for row in rows for name in row))

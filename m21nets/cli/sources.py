@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import click
 
-from m21nets.api.reading import piece_readers
+from m21nets.api.sources import all_readers, is_collection
 from m21nets.cli.output import tell
 from m21nets.errors import M21NetsError, OptionError
 from m21nets.score.excerpt import BarRange, PartChoice
@@ -31,8 +31,8 @@ class Batch:
         """Call `job` on each piece, reporting refusals as they come."""
         for source in self.sources:
             with self._reporting():
-                readers = piece_readers(source)
-                self.several |= len(readers) > 1
+                readers = all_readers(source)
+                self.several |= is_collection(source) or len(readers := list(readers)) > 1
                 for read in readers:
                     with self._reporting():
                         job(read().select(self.part, self.bars).quantized(self.quantize))

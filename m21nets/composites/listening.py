@@ -21,7 +21,7 @@ class SurprisingNote(NamedTuple):
     bits: float
 
 
-class BarHeard(NamedTuple):
+class BarSummary(NamedTuple):
     """One bar. The last two fields are None if no note is struck in it."""
 
     bar: int  # as printed
@@ -40,7 +40,7 @@ def listen_by_bar(
     network: Autoassociator | None = None,
     half_life: float | None = expectation.HALF_LIFE,
     weight: Weight = "duration",
-) -> list[BarHeard]:
+) -> list[BarSummary]:
     """Composites, expectations and surprise for each row of `piece.bars`."""
     bits = expectation.surprise(piece, network=network, half_life=half_life, weight=weight)
     composites, sounding = composites_by_bar(piece, weight=weight), sounding_by_bar(piece)
@@ -49,7 +49,7 @@ def listen_by_bar(
     struck = np.flatnonzero(~piece.notes["held"])
     in_bar = bar_indexes(piece.bars, piece.timing.onset[struck])
     rows_by_bar = np.split(struck, np.searchsorted(in_bar, np.arange(1, len(piece.bars))))
-    heard, centre = [], 0.0
+    summaries, centre = [], 0.0
     for index, (number, start) in enumerate(piece.bars[["number", "start"]].tolist()):
         rows, mean, peak = rows_by_bar[index], None, None
         if len(rows):
@@ -59,5 +59,5 @@ def listen_by_bar(
             centre = float(piece.notes["tpc"][rows].mean())
         implied = expectation.implied_notes(sounding[index], expected[index], centre)
         vectors = composites[index], ringing[index], expected[index]
-        heard.append(BarHeard(number, start, *vectors, implied, mean, peak))
-    return heard
+        summaries.append(BarSummary(number, start, *vectors, implied, mean, peak))
+    return summaries

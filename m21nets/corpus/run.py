@@ -1,38 +1,45 @@
 """A corpus run from start to finish."""
 
 import hashlib
-import os
-import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from m21nets.corpus.folder import OUTPUTS, Folder, read_json, write_json
+from m21nets.api.inputs import Inputs
+from m21nets.api.sources import listed
+from m21nets.corpus.folder import OUTPUTS, PRIVATE, locked_store, output_folder
+from m21nets.corpus.gathering import Workers, analyze_missing, list_entries
 from m21nets.corpus.index import IndexWriter, delete_index, has_index
-from m21nets.corpus.inputs import Inputs
-from m21nets.corpus.job import Recipe, Result
-from m21nets.corpus.store import Store, open_store
-from m21nets.corpus.tables import Entry, write_tables
-from m21nets.errors import InputError, OptionError, check_count
+from m21nets.corpus.job import Recipe
+from m21nets.corpus.kept import KeptPieces
+from m21nets.corpus.tables import write_omissions, write_tables
 from m21nets.keys.methods import DEFAULT_METHOD
-from m21nets.readers.files import Portion
-from m21nets.storage import FilePath, writing
+from m21nets.storage import FilePath, read_json, write_json, writing
 from m21nets.transitions.selection import DEFAULT_NODES, check_max_nodes
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint
-
-_MAX_TIMEOUT = 1e6
+from m21nets.version import __version__
 
 
 @dataclass(frozen=True)
 class CorpusRun:
-    """What a run did. The results are the files in `folder`."""
+    """What a run did. The results are the files in `folder`.
+
+    Attributes
+    ----------
+    folder
+        The output folder.
+    pieces, errors, passed_over
+        The numbers of rows in ``pieces.csv``, ``errors.csv`` and ``passed_over.csv``.
+    analyzed
+        How many pieces had no kept result.
+    """
 
     folder: Path
-    pieces: int  # rows of pieces.csv
-    errors: int  # rows of errors.csv
-    passed_over: int  # files that are not scores
-    analyzed: int  # pieces that had no kept result
+    pieces: int
+    errors: int
+    passed_over: int
+    analyzed: int
 
 
 def analyze_corpus(
@@ -44,126 +51,111 @@ def analyze_corpus(
     scheduler: str | None = None,
     timeout: float = 300.0,
     method: str = DEFAULT_METHOD,
+    modes: Sequence[str] | None = None,
+    sensitivity: float = 1.0,
     viewpoint: str = "interval",
     max_nodes: int = DEFAULT_NODES,
     progress: bool = True,
 ) -> CorpusRun:
-    """Analyse every score in some folders, globs, archives or files, or in ``"corpus:NAME"``.
+    """Analyse many scores, and write tables, graphs, a report and a search index.
 
-    `only` chooses among ``"keys"``, ``"local-keys"``, ``"motifs"`` and ``"patterns"``. `jobs` is
-    the number of workers, by default one per core; `scheduler` is the address of a Dask cluster.
-    A piece that takes more than `timeout` seconds becomes an error. The same call carries on
-    after an interruption, and analyses only what has changed.
+    The same call carries on after an interruption, and analyses only what has changed.
+
+    Parameters
+    ----------
+    paths
+        Folders, files, globs, zip or tar archives, or ``"corpus:NAME"``; one or a list.
+    output
+        The folder for the results.
+    only
+        Some of ``"keys"``, ``"local-keys"``, ``"harmony"``, ``"motifs"``, ``"form"`` and
+        ``"patterns"``; by default all.
+    jobs
+        The number of workers; by default, one for each core.
+    scheduler
+        The address of a Dask cluster to run on.
+    timeout
+        The seconds after which a piece becomes an error.
+    method, modes, sensitivity
+        How keys are found; see `find_key` and `local_keys`.
+    viewpoint, max_nodes
+        What the transition map of the corpus is made of, and its size.
+    progress
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    CorpusRun
+
+    Examples
+    --------
+    >>> analyze_corpus("corpus:corelli", "corelli", only=["keys"], progress=False).pieces
+    1
     """
-    recipe, view = Recipe.of(only, method), Viewpoint.parse(str(viewpoint))
+    recipe, view = Recipe.of(only, method, modes, sensitivity), Viewpoint.parse(str(viewpoint))
+    workers = Workers(jobs, scheduler, timeout, progress)
     check_max_nodes(max_nodes)
-    if jobs is not None:
-        check_count("jobs", jobs)
-    if not 0 < timeout <= _MAX_TIMEOUT:
-        raise OptionError(f"timeout is {timeout}: give seconds, up to {_MAX_TIMEOUT:,.0f}")
-    listed = [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     names = [name for name, need in OUTPUTS.items() if need is None or need in recipe.analyses]
     with writing(output) as path:
-        folder = Folder(path)
-        inputs = Inputs(listed, folder.holds)
-        entries = _list_entries(inputs, recipe, listed)
-        with folder.locked(_tell), open_store(folder.private / "results.sqlite") as store:
-            folder.ours(names)  # refuse before the work, not after it
-            missing = {e.key for e in entries if isinstance(e.key, bytes) and e.key not in store}
-            if missing:
-                jobs = jobs and min(jobs, len(missing))
-                _analyze(inputs, missing, store, recipe, timeout, jobs, scheduler, progress)
-            options = asdict(recipe) | {"viewpoint": "+".join(view.names), "max_nodes": max_nodes}
-            about = {"paths": listed, **options, "passed_over": inputs.passed_over}
-            state = hashlib.sha256(ascii((about, entries, store.passing)).encode()).hexdigest()
-            indexed = has_index(folder.private) == ("patterns" in recipe.analyses)
+        folder = output_folder(path)
+        inputs = Inputs(listed(paths), lambda file: _is_result(file, path))
+        entries = list_entries(inputs, recipe)
+        passed_over = inputs.passed_over
+        with locked_store(path, recipe.mask) as store:
+            folder.check(names)  # refuse before the work, not after it
+            analyzed = analyze_missing(inputs, entries, store, recipe, workers)
+            about = {"version": __version__, "paths": inputs.paths, **asdict(recipe)}
+            about |= {"viewpoint": "+".join(view.names), "max_nodes": max_nodes}
+            state = _checksum([about, *entries, *passed_over, *sorted(store.transient.items())])
+            indexed = has_index(path / PRIVATE) == ("patterns" in recipe.analyses)
             if not (indexed and folder.is_current(names, state)):
-                with folder.replacing(names, state) as draft:
-                    _write_outputs(entries, store, draft, folder.private, names, about)
+                with folder.replacing(state) as draft:
+                    pieces = KeptPieces(entries, store, recipe.analyses)
+                    _write_outputs(pieces, passed_over, draft, path / PRIVATE, about)
+                    store.save_listing(entries)
             done = read_json(path / "run.json")
-    return CorpusRun(Path(output), done["pieces"], done["errors"], inputs.passed_over, len(missing))
+    return CorpusRun(Path(output), done["pieces"], done["errors"], len(passed_over), analyzed)
 
 
-def _list_entries(inputs: Inputs, recipe: Recipe, paths: list[str]) -> list[Entry]:
-    entries = [
-        Entry(path, number, content if isinstance(content, str) else recipe.key(content))
-        for path, number, content in inputs
-    ]
-    if not entries:
-        raise InputError(
-            f"{', '.join(paths) or 'the list of paths'}: no scores found "
-            f"({inputs.passed_over} other files passed over); check the path"
-        )
-    return sorted(entries, key=lambda entry: entry[:2])
+def _is_result(file: Path, output: Path) -> bool:
+    return file.name == PRIVATE or (file.name in OUTPUTS and file.parent == output)
 
 
-def _analyze(
-    inputs: Inputs,
-    missing: set[bytes],
-    store: Store,
-    recipe: Recipe,
-    timeout: float,
-    jobs: int | None,
-    scheduler: str | None,
-    progress: bool,
-) -> None:
-    from tqdm import tqdm
-
-    from m21nets.corpus.dispatch import dispatch
-
-    waiting = set(missing)
-
-    def work() -> Iterator[tuple[bytes, Portion]]:
-        for _, _, content in inputs:
-            if not isinstance(content, str) and (key := recipe.key(content)) in waiting:
-                waiting.remove(key)
-                yield key, content
-
-    # A log file gets a line now and then, not ten a second.
-    interval = 0.1 if sys.stderr.isatty() else 30
-    with (
-        dispatch(work(), recipe, timeout, jobs, scheduler) as results,
-        tqdm(total=len(missing), unit=" pieces", mininterval=interval, disable=not progress) as bar,
-    ):
-        for key, result in results:
-            store.put(key, result)
-            bar.update()
-    for key in waiting:
-        store.put(
-            key, Result.transient_failure("it changed during the run; run the same command again")
-        )
+def _checksum(values: Iterable[object]) -> str:
+    digest = hashlib.sha256()
+    for value in values:
+        digest.update(ascii(value).encode())
+    return digest.hexdigest()
 
 
 def _write_outputs(
-    entries: list[Entry],
-    store: Store,
-    draft: Path,
-    private: Path,
-    names: list[str],
-    about: dict[str, Any],
+    pieces: KeptPieces, passed_over: list[str], draft: Path, private: Path, about: dict[str, Any]
 ) -> None:
+    from m21nets.corpus.graphs import write_key_changes, write_patterns
     from m21nets.views.corpus_report import corpus_report
 
-    tables = write_tables(entries, store, draft, names)
-    counts = {"pieces": len(tables.pieces), "errors": len(tables.errors)}
-    page = corpus_report(tables.pieces, tables.errors, title=", ".join(about["paths"][:3]))
-    (draft / "report.html").write_text(page, "utf-8", "backslashreplace")
-    if "key_changes.graphml" in names:
-        from m21nets.corpus.graphs import write_key_changes
-
-        write_key_changes(tables.key_sequences, draft / "key_changes.graphml")
-    if "map.graphml" in names:
-        from m21nets.corpus.graphs import write_patterns
-
+    counts = {"pieces": len(pieces), "errors": pieces.error_count, "passed_over": len(passed_over)}
+    if "patterns" in pieces.analyses:
         index, view = IndexWriter(private), Viewpoint.parse(about["viewpoint"])
         counts["mapped"] = write_patterns(
-            tables.pieces, entries, store, index, draft, view, about["max_nodes"]
+            [kept.row for kept in pieces],
+            pieces._entries,
+            pieces._store,
+            index,
+            draft,
+            view,
+            about["max_nodes"],
         )
         index.finish()
     else:
         delete_index(private)
+    write_tables(pieces, None, draft)
+    write_omissions(pieces.errors(), passed_over, draft)
+    if "local-keys" in pieces.analyses:
+        keys = [[span["key"] for span in kept.rows("local_keys")] for kept in pieces]
+        write_key_changes(keys, draft / "key_changes.graphml")
+    page = corpus_report(
+        [kept.row for kept in pieces], list(pieces.errors()), title=", ".join(about["paths"][:3])
+    )
+    (draft / "report.html").write_text(page, "utf-8", "backslashreplace")
     write_json(draft / "run.json", about | counts, indent=2)
-
-
-def _tell(message: str) -> None:
-    print(message, file=sys.stderr)

@@ -2,53 +2,99 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from m21nets.corpus.job import Result
 from m21nets.errors import ReadError, WriteError
 
-VERSION = 1
+VERSION = 2
+_MASK_BYTES = 2  # a row's key is that of its piece, then a bit for each analysis that it holds
+_MIGRATIONS = {
+    0: "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, record TEXT, notes BLOB)",
+    1: "ALTER TABLE results ADD COLUMN tables TEXT; CREATE TABLE listing (entry TEXT)",
+}
+
+
+class Entry(NamedTuple):
+    """A piece of the corpus, with the key of its result; or a file that gives none, and why."""
+
+    path: str
+    piece: int
+    key: bytes | str
+    alone: bool = True  # the only piece of its file
+
+    @property
+    def source(self) -> str:
+        """The name by which functions and commands read this very piece."""
+        return self.path if self.alone else f"{self.path}#{self.piece}"
 
 
 class Store:
-    """Results by key. Those that are not lasting are remembered for this run alone."""
+    """The results that hold at least the analyses of `mask`, by the key of their piece."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-        self.passing: dict[bytes, Result] = {}
+    def __init__(self, connection: sqlite3.Connection, mask: int) -> None:
+        self._connection, self._mask = connection, mask
+        self.transient: dict[bytes, Result] = {}  # failures, remembered for this run alone
 
     def __contains__(self, key: bytes) -> bool:
-        return key in self.passing or self._get("1", key) is not None
+        return key in self.transient or self._get("1", key) is not None
 
     def put(self, key: bytes, result: Result) -> None:
         """Keep a result, in a transaction of its own."""
         if result.permanent:
-            row = key, json.dumps(result.record), result.notes
-            self._connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
+            key += self._mask.to_bytes(_MASK_BYTES)
+            row = key, json.dumps(result.record), result.notes, result.tables
+            self._connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", row)
         else:
-            self.passing[key] = result
+            self.transient[key] = result
 
-    def record(self, key: bytes) -> dict[str, Any]:
-        """The record under a key."""
-        if key in self.passing:
-            return self.passing[key].record
-        return dict(json.loads(self._get("record", key)))
+    def record(self, key: bytes | str) -> dict[str, Any]:
+        """The record under the key of an `Entry`."""
+        if isinstance(key, str):
+            return {"error": key}
+        if key in self.transient:
+            return self.transient[key].record
+        text = self._get("record", key)
+        return dict(json.loads(text)) if text else {"error": "no result is kept"}
 
-    def notes(self, key: bytes | str) -> bytes:
+    def tables(self, key: bytes) -> dict[str, list[list[Any]]]:
+        """The rows of each analysis under a key."""
+        return dict(json.loads(self._get("tables", key)))
+
+    def notes(self, key: bytes) -> bytes:
         """The packed piece under a key."""
         return bytes(self._get("notes", key))
 
-    def _get(self, column: str, key: bytes | str) -> Any:
-        query = f"SELECT {column} FROM results WHERE key = ?"
-        row = self._connection.execute(query, (key,)).fetchone()
-        return row and row[0]
+    def save_listing(self, entries: Iterable[Entry]) -> None:
+        """Remember the pieces of a run, so that its results can be used without the scores."""
+        rows = (
+            [json.dumps([path, piece, key.hex() if isinstance(key, bytes) else "", alone])]
+            for path, piece, key, alone in entries
+        )
+        with self._connection:
+            self._connection.execute("BEGIN")
+            self._connection.execute("DELETE FROM listing")
+            self._connection.executemany("INSERT INTO listing VALUES (?)", rows)
+
+    def listing(self) -> list[Entry]:
+        """The pieces of the last run."""
+        rows = self._connection.execute("SELECT entry FROM listing ORDER BY rowid")
+        saved = (json.loads(text) for (text,) in rows)
+        return [Entry(path, piece, bytes.fromhex(key), alone) for path, piece, key, alone in saved]
+
+    def _get(self, column: str, key: bytes) -> Any:
+        query = f"SELECT key, {column} FROM results WHERE key BETWEEN ? AND ? ORDER BY key"
+        for own, value in self._connection.execute(query, (key, key + b"\xff" * _MASK_BYTES)):
+            if int.from_bytes(own[len(key) :]) & self._mask == self._mask:
+                return value
+        return None
 
 
 @contextmanager
-def open_store(path: Path) -> Iterator[Store]:
+def open_store(path: Path, mask: int) -> Iterator[Store]:
     """Open or start a store. SQLite keeps it whole through a kill or a full disk."""
     try:
         with closing(sqlite3.connect(path, isolation_level=None)) as connection:
@@ -57,12 +103,13 @@ def open_store(path: Path) -> Iterator[Store]:
                 raise ReadError(f"{path}: has format version {version}; upgrade m21nets")
             # Exclusive locking lets the write-ahead log work on network disks too.
             connection.executescript(
-                f"""PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;
-                PRAGMA synchronous = NORMAL; PRAGMA user_version = {VERSION};
-                CREATE TABLE IF NOT EXISTS results
-                (key BLOB PRIMARY KEY, record TEXT, notes BLOB)"""
+                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; "
+                "PRAGMA synchronous = NORMAL"
             )
-            yield Store(connection)
+            if version < VERSION:
+                steps = "; ".join(_MIGRATIONS[step] for step in range(version, VERSION))
+                connection.executescript(f"BEGIN; {steps}; PRAGMA user_version = {VERSION}; COMMIT")
+            yield Store(connection, mask)
     except sqlite3.OperationalError as error:
         raise WriteError(
             f"{path}: cannot be written ({error}); make room, then run the same command to carry on"

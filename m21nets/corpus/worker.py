@@ -1,16 +1,17 @@
 """A worker: a process that analyses one piece after another, and may hang or die on any of them.
 
-joblib and Dask lose every job in flight when a process of theirs dies, and cannot stop one that
-hangs. So their threads only hand pieces to these processes, which are ours to replace.
+Process pools and Dask lose every job in flight when a process of theirs dies, and cannot stop one
+that hangs. So threads only hand pieces to these processes, which are ours to replace.
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import subprocess
 import sys
+import threading
 import time
-from collections import deque
 from contextlib import suppress
 from io import BufferedReader
 from typing import IO, cast
@@ -20,8 +21,7 @@ from m21nets.readers.files import Portion
 
 _WATCHDOG_STATUS = 1
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_idle: deque["_Worker"] = deque()
-_busy: set["_Worker"] = set()
+_pools: dict[str, "_Pool"] = {}  # by run, since several may share a process
 
 
 class _Worker:
@@ -35,11 +35,9 @@ class _Worker:
         )
         self.requests = cast(IO[bytes], self.process.stdin)
         self.answers = cast(IO[bytes], self.process.stdout)
-        self.dismissed = False
 
     def ask(self, portion: Portion, recipe: Recipe, timeout: float) -> Result | None:
         """The result, or None if the process died."""
-        _busy.add(self)
         try:
             pickle.dump((portion, recipe, timeout), self.requests)
             self.requests.flush()
@@ -49,8 +47,6 @@ class _Worker:
                 self.process.wait(1)  # for its own exit status
             self.close()
             return None
-        finally:
-            _busy.discard(self)
         return result
 
     def close(self) -> None:
@@ -61,43 +57,62 @@ class _Worker:
                 pipe.close()
 
 
-def run_job(key: bytes, portion: Portion, recipe: Recipe, timeout: float) -> tuple[bytes, Result]:
-    """Have a worker analyse a piece. A worker may die of other causes, so a second one tries."""
-    for attempt in range(2):
-        worker = _Worker() if attempt else _take_worker()
-        start = time.monotonic()
-        if result := worker.ask(portion, recipe, timeout):
-            _idle.append(worker)
-            return key, result
-        if worker.process.returncode == _WATCHDOG_STATUS and time.monotonic() - start >= timeout:
-            return key, Result.transient_failure(
-                f"not done after {timeout:g} seconds; raise the timeout"
-            )
-        if worker.dismissed:
-            break
-    cause = f"it killed its worker (exit status {worker.process.returncode})"
-    return key, Result.transient_failure(f"{cause}; it may be damaged, or need more memory")
+class _Pool:
+    """The workers of one run, started as they are needed."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+        self._closed = False
+
+    def run(self, portion: Portion, recipe: Recipe, timeout: float) -> Result:
+        """A worker may die of other causes than its piece, so a second, new one tries too."""
+        for attempt in range(2):
+            with self._lock:
+                if self._closed:
+                    return Result.transient_failure("the run was stopped")
+                worker = self._idle.pop() if self._idle and not attempt else _Worker()
+                self._busy.add(worker)
+            start = time.monotonic()
+            result = worker.ask(portion, recipe, timeout)
+            with self._lock:
+                self._busy.discard(worker)
+                if result and not self._closed:
+                    self._idle.append(worker)
+                    return result
+            worker.close()
+            status = worker.process.returncode
+            if status == _WATCHDOG_STATUS and time.monotonic() - start >= timeout:
+                cause = f"not done after {timeout:g} seconds; raise the timeout"
+                return Result.transient_failure(cause)
+        cause = f"it killed its worker (exit status {status})"
+        return Result.transient_failure(f"{cause}; it may be damaged, or need more memory")
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for worker in self._busy:
+                worker.process.kill()  # its own thread closes the pipes
+            while self._idle:
+                self._idle.pop().close()
 
 
-def _take_worker() -> _Worker:
-    try:
-        return _idle.pop()
-    except IndexError:
-        return _Worker()
+def run_job(
+    run: str, key: bytes, portion: Portion, recipe: Recipe, timeout: float
+) -> tuple[bytes, Result]:
+    """Have a worker of a run analyse a piece."""
+    return key, _pools.setdefault(run, _Pool()).run(portion, recipe, timeout)
 
 
-def dismiss_workers(*, busy_too: bool = False) -> None:
-    """End this process's workers. Others are started when there is work again."""
-    for worker in list(_busy) if busy_too else ():
-        worker.dismissed = True
-        worker.process.kill()
-    with suppress(IndexError):
-        while True:
-            _idle.pop().close()
+def dismiss_workers(run: str) -> None:
+    """End the workers of a run. Its closed pool stays, so that no late job starts another."""
+    _pools.setdefault(run, _Pool()).close()
 
 
 def serve() -> None:
     """Answer requests until the other end of the pipe is gone."""
+    gc.set_threshold(200_000)  # analyses make many objects and few cycles
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's prints must not garble answers
     requests = cast(BufferedReader, sys.stdin.buffer)

@@ -5,7 +5,6 @@ from typing import Any
 
 from m21nets.analysis import ANALYSES, Analysis
 from m21nets.score.piece import Piece
-from m21nets.storage import FilePath, atomic_write
 from m21nets.version import __version__
 
 FORMAT_VERSION = 1
@@ -47,9 +46,8 @@ def analysis_record(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def write_json(analysis: Analysis, path: FilePath) -> None:
-    """Write ``analysis.json``, with a line for each of its fields."""
+def analysis_json(analysis: Analysis) -> bytes:
+    """The text of ``analysis.json``, with a line for each of its fields."""
     record = analysis_record(analysis)
     lines = ",\n".join(f'  "{name}": {json.dumps(value)}' for name, value in record.items())
-    with atomic_write(path) as file:
-        file.write(f"{{\n{lines}\n}}\n".encode())
+    return f"{{\n{lines}\n}}\n".encode()

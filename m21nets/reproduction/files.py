@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from m21nets.reproduction.claims import Claim
+from m21nets.outputs import OutputFolder
+from m21nets.reproduction.claims import Check, Claim
 from m21nets.reproduction.run import Reproduction
-from m21nets.storage import FilePath, atomic_write
+from m21nets.storage import FilePath, full_path
 
 _FORMAT_VERSION = 1
 
@@ -31,21 +32,48 @@ def as_markdown(claims: list[Claim]) -> str:
     return "\n".join(lines)
 
 
+def checked_folder(folder: FilePath) -> OutputFolder:
+    """The folder for a reproduction, refused if a file in it would be lost."""
+    from m21nets.reproduction.figures.gallery import FIGURES
+
+    path = full_path(folder)
+    output = OutputFolder(path, path / ".m21nets-reproduce", _from_first_release)
+    output.check(["claims.md", "claims.json", *(f"{name}.png" for name in FIGURES)])
+    return output
+
+
 def write_reproduction(result: Reproduction, folder: FilePath) -> list[Path]:
     """Write ``claims.md``, ``claims.json`` and a PNG of each figure, and return their paths."""
-    from m21nets.reproduction.figures.gallery import draw_figures
+    from m21nets.reproduction.figures.gallery import FIGURES
     from m21nets.views.plots.canvas import save
 
     texts = {
         "claims.md": as_markdown(result.claims),
         "claims.json": json.dumps(as_records(result.claims), indent=2) + "\n",
     }
-    written = []
-    for name, text in texts.items():
-        written.append(Path(folder, name))
-        with atomic_write(written[-1]) as file:
-            file.write(text.encode())
-    for name, figure in draw_figures(result.mode_networks[0]):
-        written.append(Path(folder, f"{name}.png"))
-        save(figure, written[-1])
-    return written
+    with checked_folder(folder).replacing() as draft:
+        for name, text in texts.items():
+            (draft / name).write_bytes(text.encode())
+        for name, draw in FIGURES.items():
+            save(draw(result.mode_networks[0]), draft / f"{name}.png")
+    return [Path(folder, name) for name in (*texts, *(f"{name}.png" for name in FIGURES))]
+
+
+def _from_first_release(path: Path) -> bool:
+    """Whether a file is as 0.1.0's `reproduce` wrote it, to judge by the claims.json beside it."""
+    try:
+        records = json.loads(path.with_name("claims.json").read_bytes())["claims"]
+        claims = [
+            Claim(
+                each["number"],
+                each["statement"],
+                [Check(**c) for c in each["checks"]],
+                each["note"],
+            )
+            for each in records
+        ]
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+    if path.suffix == ".png":
+        return b"Matplotlib version" in path.read_bytes()[:200]
+    return path.name == "claims.json" or path.read_bytes() == as_markdown(claims).encode()

@@ -14,7 +14,9 @@ TUNE = "**kern\n*M4/4\n=1\n4c\n4e\n4g\n4c\n*-\n"
 
 
 def files_in(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*")}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("[!.]*.*")
+    }
 
 
 def modules_loaded_by(*words):

@@ -1,17 +1,20 @@
 import json
 import os
+import shutil
 import sqlite3
 import tarfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import networkx as nx
 import pandas as pd
 import pytest
 
 from m21nets import M21NetsError, analyze, analyze_corpus
-from m21nets.corpus import graphs
-from m21nets.corpus.inputs import Inputs
+from m21nets.api.inputs import Inputs
+from m21nets.corpus import graphs, job
 
 TUNES = (
     "X:1\nT:=1+1\nL:1/4\nK:Edor\nEFGA BcdE|\n\nX:2\nT:Broken\nK:C\n[CE\n\nX:3\nT:Été\nK:G\nGABG|\n"
@@ -23,8 +26,8 @@ def run(paths, output, **options):
 
 
 def found(*paths):
-    inputs = Inputs(list(map(str, paths)), lambda path: False)
-    return [(f.path, f.number, isinstance(f.content, str)) for f in inputs], inputs.passed_over
+    inputs = Inputs(paths)
+    return [(f.path, f.number, isinstance(f.content, str)) for f in inputs], len(inputs.passed_over)
 
 
 def test_the_tables_hold_what_the_functions_give(scores, tmp_path):
@@ -35,6 +38,9 @@ def test_the_tables_hold_what_the_functions_give(scores, tmp_path):
     result = run(folder, out)
     assert (result.pieces, result.errors, result.passed_over) == (5, 2, 1)
     pieces, errors = (pd.read_csv(out / name) for name in ("pieces.csv", "errors.csv"))
+    assert pd.read_csv(out / "passed_over.csv")["path"].tolist() == [
+        f"{folder.as_posix()}/notes.txt"
+    ]
     assert pieces["title"].tolist() == ["Tune 0", "Tune 1", "Tune 2", "'=1+1", "Été"]
     assert pieces["declared_key"].tolist()[2:] == ["C major", "E dorian", "G major"]
     assert (pieces["key_agrees"] == (pieces["key"] == pieces["declared_key"])).all()
@@ -88,10 +94,10 @@ def test_fewer_analyses_leave_no_stale_file_and_lose_no_kept_result(scores, outp
     folder, out = scores(2), tmp_path / "out"
     run(folder, out)
     everything = outputs(out)
-    run(folder, out, only=["keys"])
-    assert set(everything) - set(outputs(out)) == {
-        *("local_keys.csv", "motifs.csv", "map.graphml", "pieces.graphml", "key_changes.graphml")
-    }
+    assert run(folder, out, only=["keys"]).analyzed == 0
+    run(folder, tmp_path / "keys", only=["keys"])
+    assert outputs(out) == outputs(tmp_path / "keys")
+    assert {"local_keys.csv", "motifs.csv", "map.graphml"} <= set(everything) - set(outputs(out))
     assert run(folder, out).analyzed == 0
     assert outputs(out) == everything
 
@@ -101,7 +107,7 @@ def test_a_users_own_or_edited_file_is_never_replaced(scores, tmp_path):
     run(folder, out, only="keys")
     (out / "motifs.csv").write_text("mine")
     run(folder, out, only="local-keys")
-    with pytest.raises(M21NetsError, match=r"motifs\.csv: is your own"):
+    with pytest.raises(M21NetsError, match=r"motifs\.csv: was not written"):
         run(folder, out)
     (out / "pieces.csv").write_text("edited")
     with pytest.raises(M21NetsError, match=r"pieces\.csv"):
@@ -217,3 +223,64 @@ def test_a_score_with_a_long_preamble_is_found_in_an_archive_as_in_a_folder(tmp_
         archive.write(tmp_path / "a.xml", "a.xml")
     pieces, passed_over = found(tmp_path)
     assert (len(pieces), passed_over) == (2, 0)
+
+
+def test_a_tar_archive_cut_anywhere_gives_an_error(scores, tmp_path):
+    with tarfile.open(tmp_path / "a.tar", "w") as archive:
+        archive.add(scores(3), "s")
+        end = archive.offset
+    sound = (tmp_path / "a.tar").read_bytes()
+    assert [failed for _, _, failed in found(tmp_path / "a.tar")[0]] == [False] * 3
+    for size in range(0, end + 1, 128):
+        (tmp_path / "a.tar").write_bytes(sound[:size])
+        assert any(failed for _, _, failed in found(tmp_path / "a.tar")[0]), size
+    (tmp_path / "a.tar").write_bytes(sound + sound)
+    assert found(tmp_path / "a.tar")[0][-1][2]
+
+
+def test_what_may_hold_scores_is_an_error_and_the_rest_is_listed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path(".git").mkdir()
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        for name in ("inner.zip", "notes.txt"):
+            archive.writestr(name, "x")
+    for name in ("b.7z", "c.krn.gz", "d.txt.gz"):
+        Path(name).write_text("x")
+    inputs = Inputs(["."])
+    assert [f.path for f in inputs if "unpack" in f.content] == [
+        "a.zip/inner.zip",
+        "b.7z",
+        "c.krn.gz",
+    ]
+    assert inputs.passed_over == [".git/", "a.zip/notes.txt", "d.txt.gz"]
+
+
+@pytest.mark.parametrize("changed", ["keys/finding.py", "motifs/weights.npz"])
+def test_kept_results_are_tied_to_the_code_and_the_weights(tmp_path, monkeypatch, changed):
+    shutil.copytree(Path(job.__file__).parents[1], tmp_path / "m21nets")
+    monkeypatch.setattr(job, "__file__", tmp_path / "m21nets/corpus/job.py")
+    before = job.code_checksum.__wrapped__()
+    with (tmp_path / "m21nets" / changed).open("ab") as file:
+        file.write(b" ")
+    after = job.code_checksum.__wrapped__()
+    portion = job.Portion(b"X:1", "a.abc")
+    assert len({job.Recipe((), code=code).key(portion) for code in (before, after)}) == 2
+
+
+def test_modes_and_sensitivity_reach_the_workers(tmp_path):
+    def pieces(**options):
+        run("corpus:bach/bwv66.6", tmp_path, only=["keys", "local-keys"], **options)
+        return pd.read_csv(tmp_path / "pieces.csv").iloc[0]
+
+    assert pieces()["key_changes"] > pieces(sensitivity=0)["key_changes"] == 0
+    assert pieces(modes=["major"])["mode"] == "major"
+    with pytest.raises(M21NetsError, match="unknown mode"):
+        pieces(modes=["majr"])
+
+
+def test_runs_in_two_threads_leave_each_others_workers_alone(scores, tmp_path):
+    folder = scores(40)
+    with ThreadPoolExecutor() as threads:
+        long = threads.submit(run, folder, tmp_path / "long")
+        short = [run(folder / "000.krn", tmp_path / f"short{n}", only="keys") for n in range(3)]
+    assert [(r.pieces, r.errors) for r in (long.result(), *short)] == [(40, 0)] + [(1, 0)] * 3

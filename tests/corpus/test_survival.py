@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pandas as pd
@@ -107,11 +108,11 @@ def test_a_killed_worker_costs_nothing(scores, gate, start, outputs, tmp_path):
     assert outputs(tmp_path / "out") == outputs(clean_run(scores(9), tmp_path))
 
 
-@pytest.mark.parametrize("how", ["kill -9", "Ctrl-C"])
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT", "SIGTERM"])
 def test_an_interrupted_run_carries_on(scores, gate, start, outputs, tmp_path, how):
     process = held_run(start, gate, scores(9), "-o", tmp_path / "out", "-j", 1)
     (worker,) = psutil.Process(process.pid).children()
-    process.kill() if how == "kill -9" else process.send_signal(signal.SIGINT)
+    process.send_signal(getattr(signal, how))
     assert "Traceback" not in process.communicate(timeout=90)[1]
     gate.unlink()
     wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
@@ -144,25 +145,34 @@ def test_a_run_carries_on_after_a_full_disk(scores, start, outputs, tmp_path):
     assert outputs(tmp_path / "out") == outputs(clean_run(scores(20), tmp_path))
 
 
-def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
-    scores, gate, start, outputs, tmp_path, monkeypatch
-):
+@pytest.fixture
+def cluster(gate, start, tmp_path):
+    """Starts a scheduler and so many workers of one thread, on this machine alone."""
     distributed = pytest.importorskip("distributed")
     local = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
     (elsewhere := tmp_path / "elsewhere").mkdir()
     quiet = {"stderr": subprocess.DEVNULL, "cwd": elsewhere}
     contact = tmp_path / "scheduler.json"
-    start("dask", "scheduler", "--port", 0, "--scheduler-file", contact, *local, **quiet)
-    wait_for(lambda: contact.exists() and contact.read_text().endswith("}"))
-    address = pd.read_json(contact, typ="series")["address"]
-    assert address.startswith("tcp://127.0.0.1:")
-    nodes = [
-        start("dask", "worker", address, "--nthreads", 1, "--no-nanny", *local, **quiet)
-        for _ in range(2)
-    ]
-    with distributed.Client(address) as client:
-        client.wait_for_workers(2, timeout=90)
 
+    def started(workers):
+        words = "dask", "scheduler", "--port", 0, "--scheduler-file", contact
+        scheduler = start(*words, *local, **quiet)
+        wait_for(lambda: contact.exists() and contact.read_text().endswith("}"))
+        address = pd.read_json(contact, typ="series")["address"]
+        assert address.startswith("tcp://127.0.0.1:")
+        words = "dask", "worker", address, "--nthreads", 1, "--no-nanny"
+        nodes = [start(*words, *local, **quiet) for _ in range(workers)]
+        with distributed.Client(address) as client:
+            client.wait_for_workers(workers, timeout=90)
+        return address, scheduler, nodes
+
+    return started
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
+    scores, gate, start, cluster, outputs, tmp_path, monkeypatch
+):
+    address, _, nodes = cluster(2)
     monkeypatch.chdir(scores(12).parent)  # the relative path means nothing where the workers are
     process = held_run(start, gate, "scores", "-o", "out", "--scheduler", address)
     assert not psutil.Process(process.pid).children()
@@ -172,11 +182,40 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
     assert outputs(tmp_path / "out") == outputs(clean_run("scores", tmp_path))
 
 
+def test_one_thread_does_the_work_and_a_dead_scheduler_is_one_message(
+    scores, gate, start, cluster, tmp_path
+):
+    address, scheduler, (node,) = cluster(1)
+    process = held_run(start, gate, scores(9), "-o", tmp_path / "out", "--scheduler", address)
+    assert psutil.Process(node.pid).children()
+    assert not psutil.Process(process.pid).children()
+    scheduler.kill()
+    message = process.communicate(timeout=90)[1]
+    gate.unlink()
+    assert (process.returncode, "the cluster failed" in message) == (1, True)
+    assert "Traceback" not in message
+
+
+def test_a_cluster_whose_workers_have_died_is_given_up(
+    scores, gate, cluster, tmp_path, monkeypatch
+):
+    address, _, (node,) = cluster(1)
+    monkeypatch.setattr("m21nets.corpus.cluster._WORKER_SECONDS", 2)
+    gate.touch()
+    with ThreadPoolExecutor() as thread:
+        run = thread.submit(analyze_corpus, scores(9), tmp_path / "out", scheduler=address)
+        wait_for(gate.with_name("gate-reached").exists)
+        node.kill()
+        gate.unlink()
+        with pytest.raises(M21NetsError, match="no worker for 2 seconds"):
+            run.result(90)
+
+
 def test_a_scheduler_that_does_not_answer_is_named(scores, tmp_path, monkeypatch):
     import socket
 
     pytest.importorskip("distributed")
-    monkeypatch.setattr("m21nets.corpus.dispatch._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("m21nets.corpus.cluster._CONNECT_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(M21NetsError, match="no Dask scheduler answers"):

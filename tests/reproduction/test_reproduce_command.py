@@ -3,7 +3,7 @@ import json
 import pytest
 from matplotlib.image import imread
 
-from m21nets.reproduction.figures.gallery import draw_figures
+from m21nets.reproduction.figures import gallery
 from m21nets.scales.trained import trained_network
 
 FIGURES = "completion hidden-space weights spokes mds-2d mds-3d tonnetz transition-map"
@@ -25,7 +25,8 @@ def test_the_command_prints_the_claims_and_writes_the_figures(cli, tmp_path):
 
 
 def test_no_title_or_caption_runs_off_its_figure():
-    for name, figure in draw_figures(trained_network("mode")):
+    for name, draw in gallery.FIGURES.items():
+        figure = draw(trained_network("mode"))
         assert max(text.get_window_extent().x1 for text in figure.texts) < figure.bbox.x1, name
 
 

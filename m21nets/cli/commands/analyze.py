@@ -31,6 +31,8 @@ _LISTED = 8
 @options.bars
 @options.key
 @options.method
+@options.modes
+@options.sensitivity
 @options.viewpoint
 @options.max_nodes
 @options.tick
@@ -106,5 +108,6 @@ def _summarize(analysis: "Analysis", files: list[Path]) -> None:
     say(f"  Local keys  {', '.join(changes + ['...'] * (len(spans) > _LISTED))}")
     for rank, motif in enumerate(analysis.motifs[:3], 1):
         say(f"  Motif {rank}     {motif}")
+    say(f"  Form        {analysis.form}")
     say(f"  Map         {len(analysis.map)} nodes; {analysis.network.cell_count:,} cells in all")
     say(f"  Wrote       {', '.join(map(str, files))}\n")

@@ -1,15 +1,14 @@
 """``m21nets composites``"""
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from m21nets.cli import options
-from m21nets.cli.output import say, say_json, say_table
+from m21nets.cli.output import say, say_csv, say_json, say_table
 
 if TYPE_CHECKING:
-    from m21nets.composites.listening import BarHeard
+    from m21nets.composites.listening import BarSummary
 
 _VECTORS = {
     "composite": "Each pitch class's share of the bar, in percent",
@@ -38,7 +37,7 @@ _VECTORS = {
 @options.part
 @options.bars
 @options.quantize
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with the values unscaled.")
+@options.as_csv
 @options.as_json
 def command(
     source: str,
@@ -53,19 +52,17 @@ def command(
     as_json: bool,
 ) -> None:
     """Print composites, expectations and surprise, bar by bar."""
-    if as_csv and as_json:
-        raise click.UsageError("choose either --csv or --json")
-
     from m21nets.api.reading import read
     from m21nets.composites.autoassociator import Autoassociator
+    from m21nets.composites.by_bar import without_long_silences
     from m21nets.composites.listening import listen_by_bar
     from m21nets.scales.balance import balance_by_bar
 
     listener = None if network is None else Autoassociator.load(network)
-    piece = read(source, part=part, bars=bars, quantize=quantize)
-    heard = listen_by_bar(piece, network=listener, half_life=half_life, weight=weight)
+    piece = without_long_silences(read(source, part=part, bars=bars, quantize=quantize))
+    summaries = listen_by_bar(piece, network=listener, half_life=half_life, weight=weight)
     balanced = [bar.balance.balanced for bar in balance_by_bar(piece)]
-    records = list(map(_record, heard, balanced))
+    records = list(map(_record, summaries, balanced))
     if as_json:
         say_json({"source": piece.origin, "bars": records})
     elif as_csv:
@@ -74,7 +71,7 @@ def command(
         _print_table(records, show)
 
 
-def _record(bar: "BarHeard", balanced: int) -> dict[str, Any]:
+def _record(bar: "BarSummary", balanced: int) -> dict[str, Any]:
     peak = bar.most_surprising
     return {
         "bar": bar.bar,
@@ -88,7 +85,6 @@ def _record(bar: "BarHeard", balanced: int) -> dict[str, Any]:
 
 
 def _print_csv(records: list[dict[str, Any]], show: str) -> None:
-    from m21nets.export.tables import print_csv
     from m21nets.score.pitch import PITCH_CLASS_NAMES
 
     header = ["bar", "start", *PITCH_CLASS_NAMES, "implied", "balanced_tritones", "surprise"]
@@ -100,7 +96,8 @@ def _print_csv(records: list[dict[str, Any]], show: str) -> None:
         ]
         for bar in records
     )
-    print_csv(sys.stdout, [*header, "peak_note", "peak_beat", "peak_surprise"], rows)
+    header += ["peak_note", "peak_beat", "peak_surprise"]
+    say_csv((dict(zip(header, row, strict=True)) for row in rows), header)
 
 
 def _print_table(records: list[dict[str, Any]], show: str) -> None:

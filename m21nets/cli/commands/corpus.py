@@ -16,12 +16,15 @@ from m21nets.cli.output import say, say_json
     "--only",
     metavar="ANALYSES",
     multiple=True,
-    help="Some of keys, local-keys, motifs and patterns, joined by commas.  [default: all]",
+    help="Some of keys, local-keys, harmony, motifs, form and patterns, joined by commas.  "
+    "[default: all]",
 )
 @click.option("-j", "--jobs", type=click.IntRange(min=1), help="Workers.  [default: one per core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--timeout", metavar="SECONDS", default=300.0, help="The most time for one piece.")
 @options.method
+@options.modes
+@options.sensitivity
 @options.viewpoint
 @options.max_nodes
 @click.option("--progress/--no-progress", default=True, help="Show a progress bar.")
@@ -45,7 +48,8 @@ def command(only: tuple[str, ...], viewpoint: str | None, as_json: bool, **setti
     else:
         say(f"Pieces: {run.pieces:,} ({run.analyzed:,} newly read)")
         say(f"Errors: {run.errors:,}" + f" (see {run.folder / 'errors.csv'})" * bool(run.errors))
-        say(f"Other files passed over: {run.passed_over:,}")
+        listing = f" (see {run.folder / 'passed_over.csv'})" * bool(run.passed_over)
+        say(f"Other files passed over: {run.passed_over:,}{listing}")
         say(f"Open {run.folder / 'report.html'}")
     if run.errors:
         raise click.exceptions.Exit(1)

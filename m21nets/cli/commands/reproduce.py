@@ -29,9 +29,11 @@ def command(scores: tuple[str, ...], output: Path | None, seeds: int, as_json: b
 
     With SOURCEs, the autoassociator's claims are also checked on keys measured from them.
     """
-    from m21nets.reproduction.files import as_records, write_reproduction
+    from m21nets.reproduction.files import as_records, checked_folder, write_reproduction
     from m21nets.reproduction.run import reproduce
 
+    if output:
+        checked_folder(output)
     tell("Training...")
     result = reproduce(seeds=seeds, scores=scores or None)
     if as_json:
@@ -52,5 +54,7 @@ def _print(claims: list["Claim"]) -> None:
             say(f"    {check.what}")
             say(f"        published: {check.published:<20} ours: {check.ours:<36} {check.verdict}")
         say(f"    Note: {claim.note}\n" if claim.note else "")
-    tally = Counter(claim.verdict for claim in claims)
-    say(f"{len(claims)} claims. " + " ".join(f"{v.capitalize()}: {n}." for v, n in tally.items()))
+    verdicts = Counter(claim.verdict for claim in claims)
+    say(
+        f"{len(claims)} claims. " + " ".join(f"{v.capitalize()}: {n}." for v, n in verdicts.items())
+    )

@@ -1,20 +1,20 @@
 """Every figure, by the name of its file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 from matplotlib.figure import Figure
 
 from m21nets.reproduction.figures import maps, networks, transitions
 from m21nets.scales.network import ValueUnitNetwork
 
-
-def draw_figures(mode_network: ValueUnitNetwork) -> Iterator[tuple[str, Figure]]:
-    """Draw the figures one at a time."""
-    yield "completion", networks.completion_figure()
-    yield "hidden-space", networks.hidden_space_figure(mode_network)
-    yield "weights", networks.weights_figure(mode_network)
-    yield "spokes", maps.spokes_figure()
-    yield "mds-2d", maps.flat_map_figure()
-    yield "mds-3d", maps.solid_map_figure()
-    yield "tonnetz", maps.tonnetz_figure()
-    yield "transition-map", transitions.transition_map_figure()
+# Each is given a trained scale mode network.
+FIGURES: dict[str, Callable[[ValueUnitNetwork], Figure]] = {
+    "completion": lambda _: networks.completion_figure(),
+    "hidden-space": networks.hidden_space_figure,
+    "weights": networks.weights_figure,
+    "spokes": lambda _: maps.spokes_figure(),
+    "mds-2d": lambda _: maps.flat_map_figure(),
+    "mds-3d": lambda _: maps.solid_map_figure(),
+    "tonnetz": lambda _: maps.tonnetz_figure(),
+    "transition-map": lambda _: transitions.transition_map_figure(),
+}

@@ -5,20 +5,22 @@ import io
 import os
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from m21nets.api.reading import locate
+from m21nets.api.sources import ARCHIVES, is_archive
 from m21nets.errors import InputError, ReadError
-from m21nets.readers.files import NUMBERED, OPENING, Portion, is_score, load, split
+from m21nets.readers.files import NUMBERED, OPENING, Portion, is_score, load, readers, split
 from m21nets.readers.music21_corpus import corpus_folder
 from m21nets.readers.xml import ZIP_ERRORS
 from m21nets.score.limits import MAX_XML_MEGABYTES
-from m21nets.storage import full_path
+from m21nets.storage import FilePath, full_path
 
-_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_OTHER_ARCHIVES = (".7z", ".rar", ".tar.zst")
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 # A KeyError is a link to a file that the archive lacks.
 _ARCHIVE_FAULTS = (*ZIP_ERRORS, tarfile.TarError, KeyError)
 
@@ -34,14 +36,17 @@ class Found(NamedTuple):
 class Inputs:
     """Can be gone through again and again, and holds one file in memory at a time."""
 
-    def __init__(self, paths: Sequence[str], excluded: Callable[[Path], bool]) -> None:
-        self._roots = [root for path in paths for root in _roots(path)]
-        self._excluded = excluded
+    def __init__(
+        self, paths: Iterable[FilePath], excluded: Callable[[Path], bool] | None = None
+    ) -> None:
+        self.paths = list(map(_as_text, paths))
+        self._roots = [root for path in self.paths for root in _roots(path)]
+        self._excluded = excluded or (lambda path: False)
         self._seen: set[Path] = set()
-        self.passed_over = 0
+        self.passed_over: list[str] = []  # names, in the last pass
 
     def __iter__(self) -> Iterator[Found]:
-        self._seen, self.passed_over = set(), 0
+        self._seen, self.passed_over = set(), []
         for name, path in self._roots:
             yield from self._visit(name, path, full_path(path))
 
@@ -52,18 +57,21 @@ class Inputs:
         try:
             if path.is_dir():
                 yield from self._folder(name, path, real)
-            elif path.name.lower().endswith(_ARCHIVES) and path.name[0] != "." and path.is_file():
+            elif is_archive(path):
                 yield from self._archive(name, path)
             elif is_score(path):
                 yield from _pieces(name, partial(load, path))
             else:
-                self.passed_over += 1
+                yield from self._other(name)
         except OSError as error:
             yield Found(name, 1, f"{name}: cannot be opened ({error.strerror}); check its rights")
 
     def _folder(self, name: str, path: Path, real: Path) -> Iterator[Found]:
         for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
-            if not (entry.name.startswith(".") and entry.is_dir()):  # such as .git
+            if entry.name.startswith(".") and entry.is_dir():  # such as .git
+                if not self._excluded(real / entry.name):
+                    self.passed_over.append(_join(name, entry.name) + "/")
+            else:
                 target = full_path(entry) if entry.is_symlink() else real / entry.name
                 yield from self._visit(_join(name, entry.name), path / entry.name, target)
 
@@ -86,9 +94,28 @@ class Inputs:
             yield Found(name, 1, f"{name}: cannot be unpacked ({error}); pack it again")
             return
         if data is None:
-            self.passed_over += 1
+            yield from self._other(name)
         else:
             yield from _pieces(name, partial(bytes, data))
+
+    def _other(self, name: str) -> Iterator[Found]:
+        """A file that is no score is passed over, unless scores may be packed in it."""
+        path = PurePosixPath(name.lower())
+        one_score = path.suffix in _COMPRESSED and PurePosixPath(path.stem).suffix in readers()
+        packed = one_score or path.name.endswith((*ARCHIVES, *_OTHER_ARCHIVES))
+        if packed and not path.name.startswith("."):
+            yield Found(name, 1, f"{name}: cannot be read while it is packed; unpack it")
+        else:
+            self.passed_over.append(name)
+
+
+def _as_text(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"a corpus is made of files, not of a {type(path).__name__}; give the path of "
+            "a folder, a file or an archive, a glob, or corpus:NAME"
+        )
+    return str(os.fspath(path))
 
 
 def _roots(path: str) -> list[tuple[str, Path]]:
@@ -124,8 +151,20 @@ def _members(path: Path) -> Iterator[tuple[str, Callable[[], IO[bytes] | None]]]
         return
     with tarfile.open(path) as tar:
         for member in tar:
-            if member.isfile() or member.islnk():
+            if not member.isdir():
                 yield member.name, partial(tar.extractfile, member)
+        _check_end(tar)
+
+
+def _check_end(tar: tarfile.TarFile) -> None:
+    """`tarfile` takes a cut or garbled header for the end, which is marked by zeros."""
+    tar.fileobj.seek(tar.offset)
+    if tar.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("it stops short of its end")
+    # Compressed data has its checksum last; archives that were joined end to end have more files.
+    while rest := tar.fileobj.read(tarfile.RECORDSIZE):
+        if rest.strip(b"\0"):
+            raise tarfile.ReadError("it goes on past its end")
 
 
 def _pieces(name: str, contents: Callable[[], bytes]) -> Iterator[Found]:
