@@ -1,31 +1,68 @@
-"""The examples in the README and the manual run, and their links and names are right."""
+"""The examples in the README and the manual print what they claim, and their links are right."""
 
+import doctest
+import inspect
+import io
 import re
+import shlex
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import matplotlib
 import pytest
 
-import m21nets
+from docs import make_reference
 from m21nets.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCKS = {
-    page: re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
-    for page in PAGES
-}
-
-
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCKS[page]], ids=lambda page: page.name
+EXAMPLE = re.compile(
+    r"^```python\n(?P<code>.*?)^```\n(?:\n?```text\n(?P<printed>.*?)^```)?"
+    r"|^```console\n(?P<session>.*?)^```",
+    re.M | re.S,
 )
-def test_examples_run(page, tmp_path, monkeypatch):
+COMMAND = re.compile(r"^\$ m21nets (.*)\n((?:(?!\$ ).*\n)*)", re.M)
+PUBLIC = {name: thing for name, thing in make_reference.documented().items() if callable(thing)}
+DOWNLOADED = re.compile("example:bwv847-(fugue|prelude)")
+
+
+def examples(page):
+    return list(EXAMPLE.finditer(page.read_text("utf-8")))
+
+
+def outputs(page, cli):
+    """What each example claims to print, if anything, and what it does print."""
+    names = {}
+    for example in examples(page):
+        if example["code"]:
+            with redirect_stdout(io.StringIO()) as printed:
+                exec(compile(example["code"], page.name, "exec"), names)
+            yield example["code"], example["printed"], printed.getvalue()
+        for line, claimed in COMMAND.findall(example["session"] or ""):
+            result = cli(*shlex.split(line, comments=True))
+            assert result.exit_code == 0, (line, result.output)
+            # A terminal shows messages too, but an example may leave them out.
+            with_messages = agree(claimed, result.output)
+            yield line, claimed or None, result.output if with_messages else result.stdout
+
+
+def agree(claimed, printed):
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    return doctest.OutputChecker().check_output(claimed, printed, flags)
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_examples_print_what_they_claim(page, cli, tmp_path, monkeypatch, request):
+    if any(DOWNLOADED.search(example[0]) for example in examples(page)):
+        monkeypatch.setenv("M21NETS_DATA", str(request.getfixturevalue("shared") / "data/bwv847"))
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
-    names = {}
-    for number, block in enumerate(BLOCKS[page], 1):
-        exec(compile(block, f"{page.name}, example {number}", "exec"), names)
+    wrong = [
+        f"{source}\n--- claims\n{claimed}--- prints\n{printed}"
+        for source, claimed, printed in outputs(page, cli)
+        if claimed is not None and not agree(claimed, printed)
+    ]
+    assert not wrong, "\n".join(wrong)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -43,8 +80,29 @@ def test_links_and_options_exist(page):
             assert set(re.findall(r"--[a-z-]+", rest)) <= known | {"--help"}
 
 
-def test_the_reference_lists_every_public_name_and_command():
-    text = (ROOT / "docs/reference.md").read_text("utf-8")
-    assert [name for name in m21nets.__all__ if not re.search(rf"`{name}\b", text)] == []
-    assert [name for name in main.list_commands(None) if f"`m21nets {name}" not in text] == []
-    assert all(getattr(m21nets, name) for name in m21nets.__all__)
+@pytest.mark.parametrize("name", PUBLIC)
+def test_docstrings_explain_every_parameter(name):
+    thing, faults = PUBLIC[name], []
+    for label, each in {name: thing, **make_reference.methods(thing)}.items():
+        sections = make_reference.sections(each)
+        listed = sections.get("Parameters", "") + "\n" + sections.get("Attributes", "")
+        explained = {
+            word.strip("* ")
+            for term, meaning in make_reference.definitions(listed)
+            for word in term.split(",")
+            if meaning
+        }
+        faults += [f"{label}: {p}" for p in make_reference.parameters(each) if p not in explained]
+        faults += [f"{label}: no summary"] * (not sections[""])
+    if inspect.isfunction(thing):
+        gives = thing.__annotations__.get("return") is not None
+        sections = make_reference.sections(thing)
+        faults += ["no Returns"] * (gives and not {"Returns", "Yields"} & set(sections))
+        faults += ["no Examples"] * ("Examples" not in sections)
+    assert not faults
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    assert make_reference.PAGE.read_text("utf-8") == make_reference.reference(), (
+        "run python docs/make_reference.py"
+    )

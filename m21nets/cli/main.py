@@ -1,5 +1,6 @@
 """The ``m21nets`` command."""
 
+import warnings
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import click
 
 from m21nets.cli import commands
-from m21nets.cli.output import printable
+from m21nets.cli.output import printable, tell
 from m21nets.errors import M21NetsError, OptionError
 from m21nets.version import __version__
 
@@ -26,7 +27,9 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+                return super().invoke(ctx)
         except OptionError as error:
             raise click.UsageError(printable(str(error))) from error
         except M21NetsError as error:
@@ -40,8 +43,9 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__)
 def main() -> None:
-    """Find the keys, composites and repeated patterns of scores, and map them for Gephi.
+    """Find the keys, harmony, motifs and form of scores, and map them for Gephi.
 
-    A SOURCE is a score file (MusicXML, kern, MIDI, ABC, MEI and more), corpus:NAME from
-    music21's corpus, or example:NAME. Try: m21nets analyze
+    A SOURCE is a score file (MusicXML, MuseScore, kern, MIDI, ABC, MEI and more), corpus:NAME from
+    music21's corpus, or example:NAME. Where several may be given, it may be a folder, an archive
+    or a quoted glob too. Try: m21nets analyze
     """
