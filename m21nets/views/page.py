@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -11,7 +11,7 @@ from m21nets.export import palette
 from m21nets.version import __version__
 from m21nets.views.text import printable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ASSETS = Path(__file__).with_name("assets")
 _COLORS = {
     "ink": palette.INK,
@@ -22,6 +22,7 @@ _COLORS = {
     "dense": palette.DENSE,
     "accent": palette.ACCENT,
 }
+_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
 
 
 def page(name: str, title: str, data: Mapping[str, Any], scripts: Sequence[str]) -> str:
@@ -29,18 +30,43 @@ def page(name: str, title: str, data: Mapping[str, Any], scripts: Sequence[str])
 
     Users' text enters only through `title` and `data`, and scripts set it only as text.
     """
-    as_json = json.dumps(
-        {"format": FORMAT_VERSION, **data}, separators=(",", ":"), allow_nan=False
-    ).replace("<", "\\u003c")
-    return Template(_asset("page.html")).substitute(
-        title=html.escape(printable(title)),
-        version=__version__,
-        colors="".join(f"--{role}:{color};" for role, color in _COLORS.items()),
-        styles=_asset("page.css") + _asset(f"{name}/style.css"),
-        body=_asset(f"{name}/body.html"),
-        data=as_json,
-        scripts="\n".join(f"<script>{_asset(script)}</script>" for script in ("page.js", *scripts)),
-    )
+    return "".join(page_in_chunks(name, title, data, scripts))
+
+
+def page_in_chunks(
+    name: str, title: str, data: Mapping[str, Any], scripts: Sequence[str]
+) -> Iterator[str]:
+    """The text of `page`, a little at a time.
+
+    The values of `data` are read in order. One that is an iterator becomes a list, and is never
+    in memory as a whole.
+    """
+    fields = {
+        "title": html.escape(printable(title)),
+        "version": __version__,
+        "colors": "".join(f"--{role}:{color};" for role, color in _COLORS.items()),
+        "styles": _asset("page.css") + _asset(f"{name}/style.css"),
+        "body": _asset(f"{name}/body.html"),
+        "scripts": "\n".join(f"<script>{_asset(each)}</script>" for each in ("page.js", *scripts)),
+    }
+    before, after = _asset("page.html").split("$data")
+    yield Template(before).substitute(fields)
+    yield f'{{"format":{FORMAT_VERSION}'
+    for field, value in data.items():
+        yield f",{_json(field)}:"
+        if isinstance(value, Iterator):
+            yield "["
+            yield from ("," * (at > 0) + _json(item) for at, item in enumerate(value))
+            yield "]"
+        else:
+            yield _json(value)
+    yield "}"
+    yield Template(after).substitute(fields)
+
+
+def _json(value: object) -> str:
+    """JSON that cannot end the script element that holds it."""
+    return _ENCODER.encode(value).replace("<", "\\u003c")
 
 
 def _asset(name: str) -> str:

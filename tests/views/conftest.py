@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import matplotlib
 import pytest
@@ -15,6 +16,8 @@ BROWSER_FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
+DESKTOP = {"viewport": {"width": 1280, "height": 900}}
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="session")
@@ -37,12 +40,12 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens a file. The test fails if the page complains or asks for anything but that file."""
-    context, complaints = browser.new_context(), []
+    contexts, complaints = [], []
 
-    def open_page(path, width=1280):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
-        own = (path.as_uri(), "data:")
+    def open_page(path, *, phone=False):
+        contexts.append(browser.new_context(**(PHONE if phone else DESKTOP)))
+        page = contexts[-1].new_page()
+        own = (path.as_uri(), "data:", "blob:")
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", complaints.append)
         page.on("request", lambda r: r.url.startswith(own) or complaints.append(r.url))
@@ -50,5 +53,20 @@ def visit(browser):
         return page
 
     yield open_page
-    context.close()
+    for context in contexts:
+        context.close()
     assert complaints == []
+
+
+@pytest.fixture
+def printed():
+    """Prints a page on A4, and gives the text that reached the paper."""
+    if not (pdftotext := shutil.which("pdftotext")):
+        pytest.skip("needs pdftotext on the PATH")
+
+    def text_of(page):
+        command = [pdftotext, "-layout", "-", "-"]
+        done = subprocess.run(command, input=page.pdf(format="A4"), capture_output=True, check=True)
+        return done.stdout.decode()
+
+    return text_of

@@ -147,7 +147,7 @@ def test_users_text_stays_text(opening, visit, tmp_path):
 
 
 def test_a_phone_needs_no_sideways_scrolling(report, visit):
-    page = visit(report, width=360)
+    page = visit(report, phone=True)
     page.click("#motifs button")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 

@@ -1,108 +1,168 @@
-// The corpus report: a summary, the spread of keys, and three tables.
+// The corpus report: its summary and tables, and the reader's place in them.
 "use strict";
 
-const records = ({ fields, rows }) =>
-  rows.map((row) => Object.fromEntries(fields.map((field, at) => [field, row[at]])));
-const pieces = records(data.pieces);
-const errors = records(data.errors);
-const differing = pieces.filter((piece) => piece.key_agrees === false);
-const compared = pieces.filter((piece) => piece.key_agrees !== null);
-
-// The folder that holds every file goes without saying.
-const folderOf = (path) => path.replace(/[^\\/]*[\\/]?$/, "");
-let folder = folderOf(pieces[0]?.path ?? "");
-for (const { path } of [...pieces, ...errors])
-  while (!path.startsWith(folder)) folder = folderOf(folder);
-for (const piece of pieces) piece.title ||= piece.path.slice(folderOf(piece.path).length);
-
-const showPath = (path) => [el("span", { title: path }, path.slice(folder.length))];
-const showKey = (key) => (key in data.keys ? [swatch(data.keys[key].color), key] : [key]);
-const count = { className: "number", show: (value) => [number(value)] };
-const COLUMNS = {
-  title: { title: "Title", className: "long" },
-  key: { title: "Key", show: showKey },
-  probability: { title: "Probability", className: "number", show: (share) => [percent(share)] },
-  declared_key: { title: "Declared key" },
-  composer: { title: "Composer" },
-  key_changes: { title: "Key changes", ...count },
-  notes: { title: "Notes", ...count },
-  bars: { title: "Bars", ...count },
-  parts: { title: "Parts", ...count },
-  path: { title: "File", className: "long", show: showPath },
-  piece: { title: "No. in file", ...count },
-  error: { title: "Error", className: "long" },
+const isDisagreement = ({ agreement }) => [AGREEMENTS.mode, AGREEMENTS.tonic].includes(agreement);
+const chooseFamily = (family) => {
+  filters.set({ family: `${family}` }, "");
+  $("pieces").scrollIntoView();
+  $("filters").firstChild.focus();
 };
 
+const families = [...Map.groupBy(pieces, (piece) => piece.family)]
+  .filter(([family, members]) => family !== null && members.length > 1)
+  .map(([family, members]) => {
+    const titles = [...new Set(members.map((piece) => piece.title))];
+    return { family, size: members.length, titles };
+  })
+  .sort((a, b) => b.size - a.size);
+
 // A column that says nothing about any row is left out.
-function columnsOf(rows, names = Object.keys(COLUMNS)) {
-  const telling = (name, value) => (name === "piece" ? value > 1 : (value ?? "") !== "");
-  return names
-    .filter((name) => rows.some((row) => telling(name, row[name])))
-    .map((name) => ({ name, ...COLUMNS[name] }));
-}
+const telling = (columns, rows) =>
+  columns.filter(({ name }) => rows.some((row) => (row[name] ?? "") !== ""));
+const counts = (name, title, need = "") => ({
+  name,
+  title,
+  className: `number ${need}`,
+  show: (value) => [number(value)],
+});
 
-const table = new Table($("pieces"), "Pieces", columnsOf(pieces), pieces, "No piece was analysed.");
-new Table($("errors"), "Errors", columnsOf(errors), errors, "None.");
-if (compared.length) {
-  const names = ["title", "key", "probability", "declared_key", "composer", "path", "piece"];
-  const title = "Where the found key is not the declared one";
-  new Table($("differences"), title, columnsOf(differing, names), differing, "Nowhere.");
-}
+const table = new Table($("pieces"), {
+  rows: pieces,
+  whenEmpty: "No piece was analysed.",
+  details: (piece) => evidenceOf(piece, visit),
+  columns: telling(
+    [
+      { name: "title", title: "Title", className: "long" },
+      { name: "key", title: "Key", show: (key) => [keyLabel(key)], order: (key) => key.name },
+      { name: "probability", title: "Prob.", className: "number", show: (p) => [percent(p)] },
+      {
+        name: "declared_key",
+        title: "Declared",
+        order: (key) => key.name,
+        show: (key, piece) => [
+          span("key", key.name),
+          isDisagreement(piece)
+            ? span(
+                "difference",
+                `another ${piece.agreement === AGREEMENTS.mode ? "mode" : "tonic"}`,
+              )
+            : null,
+        ],
+      },
+      { name: "form", title: "Form", className: "usual" },
+      { name: "composer", title: "Composer", className: "long usual" },
+      { name: "family", title: "Family", className: "number extra" },
+      counts("key_changes", "Key changes", "extra"),
+      counts("notes", "Notes", "extra"),
+      counts("bars", "Bars", "extra"),
+      { name: "file", title: "File", className: "long usual" },
+    ],
+    pieces,
+  ),
+});
+filters.addEventListener("change", () => table.filter(filters.test()));
 
-const link = (id, text) => el("a", { href: `#${id}` }, text);
-$("summary").append(
-  link("pieces", counted(pieces.length, "piece")),
-  ` · ${counted(
-    pieces.reduce((sum, piece) => sum + piece.notes, 0),
-    "note",
-  )} · `,
-  link("errors", counted(errors.length, "error")),
-);
-if (compared.length) {
-  const text = `${number(differing.length)} of ${counted(compared.length, "declared key")}`;
-  $("summary").append(" · ", link("differences", `${text} not matched`));
-}
-
-// Each bar has a name, a colour, and a test of whether a key belongs to it.
-function drawBars(holder, bars, most) {
-  for (const { name, label = name, color, has, total } of bars) {
-    const button = el(
-      "button",
-      { ariaPressed: "false", ariaLabel: `${label}: ${counted(total, "piece")}`, disabled: !total },
-      el("span", { className: "count" }, total ? number(total) : ""),
-      el("span", { className: "bar", style: { background: color, "--share": total / most } }),
-      el("span", { className: "name" }, name),
-    );
-    button.onclick = () => {
-      const chosen = button.ariaPressed === "false";
-      for (const other of $("spread").querySelectorAll("button")) other.ariaPressed = "false";
-      button.ariaPressed = String(chosen);
-      table.filter((piece) => !chosen || (piece.key in data.keys && has(data.keys[piece.key])));
-    };
-    holder.append(button);
-  }
-}
-
-const keys = Object.values(data.keys);
-if (keys.length) {
-  const tally = (bar) => ({
-    ...bar,
-    total: keys.filter(bar.has).reduce((sum, key) => sum + key.count, 0),
+// A table of its own, with a box that searches the `text` of its rows if they fill several pages.
+function listIn(id, rows, columns, text) {
+  const list = new Table($(id), { rows, columns: telling(columns, rows) });
+  if (rows.length) $(id).hidden = false;
+  if (rows.length <= Table.PAGE) return;
+  const ariaLabel = `Filter: ${$(id).querySelector("h2").textContent}`;
+  const box = el("input", {
+    className: "control",
+    type: "search",
+    placeholder: "Filter",
+    ariaLabel,
   });
-  const largest = (bars) => Math.max(...bars.map((bar) => bar.total));
-  const tonics = data.tonics.map((tonic) =>
-    tally({ ...tonic, has: (key) => key.pc === tonic.pc && key.quality === tonic.quality }),
-  );
-  for (const quality of ["major", "minor"]) {
-    drawBars(
-      $(quality),
-      tonics.filter((tonic) => tonic.quality === quality),
-      largest(tonics),
-    );
-  }
-  const modes = [...new Set(keys.map((key) => key.mode))]
-    .map((name) => tally({ name, color: "var(--neutral)", has: (key) => key.mode === name }))
-    .sort((a, b) => b.total - a.total);
-  drawBars($("modes"), modes, largest(modes));
-  $("spread").hidden = false;
+  box.oninput = () => {
+    const matches = hasWordsOf(box.value);
+    list.filter((row) => matches((row.text ??= searchable(text(row)))));
+  };
+  $(id).querySelector(".heading").append(box);
 }
+
+{
+  const MOST_TITLES = 6;
+  const showFamily = (family) => [
+    el("button", { className: "link", onclick: () => chooseFamily(family) }, `Family\xa0${family}`),
+  ];
+  const showTitles = (titles) => [
+    titles.slice(0, MOST_TITLES).join("; "),
+    titles.length > MOST_TITLES ? remark(` and ${titles.length - MOST_TITLES} more`) : null,
+  ];
+  const columns = [
+    { name: "family", title: "Family", show: showFamily },
+    counts("size", "Pieces"),
+    { name: "titles", title: "Titles", className: "long", show: showTitles, order: ([one]) => one },
+  ];
+  listIn("families", families, columns, ({ titles }) => titles.join(" "));
+
+  const file = { name: "file", title: "File", className: "long" };
+  const errors = data.errors.map(({ path, piece, error }) => ({
+    file: shortPath(path) + (piece > 1 || books.has(path) ? `#${piece}` : ""),
+    // A message begins with its file, which has a column here.
+    error: error.startsWith(path) ? error.slice(path.length).replace(/^(#\d+)?[:,] /, "") : error,
+  }));
+  const error = { name: "error", title: "Error", className: "long" };
+  listIn("errors", errors, [file, error], (row) => `${row.file} ${row.error}`);
+  const passedOver = data.passedOver.map((path) => ({ file: shortPath(path) }));
+  listIn("passed-over", passedOver, [file], (row) => row.file);
+}
+
+{
+  const sources = data.sources.map((source) => el("li", {}, source));
+  fill($("sources"), sources);
+  $("sources").hidden = document.querySelector("h1").textContent === data.sources.join(", ");
+
+  // The address holds the reader's place, so these scroll without changing it.
+  const link = (id, text) =>
+    el("button", { className: "link", onclick: () => $(id).scrollIntoView() }, text);
+  const notes = pieces.reduce((sum, piece) => sum + piece.notes, 0);
+  const skipped = data.passedOver.length;
+  const facts = [
+    link("pieces", counted(pieces.length, "piece")),
+    counted(notes, "note"),
+    families.length && link("families", counted(families.length, "family", "families")),
+    link("errors", counted(data.errors.length, "error")),
+    skipped && link("passed-over", `${counted(skipped, "file")} passed over`),
+  ];
+  fill(
+    $("summary"),
+    facts.filter(Boolean).flatMap((fact, at) => (at ? [" · ", fact] : [fact])),
+  );
+}
+
+// The filters, the order, the page and the open row are kept in the address. So they outlast a
+// reload, can be bookmarked, and come back with the browser's Back button.
+function addressOfPlace() {
+  const { sorting, page, opened } = table;
+  const place = {
+    ...filters.chosen,
+    text: $("search").value,
+    sort: sorting && (sorting.sign < 0 ? "-" : "") + sorting.name,
+    page: page && page + 1,
+    open: opened?.id,
+  };
+  return `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value))}`;
+}
+
+function goToPlaceInAddress() {
+  const place = new URLSearchParams(location.hash.slice(1));
+  const sort = place.get("sort") ?? "";
+  table.opened = pieceById.get(Number(place.get("open"))) ?? null;
+  table.sortBy(sort.replace(/^-/, ""), sort.startsWith("-") ? -1 : 1);
+  const chosen = [...place].filter(([name]) => Object.hasOwn(FACETS, name));
+  filters.set(Object.fromEntries(chosen), place.get("text") ?? "");
+  table.turnTo((Number(place.get("page")) || 1) - 1);
+}
+
+// Opens another piece's row, with the filters lifted if they hide it.
+function visit(piece) {
+  history.pushState(null, "", location.href);
+  if (!table.wanted(piece)) filters.set({}, "");
+  table.open(piece);
+}
+
+goToPlaceInAddress();
+addEventListener("popstate", goToPlaceInAddress);
+table.addEventListener("change", () => history.replaceState(null, "", addressOfPlace()));

@@ -29,7 +29,6 @@ function countUpTo(values, limit) {
   return low;
 }
 
-const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 const extent = (values) => [
   values.reduce((a, b) => Math.min(a, b)),
   values.reduce((a, b) => Math.max(a, b)),
