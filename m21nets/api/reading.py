@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from m21nets.errors import InputError
 from m21nets.readers.files import NUMBERED, Portion, load, split
+from m21nets.readers.movements import movements_of
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.piece import Piece
 
@@ -32,7 +34,7 @@ def read(
     >>> read("corpus:bach/bwv66.6", part="Soprano", bars=1).note_names()
     ['A4', 'B4', 'C#5', 'E5']
     """
-    readers = piece_readers(source)
+    readers = piece_readers(source, movements=False)
     if len(readers) == 1:
         return readers[0]().select(part, bars).quantized(quantize)
     if isinstance(source, str | os.PathLike):
@@ -54,12 +56,13 @@ def each_piece(source: Source) -> Iterator[Piece]:
     return map(call, piece_readers(source))
 
 
-def piece_readers(source: Source) -> list[Callable[[], Piece]]:
+def piece_readers(source: Source, *, movements: bool = True) -> list[Callable[[], Piece]]:
     """For each piece of a source, a function that reads it; one may fail and the others work."""
     if isinstance(source, Piece):
-        return [lambda: source]
+        pieces = movements_of(source) if movements else [source]
+        return [partial(Piece.select, piece) for piece in pieces]
     if isinstance(source, str | os.PathLike):
-        return [portion.read for portion in portions(source)]
+        return [portion.read for portion in portions(source, movements=movements)]
 
     import music21
 
@@ -74,10 +77,10 @@ def piece_readers(source: Source) -> list[Callable[[], Piece]]:
     return stream_readers(source)
 
 
-def portions(source: str | os.PathLike[str]) -> list[Portion]:
+def portions(source: str | os.PathLike[str], *, movements: bool = True) -> list[Portion]:
     """The unparsed pieces that a path or name stands for: all of a file's, or the one after #."""
     path, number = locate(source), _without_number(source)[1]
-    found = split(load(path), str(path))
+    found = split(load(path), str(path), movements=movements or number is not None)
     if number is None:
         return found
     if not 1 <= number <= len(found):

@@ -7,7 +7,7 @@ from math import remainder
 
 from m21nets.readers.abc_fields import ALTERATIONS
 from m21nets.readers.barring import StaffBar
-from m21nets.readers.builder import HEAD_FIELDS, DraftPart, Transposition
+from m21nets.readers.draft import HEAD_FIELDS, DraftPart, Transposition
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.limits import MAX_BARS
 from m21nets.score.metre import Metre, quarters_in

@@ -1,7 +1,7 @@
 """Lining up the bars of several parts, and turning barlines into the table of bars."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -91,18 +91,23 @@ def _meant(length: float, full: float) -> float:
     return length or 4.0
 
 
-def table_of_bars(barlines: Barlines, end: float) -> tuple[Table, bool]:
+def table_of_bars(
+    barlines: Barlines, end: float, movements: Sequence[float] = ()
+) -> tuple[Table, bool]:
     """The bars of a piece whose last note stops at `end`, and whether they mean anything."""
     metres = _carried(barlines.metres)
     if not metres and len(barlines.edges) < 3:
         return display_bars(0, end), False
     edges = tidy(barlines.edges)
+    openings = np.searchsorted(edges, np.subtract(movements, 1e-6)).tolist() if movements else [0]
     if metres:
-        bars = bar_table(edges[:-1], float(edges[-1]), None, metres)
+        bars = bar_table(edges[:-1], float(edges[-1]), None, metres, openings)
     else:
         bars = bars_from_starts(edges[:-1], float(edges[-1]))
-    if any(number is not None for number in barlines.numbers):
-        bars["number"] = _numbers(barlines.numbers, (bars["missing"] == 0).tolist())
+    for row, stop in pairwise([*openings, len(bars)]):
+        printed = barlines.numbers[row:stop]
+        if any(number is not None for number in printed):
+            bars["number"][row:stop] = _numbers(printed, (bars["missing"][row:stop] == 0).tolist())
     return bars, True
 
 

@@ -1,67 +1,23 @@
 """From what a reader found to a `Piece`: ties, sounding pitch and bars are handled here, once."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from m21nets.errors import ReadError
 from m21nets.numeric.arrays import Floats
-from m21nets.readers.barring import Barlines, StaffBar, line_up, table_of_bars
+from m21nets.readers.barring import line_up, table_of_bars
+from m21nets.readers.draft import HEAD_FIELDS, Draft, Transposition
+from m21nets.readers.placing import place_signs
 from m21nets.readers.ties import merge_ties
-from m21nets.readers.voicing import number_voices
-from m21nets.score.key import Key
+from m21nets.readers.titles import choose_composer, choose_title, one_line
+from m21nets.readers.voicing import STAFF, number_voices
 from m21nets.score.limits import check_size
-from m21nets.score.notes import MAX_FIFTHS, note_table
+from m21nets.score.notes import MAX_FIFTHS, MAX_STAVES, note_table
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import guess_spelling
 from m21nets.score.timing import tidy
-
-HEAD_FIELDS = ("slot", "offset", "duration", "pitch", "tpc", "part", "voice", "tie", "link")
-
-
-class Transposition(NamedTuple):
-    """From this place on, a part sounds so many semitones and steps above what is written."""
-
-    slot: int
-    offset: float
-    semitones: int
-    steps: int | None = None
-
-    @property
-    def fifths(self) -> int:
-        """The change of spelling; the plainest one if the steps are missing or make no sense."""
-        stated = None if self.steps is None else 7 * self.semitones - 12 * self.steps
-        return (7 * self.semitones + 5) % 12 - 5 if stated is None or abs(stated) > 12 else stated
-
-
-@dataclass
-class DraftPart:
-    """One part as found. A head of it stands `offset` quarter notes into the bar `bars[slot]`."""
-
-    name: str = ""
-    bars: list[StaffBar] = field(default_factory=list)
-    transpositions: list[Transposition] = field(default_factory=list)
-    key: Key | None = None  # the first that it states, as written
-
-
-@dataclass
-class Draft:
-    """What a reader found, before any of it is interpreted.
-
-    `heads` has the values of `HEAD_FIELDS` for each notehead in turn, flat for the sake of speed;
-    part 1 is ``parts[0]``. A reader that knows times from the start of the score gives those as
-    offsets, with `barlines` in place of slots and the bars of each part.
-    """
-
-    origin: str
-    heads: list[float] | Floats = field(default_factory=list)
-    parts: list[DraftPart] = field(default_factory=list)
-    barlines: Barlines = field(default_factory=Barlines)
-    title: str = ""
-    composer: str = ""
-    coded_voices: bool = False  # voices are given as `voicing` codes
-    spelled: bool = True
 
 
 def build(draft: Draft) -> Piece:
@@ -71,11 +27,11 @@ def build(draft: Draft) -> Piece:
         heads = np.fromiter(heads, np.float64, len(heads)).reshape(-1, len(HEAD_FIELDS))
     slot, onset, duration, pitch, tpc, part, voice, tie, link = np.ascontiguousarray(heads.T)
 
-    barlines, starts = draft.barlines, [0.0]
-    first_slots = np.zeros(len(draft.parts) + 1, np.intp)
+    barlines, bar_starts = draft.barlines, [[0.0]] * len(draft.parts)
     if any(each.bars for each in draft.parts):
         starts, barlines = line_up([each.bars for each in draft.parts])
-        first_slots[1:] = np.cumsum([len(each.bars) + 1 for each in draft.parts])
+        first_slots = np.cumsum([0, *(len(each.bars) + 1 for each in draft.parts)])
+        bar_starts = [starts[first:stop] for first, stop in pairwise(first_slots.tolist())]
         slots = first_slots[part.astype(np.intp) - 1] + slot.astype(np.intp)
         # A tie at the end of a bar reaches the barline, however long its part has to wait there.
         own = [bar[0] for each in draft.parts for bar in (*each.bars, (np.nan,))]
@@ -89,14 +45,18 @@ def build(draft: Draft) -> Piece:
     length = max(end, barlines.edges[-1]) - onset.min(initial=0)
     check_size(draft.origin, len(onset), length, len(barlines.edges) - 1, len(draft.parts))
     onset = tidy(onset)
-    bars, metred = table_of_bars(barlines, end)
+    ends = barlines.edges if len(barlines.edges) > 1 else (0.0, end)
+    notation = place_signs(draft.parts, bar_starts, ends)
+    bars, metred = table_of_bars(barlines, end, [each.time for each in notation.movements])
+    if draft.coded_voices:
+        staff = np.clip(voice // STAFF, 1, MAX_STAVES)
+    else:  # each part of a written score is then a staff
+        staff = np.full(len(voice), float(draft.spelled))
 
     for number, each in enumerate(draft.parts, 1):
         if each.transpositions:
-            rows, first = (part == number).nonzero()[0], first_slots[number - 1]
-            shifts = _shifts(
-                each.transpositions, starts[first : first + len(each.bars) + 1], onset[rows]
-            )
+            rows = (part == number).nonzero()[0]
+            shifts = _shifts(each.transpositions, bar_starts[number - 1], onset[rows], staff[rows])
             pitch[rows] += shifts[:, 0]
             tpc[rows] += shifts[:, 1]
     wrong = (pitch < 0) | (pitch > 127) | (np.abs(tpc) > MAX_FIFTHS)
@@ -121,33 +81,32 @@ def build(draft: Draft) -> Piece:
         part=part,
         voice=voice,
         link=link,
+        staff=staff,
     )
-    names = {n: _plain(each.name) or f"Part {n}" for n, each in enumerate(draft.parts, 1)}
-    title, composer, key = _plain(draft.title), _plain(draft.composer), _sounding_key(draft.parts)
-    return Piece(notes, bars, names, title, composer, key, draft.origin, draft.spelled, metred)
+    return Piece(
+        notes,
+        bars,
+        {n: one_line(each.name) or f"Part {n}" for n, each in enumerate(draft.parts, 1)},
+        choose_title(draft.title, draft.movement_title, draft.credits),
+        choose_composer(draft.composer, draft.credits),
+        notation.opening_key(bars),
+        draft.origin,
+        draft.spelled,
+        metred,
+        notation=notation,
+    )
 
 
-def _shifts(changes: list[Transposition], bar_starts: list[float], onset: Floats) -> Floats:
+def _shifts(
+    changes: list[Transposition], bar_starts: Sequence[float], onset: Floats, staff: Floats
+) -> Floats:
     """The semitones and fifths by which each note of a part sounds above what is written."""
-    times = tidy([bar_starts[change.slot] + change.offset for change in changes])
-    order = times.argsort(kind="stable")
-    shifts = np.array([(0, 0), *((changes[i].semitones, changes[i].fifths) for i in order)], float)
-    return shifts[np.searchsorted(times[order], onset, "right")]
-
-
-def _sounding_key(parts: list[DraftPart]) -> Key | None:
-    """The key of the first part in C that states one; failing that, of a transposing part."""
-    keys = []
-    for part in parts:
-        opening = [change.fifths for change in part.transpositions if not change.slot]
-        if part.key:
-            fifths = opening[0] if opening else 0
-            keys.append((bool(fifths), Key(part.key.tpc + fifths, part.key.mode)))
-    return min(keys, key=lambda found: found[0])[1] if keys else None
-
-
-def _plain(name: str) -> str:
-    """A name on one line, without the padding and control characters that files leave in it."""
-    if not name.isprintable():
-        name = "".join(c if c.isprintable() or c > "\xff" else " " for c in name)
-    return " ".join(name.split())
+    shifts = np.zeros((len(onset), 2))
+    for number in sorted({0, *(change.staff for change in changes)}):
+        own = [change for change in changes if change.staff in (0, number)]
+        times = tidy([bar_starts[change.slot] + change.offset for change in own])
+        order = times.argsort(kind="stable")
+        steps = np.array([(0, 0), *((own[i].semitones, own[i].fifths) for i in order)], float)
+        rows = staff == number if number else slice(None)
+        shifts[rows] = steps[np.searchsorted(times[order], onset[rows], "right")]
+    return shifts

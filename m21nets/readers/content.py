@@ -13,6 +13,7 @@ class Content(NamedTuple):
     data: bytes
     origin: str
     first_line: int = 1
+    movement: int = 0  # from 1, if the piece is one of several movements in these bytes
 
     def lines(self) -> list[str]:
         """The lines of a text format. Its syntax is ASCII, so a stray byte spoils only a name."""

@@ -13,6 +13,7 @@ from types import ModuleType
 from m21nets.errors import ReadError
 from m21nets.readers import formats
 from m21nets.readers.content import Content
+from m21nets.readers.movements import movements_of
 from m21nets.score.limits import MAX_MEGABYTES, MAX_PIECES, check_bytes
 from m21nets.score.piece import Piece
 
@@ -40,8 +41,18 @@ class Portion(Content):
 
     def read(self) -> Piece:
         """Parse it."""
-        piece: Piece = _format(self.origin).read(self)
-        return piece
+        if not self.movement:
+            piece: Piece = _format(self.origin).read(self)
+            return piece
+        movements = _movements(self.data, file_and_number(self.origin)[0])
+        if self.movement > len(movements):
+            raise self.damaged("this movement has no bars")
+        return movements[self.movement - 1]
+
+
+@lru_cache(maxsize=1)  # the movements of a file are asked for in turn
+def _movements(data: bytes, origin: str) -> list[Piece]:
+    return movements_of(Portion(data, origin).read())
 
 
 @cache
@@ -81,15 +92,20 @@ def load(path: Path) -> bytes:
         raise ReadError(f"{path}: cannot be opened ({reason}); check the path") from error
 
 
-def split(data: bytes, origin: str) -> list[Portion]:
+def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
     """The pieces in the contents of a file, found without parsing them.
 
     The suffix of `origin` tells the format. Where there are several, each is named ``origin#N``.
+    Without `movements`, a work of several movements stays one piece.
     """
     check_bytes(origin, len(data), _megabytes(origin))
     if not data or data.isspace():
         raise ReadError(f"{origin}: the file is empty; save or fetch it again")
     module = _format(origin)
+    if movements and hasattr(module, "count_movements"):
+        count = min(module.count_movements(Content(data, origin)), MAX_PIECES)
+        if count > 1:
+            return [Portion(data, f"{origin}#{n}", movement=n) for n in range(1, count + 1)]
     portions: list[Portion] = []
     for piece, line in module.split(data) if hasattr(module, "split") else ():
         portions.append(Portion(piece, f"{origin}#{len(portions) + 1}", line))

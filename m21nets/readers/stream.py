@@ -13,7 +13,8 @@ from music21 import chord, clef, harmony, instrument, key, layout, meter, note, 
 
 from m21nets.errors import InputError
 from m21nets.readers.barring import StaffBar
-from m21nets.readers.builder import Draft, DraftPart, Transposition, build
+from m21nets.readers.builder import build
+from m21nets.readers.draft import Draft, DraftPart, Transposition
 from m21nets.readers.signatures import key_of_signature
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.voicing import STAFF
@@ -21,6 +22,7 @@ from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
+from m21nets.score.signs import DeclaredKey
 
 Stream: TypeAlias = "stream.Stream[Any]"
 _TIES = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START + TIE_STOP}
@@ -145,8 +147,9 @@ class _Walker:
                 staff.metres[time] = checked_metre(sign.numerator, sign.denominator)
             except ValueError as error:
                 raise InputError(f"{self.origin}: {error}; correct it") from error
-        elif isinstance(sign, key.Key) and not staff.found.key and not staff.heads:
-            staff.found.key = key_of_signature(sign.sharps, sign.mode)
+        elif isinstance(sign, key.Key) and not staff.heads:
+            if found := key_of_signature(sign.sharps, sign.mode):
+                staff.found.mark(0, 0, DeclaredKey(found.tpc, found.mode))
         elif isinstance(sign, clef.Clef):
             staff.drums = isinstance(sign, clef.PercussionClef)
         elif isinstance(sign, layout.StaffLayout):
@@ -183,11 +186,11 @@ class _Walker:
             first = group[0]
             part = first.found
             part.name = getattr(first.source, "_partName", None) or part.name
-            part.key = part.key or outside.found.key
+            part.signs = part.signs or outside.found.signs
             part.bars = _bars(group)
             part.transpositions = [
                 Transposition(*_place(_edges(first), slot, time), semitones, steps)
-                for slot, time, semitones, steps in part.transpositions
+                for slot, time, semitones, steps, _ in part.transpositions
             ]
             parts.append(part)
             for index, staff in enumerate(group):
@@ -195,7 +198,7 @@ class _Walker:
                 late = len(edges) - len(staff.starts)
                 for slot, time, length, midi, tpc, voice, tie, link in staff.heads:
                     slot, offset = _place(edges, slot + late if slot >= 0 else -1, time)
-                    code = STAFF * index + voice
+                    code = STAFF * (index + 1) + voice
                     heads += (slot, offset, length, midi, tpc, number, code, tie, link)
         return Draft(self.origin, heads, parts, coded_voices=True)
 

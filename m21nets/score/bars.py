@@ -1,5 +1,8 @@
 """The table of bars, and where a time falls in it."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -19,10 +22,17 @@ BAR_DTYPE = np.dtype(
 _SAME_TIME = 1e-6
 
 
-def bar_table(start: Floats, end: float, number: ArrayLike | None, metre: ArrayLike) -> Table:
+def bar_table(
+    start: Floats,
+    end: float,
+    number: ArrayLike | None,
+    metre: ArrayLike,
+    openings: Sequence[int] = (0,),
+) -> Table:
     """Bars from their starts and (numerator, denominator) pairs, with the pickups found.
 
     Without printed numbers, an opening pickup is bar 0 and the first full bar is bar 1.
+    `openings` are the rows at which movements start.
     """
     bars = np.zeros(len(start), BAR_DTYPE)
     bars["start"] = start
@@ -30,14 +40,19 @@ def bar_table(start: Floats, end: float, number: ArrayLike | None, metre: ArrayL
     full = bar_lengths(bars)
     length = np.append(start[1:], end) - start
     lacking = np.maximum(tidy(full - length), 0)
-    if len(bars) > 1:
-        bars["missing"][0] = lacking[0]
+    for row in openings:
+        if row + 1 < len(bars):
+            bars["missing"][row] = lacking[row]
     # A bar split by a repeat sign or a double bar: the second half leads into the next bar.
     for index in np.flatnonzero(lacking[:-1] * lacking[1:]).tolist():
         halves = abs(length[index] - lacking[index + 1]) < _SAME_TIME
         if halves and not bars["missing"][index]:
             bars["missing"][index + 1] = lacking[index + 1]
-    bars["number"] = np.cumsum(bars["missing"] == 0) if number is None else number
+    if number is None:
+        for row, stop in pairwise([*openings, len(bars)]):
+            bars["number"][row:stop] = np.cumsum(bars["missing"][row:stop] == 0)
+    else:
+        bars["number"] = number
     return bars
 
 

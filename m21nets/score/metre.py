@@ -54,6 +54,22 @@ def pulse(onsets: Floats, *, quantile: float | None = None) -> float:
     return float(np.sort(steps)[int(len(steps) * quantile + 1e-9)])
 
 
+def weighted_pulse(onsets: Floats) -> tuple[float, float]:
+    """The pulse that fills most of the time, and how many pulses there are; needs two onsets.
+
+    Weighing each step by its length hides the tiny ones within a chord that is played by hand.
+
+    >>> weighted_pulse(np.array([0, 1, 1, 2, 50.0]))
+    (1.0, 4.0)
+    """
+    steps = np.diff(onsets)
+    steps = np.sort(steps[steps > 0])
+    steps = np.minimum(steps, steps[(len(steps) - 1) * 9 // 10])  # long silences do not count
+    time = steps.sum()
+    usual = float(np.exp(steps @ np.log(steps) / time))
+    return usual, float(time / usual + 1)
+
+
 def guess_metre(onset: Floats, end: Floats) -> tuple[Metre, float]:
     """Whichever of 4/4, 3/4 and 6/8 fits the long notes best, and a downbeat before the first."""
     origin = np.floor(onset[0] / 12) * 12 - 12  # whole bars before time 0, in any of the metres

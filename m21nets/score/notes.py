@@ -10,6 +10,7 @@ from m21nets.numeric.arrays import Bools, Floats, Table
 from m21nets.score.bars import bar_and_beat
 
 MAX_FIFTHS = 35  # of a spelling from C: five sharps or flats
+MAX_STAVES = 255  # in a part; any further ones count as the last
 NOTE_DTYPE = np.dtype(
     [
         ("onset", "f8"),  # quarter notes from the start of the score
@@ -22,6 +23,7 @@ NOTE_DTYPE = np.dtype(
         ("beat", "f8"),  # from 1, in the metre's beats
         ("link", "i4"),  # where the note stands in its source
         ("held", "?"),  # in an excerpt: struck before the excerpt begins
+        ("staff", "u1"),  # from 1, top down within the part; 0 where the source has none
     ]
 )
 

@@ -13,8 +13,11 @@ from m21nets.score.bars import BAR_DTYPE
 from m21nets.score.key import Key
 from m21nets.score.notes import NOTE_DTYPE
 from m21nets.score.piece import Piece
+from m21nets.score.signs import Notation
 
 _JSON_FIELDS = ("title", "composer", "origin", "spelled", "metred", "quantize", "sequenced")
+# A record without notation is in format 1, whose notes have no staff.
+_FIRST_COLUMNS = {name: NOTE_DTYPE[name] for name in NOTE_DTYPE.names or () if name != "staff"}
 
 
 def _record(piece: Piece) -> dict[str, Any]:
@@ -24,6 +27,7 @@ def _record(piece: Piece) -> dict[str, Any]:
         "declared_key": piece.declared_key and str(piece.declared_key),
         "notes": len(piece.notes),
         "bars": len(piece.bars),
+        "notation": piece.notation.to_dict(),
     }
 
 
@@ -32,6 +36,10 @@ def _piece(record: Mapping[str, Any], notes: Table, bars: Table) -> Piece:
     fields = {name: record[name] for name in _JSON_FIELDS}
     # In format 1, having a grid was the only mark of a recording.
     fields["recorded"] = record.get("recorded", bool(record["quantize"]))
+    fields["notation"] = Notation.from_dict(record.get("notation", {}))
+    if notes.dtype != NOTE_DTYPE:
+        notes, without_staves = np.zeros(len(notes), NOTE_DTYPE), notes
+        notes[list(_FIRST_COLUMNS)] = without_staves
     return Piece(notes, bars, dict(record["parts"]), declared_key=declared_key, **fields)
 
 
@@ -64,7 +72,8 @@ def piece_from_bytes(packed: bytes, origin: str) -> Piece:
     """The piece that `piece_to_bytes` was given, under a new name for its source."""
     header, _, data = zlib.decompress(packed).partition(b"\n")
     record = json.loads(header) | {"origin": origin}
-    notes = np.frombuffer(data, NOTE_DTYPE, record["notes"])
+    layout = NOTE_DTYPE if "notation" in record else np.dtype(list(_FIRST_COLUMNS.items()))
+    notes = np.frombuffer(data, layout, record["notes"])
     bars = np.frombuffer(data, BAR_DTYPE, record["bars"], notes.nbytes)
     rows = np.frombuffer(data, "<i4", offset=notes.nbytes + bars.nbytes)
     piece = _piece(record, notes, bars)

@@ -13,12 +13,14 @@ from numpy.typing import ArrayLike
 from m21nets.display import Displayable
 from m21nets.errors import InputError, OptionError
 from m21nets.numeric.arrays import Floats, Ints, Table
-from m21nets.score.bars import bars_from_starts, display_bars, guessed_bars
+from m21nets.score.bars import bar_and_beat, bars_from_starts, display_bars, guessed_bars
 from m21nets.score.excerpt import BarRange, PartChoice, notes_in_bars, notes_in_parts
 from m21nets.score.key import Key
 from m21nets.score.limits import check_size
 from m21nets.score.notes import MAX_FIFTHS, checked_column, note_table
 from m21nets.score.pitch import guess_spelling, pitch_name
+from m21nets.score.positions import Position, TempoMap, span_text
+from m21nets.score.signs import Notation
 from m21nets.score.timing import off_the_grid, snap_spans, written_ends
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
+_JUST_BEFORE = 1e-4  # quarter notes
 _MISSPELLINGS = 0.02  # more than this share are not slips, but another way of counting
 
 
@@ -57,6 +60,7 @@ class Piece(Displayable):
     quantize: float | None = None  # the grid, in quarter notes, of `timing`
     sequenced: bool = False  # True: durations are as a sequencer plays them, a little short
     recorded: bool = False  # True: the reader found that the times are a player's
+    notation: Notation = Notation()  # noqa: RUF009 (it cannot change)
 
     def __post_init__(self) -> None:
         # Cached properties would go stale if the tables could change.
@@ -167,6 +171,73 @@ class Piece(Displayable):
         """The bars to measure by: `bars`, or where the metre is unknown, a guess from accents."""
         return self.bars if self.metred else guessed_bars(*self.timing)
 
+    @property
+    def bar_count(self) -> int:
+        """How many bars there are; a pickup, or the second half of a divided bar, is none."""
+        return max(int(np.count_nonzero(self.bars["missing"] == 0)), 1)
+
+    @cached_property
+    def tempo_map(self) -> TempoMap:
+        """Turns arrays of quarter notes into seconds and back; 120 a minute if none is stated."""
+        return TempoMap(self.notation.tempos)
+
+    def seconds(self, time: float) -> float:
+        """The seconds from the start of the score to a time, with no repeats taken.
+
+        Parameters
+        ----------
+        time
+            In quarter notes.
+
+        Returns
+        -------
+        float
+            To the nearest millisecond.
+        """
+        return round(float(self.tempo_map.seconds(time)), 3)
+
+    def position(self, time: float) -> Position:
+        """Where a time falls: its ``bar``, ``beat`` and ``seconds``, and the flag ``metred``.
+
+        Parameters
+        ----------
+        time
+            In quarter notes.
+
+        Returns
+        -------
+        Position
+            As text it is "bar 3, beat 2", or "4.8 s" where the metre is unknown.
+        """
+        bar, beat = bar_and_beat(self.bars, np.float64(time))
+        return Position(int(bar), float(beat), self.seconds(time), self.metred)
+
+    def span_text(self, start: float, end: float) -> str:
+        """A passage in words.
+
+        Parameters
+        ----------
+        start, end
+            In quarter notes. A passage that ends at a barline does not reach the next bar.
+
+        Returns
+        -------
+        str
+            Such as "bars 3–8", or "4.8–20.0 s" where the metre is unknown.
+        """
+        last = self.position(max(start, end - _JUST_BEFORE))._replace(seconds=self.seconds(end))
+        return span_text(self.position(start), last)
+
+    @property
+    def length_text(self) -> str:
+        """How long the piece is, in words: "27 bars", or "92 seconds" if the metre is unknown."""
+        if self.metred:
+            count, unit = self.bar_count, "bar"
+        else:
+            start = max(float(self.bars["start"][0]), 0.0)
+            count, unit = round(max(self.seconds(self.end) - self.seconds(start), 0)), "second"
+        return f"{count:,} {unit}{'s' * (count != 1)}"
+
     @cached_property
     def _cache(self) -> dict[Callable[["Piece"], Any], Any]:
         return {}
@@ -205,10 +276,14 @@ class Piece(Displayable):
         excerpt = self
         if part is not None:
             notes, parts = notes_in_parts(excerpt, part)
-            excerpt = replace(excerpt, notes=notes, parts=parts)
+            excerpt = replace(
+                excerpt, notes=notes, parts=parts, notation=self.notation.of_parts(parts)
+            )
         if bars is not None:
             notes, bar_table = notes_in_bars(excerpt, bars)
-            excerpt = replace(excerpt, notes=notes, bars=bar_table)
+            after = self.bars["start"][self.bars["start"] > bar_table["start"][-1]]
+            notation = excerpt.notation.between(bar_table["start"][0], after.min(initial=np.inf))
+            excerpt = replace(excerpt, notes=notes, bars=bar_table, notation=notation)
         return excerpt
 
     def quantized(self, grid: float | None) -> "Piece":
@@ -247,4 +322,4 @@ class Piece(Displayable):
         return len(self.notes)
 
     def __repr__(self) -> str:
-        return f"<Piece {self.title or self.origin!r}: {len(self)} notes, {len(self.bars)} bars>"
+        return f"<Piece {self.title or self.origin!r}: {len(self)} notes, {self.length_text}>"

@@ -25,6 +25,11 @@ def tidy(times: ArrayLike) -> Floats:
     return exact / TICKS_PER_QUARTER + 0.0  # adding 0 turns -0.0 into 0.0
 
 
+def tidy_time(time: float) -> float:
+    """`tidy` for a single time, without the cost of an array."""
+    return round(time * TICKS_PER_QUARTER) / TICKS_PER_QUARTER
+
+
 def snap(times: ArrayLike) -> Floats:
     """Times as they must be before they are compared or used as symbols.
 

@@ -2,7 +2,8 @@
 
 A format whose files can hold several pieces also has ``split(data)``, which gives the bytes and
 the first line of each. One that needs more room than `limits.MAX_MEGABYTES` sets `MEGABYTES`, and
-one whose suffix other files use too has ``recognises(suffix, opening_bytes)``.
+one whose suffix other files use too has ``recognises(suffix, opening_bytes)``. One whose
+reader marks movements has ``count_movements(content)``, which finds as many without parsing.
 """
 
 MUSIC21_FORMATS = {
@@ -19,7 +20,7 @@ MUSIC21_FORMATS = {
 SUFFIXES = {
     "abc": (".abc",),
     "dcml": (".tsv",),
-    "kern": (".krn", ".kern", ".hmd", ".humdrum"),
+    "kern": (".krn", ".kern", ".hum", ".hmd", ".humdrum"),
     "midi": (".mid", ".midi", ".smf", ".kar", ".rmi"),
     "musicxml": (".musicxml", ".xml", ".mxl"),
     "through_music21": tuple(suffix for each in MUSIC21_FORMATS.values() for suffix in each),

@@ -7,12 +7,14 @@ from itertools import pairwise
 from m21nets.errors import InputError
 from m21nets.readers import abc_fields as fields
 from m21nets.readers.abc_voice import Settings, Voice, parse_length
-from m21nets.readers.builder import HEAD_FIELDS, Draft, build
+from m21nets.readers.builder import build
 from m21nets.readers.content import Content
+from m21nets.readers.draft import HEAD_FIELDS, Draft
 from m21nets.score.key import Key
 from m21nets.score.limits import check_size
 from m21nets.score.metre import quarters_in
 from m21nets.score.piece import Piece
+from m21nets.score.signs import DeclaredKey
 
 _LANDMARK = re.compile(rb"\n(?:\xef\xbb\xbf|[ \t]{1,8})?([XTK]):")
 _AFTER_BLANK_LINE = re.compile(rb"\n[ \t\r]*\Z")
@@ -83,8 +85,8 @@ def read(content: Content) -> Piece:
     if not tune.in_body:
         raise content.damaged("has no K: line, so it is not ABC or is cut off", f"line {number}")
     parts = [voice.found for voice in tune.voices.values()]
-    for part in parts:
-        part.key = tune.key
+    if tune.key and parts:
+        parts[0].mark(0, 0, DeclaredKey(tune.key.tpc, tune.key.mode))
     return build(Draft(content.origin, tune.heads, parts, title=tune.title, composer=tune.composer))
 
 

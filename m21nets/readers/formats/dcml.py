@@ -10,8 +10,9 @@ import numpy as np
 from m21nets.errors import ReadError
 from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import Barlines
-from m21nets.readers.builder import Draft, DraftPart, build
+from m21nets.readers.builder import build
 from m21nets.readers.content import Content
+from m21nets.readers.draft import Draft, DraftPart
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in

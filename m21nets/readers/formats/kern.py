@@ -10,8 +10,9 @@ from typing import TypeAlias
 
 from m21nets.errors import InputError
 from m21nets.readers.barring import Barlines
-from m21nets.readers.builder import HEAD_FIELDS, Draft, DraftPart, build
+from m21nets.readers.builder import build
 from m21nets.readers.content import Content
+from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart
 from m21nets.readers.signatures import SHORT_MODES
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.key import Key
@@ -19,6 +20,7 @@ from m21nets.score.limits import MAX_NOTES, MAX_PARTS, check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, parse_tpc, tpc_of
+from m21nets.score.signs import DeclaredKey
 
 _RHYTHM = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
@@ -278,8 +280,9 @@ class _Parser:
             self.metres[-1] = _parse_metre(token) or self.metres[-1]
         elif token in ("*S/fin", "*S-", "*Xstrophe"):
             spine.ossia = False
-        elif not part.key and (key := _KEY.match(token)):
-            part.key = _parse_key(key[1], key[2] or "")
+        elif named := _KEY.match(token):
+            key = _parse_key(named[1], named[2] or "")
+            part.mark(0, spine.end, DeclaredKey(key.tpc, key.mode))
 
     def _choose_reading(self, tokens: list[str]) -> None:
         """Of the readings of a passage (``*S/sic``, ``*S/ossia``), the first main one sounds."""

@@ -8,13 +8,14 @@ import numpy as np
 
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.readers.barring import Barlines
-from m21nets.readers.builder import HEAD_FIELDS, Draft, DraftPart, build
+from m21nets.readers.builder import build
 from m21nets.readers.content import Content
+from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart
 from m21nets.readers.midi_tracks import MidiFile, parse_midi
-from m21nets.readers.signatures import key_of_signature
 from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
+from m21nets.score.signs import Tempo
 
 _CHORD_SPREAD = 0.07  # quarter notes within which a player's onsets are meant as one
 
@@ -43,7 +44,10 @@ def read(content: Content) -> Piece:
     parts = [DraftPart(group[0].name) for group in groups]
     signatures = (sign for track in file.tracks for sign in track.key_signatures)
     if (stated := next(signatures, None)) and abs(stated.key) <= 7:
-        parts[0].key = key_of_signature(stated.key, "minor" if stated.tonality else "major")
+        parts[0].mark_key(0, 0, stated.key, "minor" if stated.tonality else "")
+    for track in file.tracks:
+        for tempo in track.tempos:
+            parts[0].mark(0, tempo.time / file.division, Tempo(tempo.qpm))
     # The first track's name is the title, unless that track is one part among several.
     title = "" if len(file.tracks) > 1 and file.tracks[0].note_num() else file.name
     barlines = _barlines(content, file, end)

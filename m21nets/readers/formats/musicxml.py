@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from m21nets.errors import ReadError
 from m21nets.readers.barring import StaffBar
-from m21nets.readers.builder import HEAD_FIELDS, Draft, DraftPart, Transposition, build
+from m21nets.readers.builder import build
 from m21nets.readers.content import Content
-from m21nets.readers.signatures import key_of_signature
+from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.voicing import STAFF
 from m21nets.readers.xml import Archive, chunks_of, elements
@@ -275,10 +275,10 @@ class _Part:
                 self.lengths.clear()
             elif element.tag == "time":
                 self.metre = _metre(element) or self.metre
-            elif element.tag == "key" and not slot and not self.found.key:
+            elif element.tag == "key":
                 if fifths := element.findtext("fifths"):
                     sharps = int(_number(fifths, "fifths", -20, 20))
-                    self.found.key = key_of_signature(sharps, element.findtext("mode") or "")
+                    self.found.mark_key(slot, time, sharps, element.findtext("mode") or "")
             elif element.tag == "transpose":
                 semitones, steps, octaves = (
                     round(_number(element.findtext(name) or "0", name, -127, 127))
