@@ -25,7 +25,7 @@ define LOWEST
 import re, tomllib
 project = tomllib.load(open("pyproject.toml", "rb"))["project"]
 extras = project["optional-dependencies"]
-for wanted in project["dependencies"] + extras["dask"] + extras["verovio"]:
+for wanted in project["dependencies"] + extras["dask"] + extras["pandas"] + extras["verovio"]:
     print(re.sub(r"(\[.*\])?>=", "==", wanted))
 endef
 export LOWEST

@@ -30,6 +30,7 @@ from .api.transitions import succession_graph as succession_graph
 from .api.transitions import tr_network as tr_network
 from .api.transitions import transition_map as transition_map
 from .composites.autoassociator import Autoassociator as Autoassociator
+from .corpus.frames import to_dataframe as to_dataframe
 from .corpus.run import analyze_corpus as analyze_corpus
 from .corpus.search import search as search
 from .errors import M21NetsError as M21NetsError

@@ -1,8 +1,4 @@
-"""Composites of a source.
-
-`weight` counts a note for its ``"duration"`` or once at its ``"onset"``. `half_life` is in quarter
-notes. With `metrical_bias` *b*, a note on a downbeat counts 1 + *b* times one between beats.
-"""
+"""Composites of a source."""
 
 from numpy.typing import ArrayLike
 
@@ -23,8 +19,33 @@ def tonal_composite(
     part: PartChoice | None = None,
     bars: BarRange | None = None,
 ) -> Floats:
-    """Twelve floats, C first, summing to 1. Without decay, the pitch-class distribution.
+    """What rings at the end of a passage; without fading, its pitch-class distribution.
 
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, ``"corpus:NAME"`` or ``"example:NAME"``.
+    weight
+        Whether a note counts for its ``"duration"`` or once at its ``"onset"``.
+    half_life
+        The quarter notes in which a note fades to half; None for no fading.
+    metrical_bias
+        With a bias b, a note on a downbeat counts 1 + b times one between beats.
+    part, bars
+        An excerpt, as in `Piece.select`.
+
+    Returns
+    -------
+    numpy.ndarray
+        Twelve floats, C first, summing to 1.
+
+    References
+    ----------
+    J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 2nd
+    edition, 1999.
+
+    Examples
+    --------
     >>> from m21nets import Piece
     >>> tonal_composite(Piece.from_notes([0, 3], [3, 1], [60, 62]))[:3].tolist()
     [0.75, 0.0, 0.25]
@@ -45,7 +66,38 @@ def modal_composite(
     part: PartChoice | None = None,
     bars: BarRange | None = None,
 ) -> Floats:
-    """The tonal composite with the tonic first. `key` overrules the key that is found."""
+    """The tonal composite turned to its tonic, so that it is alike in every transposition.
+
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, ``"corpus:NAME"`` or ``"example:NAME"``.
+    key
+        A key that overrules the one that is found.
+    weight
+        Whether a note counts for its ``"duration"`` or once at its ``"onset"``.
+    half_life
+        The quarter notes in which a note fades to half; None for no fading.
+    metrical_bias
+        With a bias b, a note on a downbeat counts 1 + b times one between beats.
+    part, bars
+        An excerpt, as in `Piece.select`.
+
+    Returns
+    -------
+    numpy.ndarray
+        Twelve floats, tonic first, summing to 1.
+
+    References
+    ----------
+    J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 2nd
+    edition, 1999.
+
+    Examples
+    --------
+    >>> int(modal_composite("corpus:bach/bwv66.6").argmax())  # the fifth sounds longest
+    7
+    """
     piece = read(source, part=part, bars=bars)
     composite = tonal_composite(
         piece, weight=weight, half_life=half_life, metrical_bias=metrical_bias
@@ -64,10 +116,39 @@ def temporal_composites(
     part: PartChoice | None = None,
     bars: BarRange | None = None,
 ) -> temporal.TemporalComposites:
-    """Times, and for each the composite of what is still ringing then.
+    """What is still ringing at each moment.
 
-    The default times are those at which a note starts or, by duration, starts or stops.
-    Each composite sums to 1 unless nothing rings or `normalize` is false.
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, ``"corpus:NAME"`` or ``"example:NAME"``.
+    half_life
+        The quarter notes in which a note fades to half; None for no fading.
+    weight
+        Whether a note counts for its ``"duration"`` or once at its ``"onset"``.
+    metrical_bias
+        With a bias b, a note on a downbeat counts 1 + b times one between beats.
+    times
+        The moments wanted; by default, whenever a note starts or, by duration, stops.
+    normalize
+        Whether each composite is scaled to sum to 1; silence stays 0.
+    part, bars
+        An excerpt, as in `Piece.select`.
+
+    Returns
+    -------
+    TemporalComposites
+        The pair `times` and `composites`, which has a row of 12 for each time.
+
+    References
+    ----------
+    J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 2nd
+    edition, 1999.
+
+    Examples
+    --------
+    >>> temporal_composites("corpus:bach/bwv66.6", times=[4, 8]).composites.shape
+    (2, 12)
     """
     return temporal.temporal_composites(
         read(source, part=part, bars=bars),

@@ -1,6 +1,5 @@
 """What a source leads a listener to expect, and its tritone balance.
 
-`network` is an `Autoassociator` of 12 units; the default has learned the 12 major keys.
 With `part` or `bars`, the listener hears that excerpt and nothing before it.
 """
 
@@ -31,7 +30,26 @@ def measured_keys(
 ) -> dict[str, Floats]:
     """A training set from music: its mean major and minor modal composites, on all 12 tonics.
 
-    Each piece counts once, in the key that is found for it, or in `key` if that is given.
+    Each piece counts once.
+
+    Parameters
+    ----------
+    sources
+        A source, a folder, a glob, or a list of these.
+    key
+        The key of every piece; by default each piece's own is found.
+    weight
+        Whether a note counts for its ``"duration"`` or once at its ``"onset"``.
+
+    Returns
+    -------
+    dict
+        Twelve values for each key, by its name.
+
+    Examples
+    --------
+    >>> len(measured_keys("corpus:bach/bwv66.6"))
+    12
     """
     composites = defaultdict(list)
     for piece in read_many(sources):
@@ -47,9 +65,34 @@ def train_autoassociator(
     weight: Weight = "duration",
     **settings: Any,
 ) -> Autoassociator:
-    """A listener who has learned the keys from this music; `settings` are `Autoassociator`'s.
+    """A listener who has learned the keys from some music.
 
     It learns `measured_keys`, not each piece: so many patterns would train it to echo its input.
+
+    Parameters
+    ----------
+    sources
+        A source, a folder, a glob, or a list of these.
+    key
+        The key of every piece; by default each piece's own is found.
+    weight
+        Whether a note counts for its ``"duration"`` or once at its ``"onset"``.
+    **settings
+        Any options of `Autoassociator`.
+
+    Returns
+    -------
+    Autoassociator
+
+    References
+    ----------
+    J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 2nd
+    edition, 1999.
+
+    Examples
+    --------
+    >>> train_autoassociator("corpus:bach/bwv66.6").converged
+    True
     """
     network = Autoassociator(**settings)
     return network.fit(measured_keys(sources, key=key, weight=weight)).averaged_over_keys()
@@ -64,12 +107,38 @@ def expectations(
     part: PartChoice | None = None,
     bars: BarRange | None = None,
 ) -> Floats:
-    """How strongly the passage leads one to expect each pitch class: 12 floats, C first.
+    """How strongly a passage leads one to expect each pitch class.
 
-    About 1 is the strongest. With a `half_life`, the end of the passage counts for more.
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, ``"corpus:NAME"`` or ``"example:NAME"``.
+    network
+        An `Autoassociator` of 12 units; the default has learned the 12 major keys.
+    half_life
+        The quarter notes in which a note fades to half; None for no fading.
+    weight
+        Whether a note counts for its ``"duration"`` or once at its ``"onset"``.
+    part, bars
+        An excerpt, as in `Piece.select`.
+
+    Returns
+    -------
+    numpy.ndarray
+        Twelve floats, C first; about 1 is the strongest.
+
+    References
+    ----------
+    J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 2nd
+    edition, 1999.
+
+    Examples
+    --------
+    >>> int(expectations("corpus:bach/bwv66.6").argmax())  # F sharp, the tonic
+    6
     """
-    heard = tonal_composite(source, weight=weight, half_life=half_life, part=part, bars=bars)
-    return expectation.listener(network).expect(heard)
+    composite = tonal_composite(source, weight=weight, half_life=half_life, part=part, bars=bars)
+    return expectation.listener(network).expect(composite)
 
 
 def implied_notes(
@@ -82,6 +151,24 @@ def implied_notes(
 ) -> list[expectation.ImpliedNote]:
     """The pitch classes that the passage lacks but puts among the seven most expected, best first.
 
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, ``"corpus:NAME"`` or ``"example:NAME"``.
+    network
+        An `Autoassociator` of 12 units; the default has learned the 12 major keys.
+    weight
+        Whether a note counts for its ``"duration"`` or once at its ``"onset"``.
+    part, bars
+        An excerpt, as in `Piece.select`.
+
+    Returns
+    -------
+    list of ImpliedNote
+        Each has a `name`, a `pitch_class` and an `expectation`.
+
+    Examples
+    --------
     >>> from m21nets import Piece
     >>> no_c = Piece.from_notes(range(6), [1] * 6, [62, 64, 65, 67, 69, 71])
     >>> [note.name for note in implied_notes(no_c)]
@@ -102,9 +189,32 @@ def surprise(
     part: PartChoice | None = None,
     bars: BarRange | None = None,
 ) -> Floats:
-    """Bits of surprise for each row of `piece.notes`, given the temporal composite before it.
+    """How surprising each note is, given the temporal composite before it.
 
     A blind guess among 12 pitch classes costs 3.58 bits; a note foreign to the key, 5 to 8.
+
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, ``"corpus:NAME"`` or ``"example:NAME"``.
+    network
+        An `Autoassociator` of 12 units; the default has learned the 12 major keys.
+    half_life
+        The quarter notes in which a note fades to half; None for no fading.
+    weight
+        Whether a note counts for its ``"duration"`` or once at its ``"onset"``.
+    part, bars
+        An excerpt, as in `Piece.select`.
+
+    Returns
+    -------
+    numpy.ndarray
+        Bits, for each row of the piece's `notes`.
+
+    Examples
+    --------
+    >>> round(float(surprise("corpus:bach/bwv66.6")[0]), 2)
+    3.58
     """
     piece = read(source, part=part, bars=bars)
     return expectation.surprise(piece, network=network, half_life=half_life, weight=weight)
@@ -116,5 +226,26 @@ def tritone_balance(
     """For each bar, the tritones that are whole or wholly absent, and the notes left unbalanced.
 
     For a bare set of notes, use `m21nets.scales.balance.balance_of`.
+
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, ``"corpus:NAME"`` or ``"example:NAME"``.
+    part, bars
+        An excerpt, as in `Piece.select`.
+
+    Returns
+    -------
+    list of BarBalance
+        Each has a `bar`, its `start` and its `balance`.
+
+    References
+    ----------
+    M. Dawson, Connectionist Representations of Tonal Music, 2018, chapters 3 and 4.
+
+    Examples
+    --------
+    >>> tritone_balance("corpus:bach/bwv66.6", bars=2)[0].balance.balanced
+    3
     """
     return balance_by_bar(read(source, part=part, bars=bars))

@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 
 from m21nets.composites.patterns import Patterns, checked_patterns, peaking_at_one
-from m21nets.composites.trainable import Trainable
-from m21nets.composites.training import Training, checked_seeds, train_side_by_side
+from m21nets.composites.training import Trainable, Training, checked_seeds, train_side_by_side
 from m21nets.errors import InputError
 from m21nets.numeric.arrays import Floats, Ints
 
@@ -22,12 +21,28 @@ class Autoassociator(Trainable):
     Training stops once every error is under `criterion`. Completion comes from stopping early:
     a much lower criterion trains the weights towards the identity, which only echoes its input.
 
+    Parameters
+    ----------
+    rate
+        How far each weight moves at a step, from 0 to 1.
+    criterion
+        The worst error at which training stops.
+    max_epochs
+        Training stops here at the latest.
+    seed
+        Fixes the first weights and the order of the patterns.
+
+    References
+    ----------
+    J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 2nd
+    edition, 1999.
+
+    Examples
+    --------
     >>> from m21nets.composites.patterns import training_set
     >>> network = Autoassociator(seed=0).fit(training_set("major-keys"))
     >>> bool(network.expect("D E F G A B")[0] > 0.45)  # the missing C
     True
-
-    J. Bharucha, "Neural Nets, Temporal Composites, and Tonality", in The Psychology of Music, 1999.
     """
 
     rate: float = 0.05
@@ -41,17 +56,50 @@ class Autoassociator(Trainable):
         return self.training.weights[0]
 
     def fit(self, patterns: Patterns) -> Self:
-        """Learn a row for each pattern, from fresh weights. Each is first scaled to peak at 1."""
+        """Learn a row for each pattern, from fresh weights. Each is first scaled to peak at 1.
+
+        Parameters
+        ----------
+        patterns
+            A row of numbers for each pattern, or its notes as in ``"C E G"``.
+
+        Returns
+        -------
+        Autoassociator
+            This network.
+        """
         (self._training,) = self._train(patterns, [self.seed])
         return self
 
     def fit_seeds(self, patterns: Patterns, seeds: int | Iterable[int]) -> list[Self]:
-        """A new network for each seed: what `fit` would give, but trained side by side."""
+        """A new network for each seed: what `fit` would give, but trained side by side.
+
+        Parameters
+        ----------
+        patterns
+            A row of numbers for each pattern, or its notes as in ``"C E G"``.
+        seeds
+            The seeds, or how many from 0 up.
+
+        Returns
+        -------
+        list of Autoassociator
+        """
         seeds = checked_seeds(seeds)
         return list(map(self._trained_copy, self._train(patterns, seeds), seeds))
 
     def expect(self, pattern: Patterns) -> Floats:
-        """The expectation at each unit, for a pattern or a row of each, scaled to peak at 1."""
+        """The expectation at each unit, for a pattern or a row of each, scaled to peak at 1.
+
+        Parameters
+        ----------
+        pattern
+            One pattern, as numbers or note names, or a row for each of several.
+
+        Returns
+        -------
+        numpy.ndarray
+        """
         return (
             peaking_at_one(checked_patterns("pattern", pattern, len(self.weights))) @ self.weights
         )

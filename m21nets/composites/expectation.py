@@ -74,9 +74,9 @@ def surprise(
     piece.require_notes()
     struck, first, moment = np.unique(piece.timing.onset, return_index=True, return_inverse=True)
     times = last_onsets_before(piece, struck) if weight == "onset" else piece.notes["onset"][first]
-    heard = temporal_composites(
+    composite = temporal_composites(
         piece, half_life=half_life, weight=weight, times=times, normalize=False
     ).composites
-    odds = np.maximum(listener(network).expect(heard), 0) + _LEAST_EXPECTATION
+    odds = np.maximum(listener(network).expect(composite), 0) + _LEAST_EXPECTATION
     bits: Floats = np.log2(odds.sum(axis=1)[moment] / odds[moment, piece.notes["pitch"] % 12])
     return bits

@@ -71,7 +71,22 @@ def independent_count(patterns: Patterns) -> int:
 
 
 def linearly_independent(patterns: Patterns) -> bool:
-    """Whether no pattern is a weighted sum of the others."""
+    """Whether no pattern is a weighted sum of the others.
+
+    Parameters
+    ----------
+    patterns
+        A row of numbers for each pattern, or its notes as in ``"C E G"``.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> linearly_independent(training_set("church-modes"))
+    True
+    """
     rows = np.atleast_2d(checked_patterns("patterns", patterns))
     return independent_count(rows) == len(rows)
 
@@ -92,9 +107,24 @@ def key_patterns(profiles: Floats) -> dict[str, Floats]:
 
 
 def training_set(name: str) -> dict[str, Floats]:
-    """A ready-made set of patterns, by their names; `TRAINING_SETS` lists the sets.
+    """A ready-made set of patterns.
 
     Keys are the Krumhansl-Kessler ratings, spanning 0 to 1. Modes and scales are 0 or 1, on C.
+
+    Parameters
+    ----------
+    name
+        ``"major-keys"``, ``"keys"``, ``"church-modes"`` or ``"north-indian"``.
+
+    Returns
+    -------
+    dict
+        Twelve values for each pattern, by its name.
+
+    Examples
+    --------
+    >>> list(training_set("major-keys"))[:2]
+    ['C major', 'C# major']
     """
     check_choice("training set", name, TRAINING_SETS)
     if name in ("church-modes", "north-indian"):

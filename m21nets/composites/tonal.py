@@ -53,12 +53,12 @@ def tonal_composite(
     """What rings when the passage ends: 12 floats, C first, summing to 1."""
     rate = decay_rate(half_life)
     amount = note_strengths(piece, weight, metrical_bias)
-    last_heard = piece.notes["onset"]
+    latest = piece.notes["onset"]
     if weight == "duration":
         amount = amount * gathered(piece.notes["duration"], rate)
-        last_heard = last_heard + piece.notes["duration"]
+        latest = latest + piece.notes["duration"]
     if rate:  # ages count from the latest note, so that the sum cannot underflow to 0
-        amount = amount * np.exp(-rate * np.maximum(last_heard[amount > 0].max() - last_heard, 0))
+        amount = amount * np.exp(-rate * np.maximum(latest[amount > 0].max() - latest, 0))
     composite = np.bincount(piece.notes["pitch"] % 12, amount, minlength=12)
     shares: Floats = composite / composite.sum()
     return shares

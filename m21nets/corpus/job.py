@@ -67,8 +67,9 @@ class Recipe:
 
     def key(self, portion: Portion) -> bytes:
         """What the results for a piece are kept under, whichever analyses they hold."""
-        options = self.code, self.method, self.modes, self.sensitivity, suffix_of(portion.origin)
-        digest = hashlib.sha256(json.dumps(options).encode())
+        options = self.code, self.method, self.modes, self.sensitivity
+        which = suffix_of(portion.origin), portion.movement
+        digest = hashlib.sha256(json.dumps([options, which]).encode())
         digest.update(portion.data)
         return digest.digest()
 

@@ -16,8 +16,10 @@ def piece_record(piece: Piece) -> dict[str, Any]:
         "title": piece.title,
         "composer": piece.composer,
         "notes": len(piece),
-        "bars": len(piece.bars),
+        "bars": piece.bar_count,
         "quarters": piece.end,
+        "seconds": float(piece.seconds(piece.end)),
+        "metred": piece.metred,
         "parts": dict(piece.parts),
         "declared_key": piece.declared_key and str(piece.declared_key),
     }

@@ -26,10 +26,25 @@ class Reproduction(NamedTuple):
 
 
 def reproduce(*, seeds: int = 200, scores: "Sources | None" = None) -> Reproduction:
-    """Measure the claims over the seeds from 0 up.
+    """Train every network from scratch, and measure each published claim.
 
-    The first three are checked on listeners' ratings, then on durations in real music: those of
-    `scores` if given, or else Albrecht and Shanahan's.
+    Parameters
+    ----------
+    seeds
+        How many networks of each kind to train.
+    scores
+        Music whose keys the autoassociator learns, besides listeners' ratings; by default, Albrecht
+        and Shanahan's measurements.
+
+    Returns
+    -------
+    Reproduction
+        The `claims`, and the `mode_networks`, one for each seed.
+
+    Examples
+    --------
+    >>> len(reproduce(seeds=2).claims)
+    15
     """
     check_count("seeds", seeds)
     if seeds > MAX_SEEDS:

@@ -43,9 +43,11 @@ def _agree(one: Floats, other: Floats | float) -> Bools:
 
 def _speed(networks: list[ValueUnitNetwork]) -> Claim:
     epochs = np.array([network.epochs for network in networks])
-    plain = ValueUnitNetwork(rule="backpropagation", max_epochs=_BACKPROPAGATION_EPOCHS)
+    backpropagation = ValueUnitNetwork(rule="backpropagation", max_epochs=_BACKPROPAGATION_EPOCHS)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        plain_epochs = [network.epochs for network in plain.fit_seeds(*mode_task(), len(networks))]
+        backpropagation_epochs = [
+            network.epochs for network in backpropagation.fit_seeds(*mode_task(), len(networks))
+        ]
     typical = (epochs >= 350) & (epochs <= 475)
     return Claim(
         "2.1",
@@ -54,7 +56,7 @@ def _speed(networks: list[ValueUnitNetwork]) -> Claim:
             over_seeds("converges", "yes", (network.converged for network in networks)),
             over_seeds("epochs", "350 to 475", typical, f"median {np.median(epochs):.0f}"),
         ],
-        f"Plain backpropagation takes a median of {np.median(plain_epochs):.0f} epochs.",
+        f"Plain backpropagation takes a median of {np.median(backpropagation_epochs):.0f} epochs.",
     )
 
 

@@ -73,9 +73,9 @@ def _read_from_wiring(network: LiteralNetwork) -> str:
 
 
 def _nothing_lost(melodies: list[str]) -> Claim:
-    whole = (_read_from_wiring(LiteralNetwork([melody])) == melody for melody in melodies)
+    recovered = (_read_from_wiring(LiteralNetwork([melody])) == melody for melody in melodies)
     return Claim(
         "3.3",
         "The network discards no information.",
-        [over_seeds("a random melody is read back from the links alone", "yes", whole)],
+        [over_seeds("a random melody is read back from the links alone", "yes", recovered)],
     )

@@ -44,8 +44,20 @@ class BarBalance(NamedTuple):
 
 
 def balance_of(notes: str | Iterable[int]) -> Balance:
-    """The tritone balance of note names, pitch classes or MIDI numbers.
+    """The tritone balance of a set of notes.
 
+    Parameters
+    ----------
+    notes
+        Note names, pitch classes or MIDI numbers.
+
+    Returns
+    -------
+    Balance
+        The tritones that are `present` and `absent`, and the `unbalanced` notes.
+
+    Examples
+    --------
     >>> print(balance_of("A B C D E F G#"))
     present D-Ab F-B; absent C#-G; unbalanced C E A
     """

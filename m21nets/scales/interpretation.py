@@ -23,7 +23,25 @@ class MinorScale(NamedTuple):
 def hidden_unit_space(
     network: ValueUnitNetwork, kinds: Kinds = MAJOR_AND_MINOR
 ) -> dict[str, Floats]:
-    """Where each scale lies, by name: a coordinate for each hidden unit."""
+    """Where each scale lies, by name: a coordinate for each hidden unit.
+
+    Parameters
+    ----------
+    network
+        A trained scale mode network.
+    kinds
+        The kinds of scale or chord by name, each as its notes on C.
+
+    Returns
+    -------
+    dict
+
+    Examples
+    --------
+    >>> from m21nets import train_scale_mode_network
+    >>> hidden_unit_space(train_scale_mode_network())["C major"].shape
+    (2,)
+    """
     scales = transposed_sets(kinds)
     return dict(zip(scales, network.hidden(scales), strict=True))
 
@@ -37,13 +55,46 @@ def pitch_class_weights(network: ValueUnitNetwork) -> Floats:
 
 
 def weights_by_tritone(network: ValueUnitNetwork) -> dict[str, Floats]:
-    """For each tritone, such as ``"C-F#"``, a row of weights for each of its two notes."""
+    """For each tritone, such as ``"C-F#"``, a row of weights for each of its two notes.
+
+    Parameters
+    ----------
+    network
+        A trained scale mode network.
+
+    Returns
+    -------
+    dict
+
+    Examples
+    --------
+    >>> from m21nets import train_scale_mode_network
+    >>> weights_by_tritone(train_scale_mode_network())["C-F#"].shape
+    (2, 2)
+    """
     weights = pitch_class_weights(network)
     return {name: weights[[low, low + 6]] for low, name in enumerate(TRITONE_NAMES)}
 
 
 def minor_scale_table(network: ValueUnitNetwork) -> list[MinorScale]:
-    """Each harmonic minor scale, from C up, as the network sees it."""
+    """Each harmonic minor scale, from C up, as the network sees it.
+
+    Parameters
+    ----------
+    network
+        A trained scale mode network.
+
+    Returns
+    -------
+    list of MinorScale
+        The rows of Dawson's Table 4-1.
+
+    Examples
+    --------
+    >>> from m21nets import train_scale_mode_network
+    >>> minor_scale_table(train_scale_mode_network())[0].balance.unbalanced
+    (0, 3, 7)
+    """
     weights = pitch_class_weights(network)
     rows = []
     for name, scale in transposed_sets({"minor": MAJOR_AND_MINOR["minor"]}).items():

@@ -35,6 +35,20 @@ class Modulation(NamedTuple):
 def scale_map(dimensions: int = 2, kinds: Kinds = MAJOR_AND_MINOR) -> ScaleMap:
     """Classical multidimensional scaling; two scales are as far apart as the notes they differ by.
 
+    Parameters
+    ----------
+    dimensions
+        How many axes the map has.
+    kinds
+        The kinds of scale or chord by name, each as its notes on C.
+
+    Returns
+    -------
+    ScaleMap
+        The `points` by name, and the share of the variance that is `explained`.
+
+    Examples
+    --------
     >>> round(scale_map(2).explained, 3)
     0.581
     """
@@ -76,6 +90,12 @@ def tonnetz() -> "nx.Graph[str]":
     Nodes carry `root` (a pitch class) and `quality`; edges carry `relation`: P for parallel,
     R for relative, L for leading-tone exchange.
 
+    Returns
+    -------
+    networkx.Graph
+
+    Examples
+    --------
     >>> sorted(tonnetz()["C major"])
     ['A minor', 'C minor', 'E minor']
     """
@@ -95,9 +115,21 @@ def tonnetz() -> "nx.Graph[str]":
 def modulations(key: Key | str, space: "Mapping[str, Floats] | nx.Graph[str]") -> list[Modulation]:
     """The other keys of a space, nearest first.
 
-    `space` is `hidden_unit_space(network)` or `scale_map().points`, where distance is a straight
-    line, or `tonnetz()`, where it is a count of links.
+    Parameters
+    ----------
+    key
+        The key to leave.
+    space
+        ``hidden_unit_space(network)`` or ``scale_map().points``, where distance is a straight line;
+        or ``tonnetz()``, where it is a count of links.
 
+    Returns
+    -------
+    list of Modulation
+        Each has a `key`, the `semitones` up to its tonic, and its `distance`.
+
+    Examples
+    --------
     >>> [move.key for move in modulations("B minor", tonnetz())[:3]]
     ['B major', 'D major', 'G major']
     """

@@ -1,6 +1,6 @@
 """Layered networks of value units, trained by Dawson and Schopflocher's rule."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
 from typing import Self
@@ -9,34 +9,71 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from m21nets.composites.patterns import Patterns, checked_patterns
-from m21nets.composites.trainable import Trainable
 from m21nets.composites.training import (
+    Trainable,
     Training,
     checked_seeds,
     train_side_by_side,
 )
 from m21nets.errors import InputError, OptionError, check_choice, check_count
 from m21nets.numeric.arrays import Floats, Ints
-from m21nets.scales.units import UNITS
 
 RULES = ("dawson-schopflocher", "backpropagation")
 _INITIAL_SPREAD = 0.1
+
+
+def value_unit(net: Floats) -> tuple[Floats, Floats]:
+    """The Gaussian ``exp(-pi * net**2)``: on for a net input near 0, off on either side."""
+    scaled = -np.pi * net
+    activation = np.exp(scaled * net)
+    return activation, (scaled + scaled) * activation
+
+
+def logistic_unit(net: Floats) -> tuple[Floats, Floats]:
+    """The sigmoid: off for a low net input, on for a high one."""
+    activation = 0.5 + 0.5 * np.tanh(0.5 * net)  # this form cannot overflow
+    return activation, activation * (1 - activation)
+
+
+# Each gives the activation and its slope, for a net input.
+UNITS: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
+    "value": value_unit,
+    "logistic": logistic_unit,
+}
 
 
 @dataclass(eq=False, repr=False)
 class ValueUnitNetwork(Trainable):
     """A feed-forward network that learns targets from 0 to 1, a pattern at a time.
 
-    `hidden_units` is the size of the hidden layer, 0 for a perceptron, or a list of sizes.
-    Value units learn by Dawson and Schopflocher's rule and have no biases (mu stays 0);
-    ``unit="logistic"`` learns by backpropagation and has them. `rule` and `biases` overrule that.
-    Training stops when every output is within `criterion` of its target.
+    Parameters
+    ----------
+    hidden_units
+        The size of the hidden layer, 0 for a perceptron, or a list of sizes.
+    unit
+        ``"value"`` for Gaussian units, or ``"logistic"``.
+    rule
+        ``"dawson-schopflocher"``, the default for value units, or ``"backpropagation"``.
+    biases
+        By default, logistic units have them and value units do not.
+    rate
+        How far each weight moves at a step, from 0 to 1.
+    criterion
+        How near its target every output must come for training to stop.
+    max_epochs
+        Training stops here at the latest.
+    seed
+        Fixes the first weights and the order of the patterns.
 
+    References
+    ----------
+    M. Dawson, Connectionist Representations of Tonal Music, 2018, chapters 3 and 4.
+
+    Examples
+    --------
     >>> network = ValueUnitNetwork(0).fit(["C E G", "C Eb G"], [1, 0])
     >>> network.converged, bool(network.predict("C Eb G") < 0.1)
     (True, True)
-
-    M. Dawson, Connectionist Representations of Tonal Music, 2018, chapters 3 and 4.
     """
 
     hidden_units: int | Sequence[int] = 2
@@ -72,24 +109,71 @@ class ValueUnitNetwork(Trainable):
         return self.training.weights
 
     def fit(self, inputs: Patterns, targets: ArrayLike) -> Self:
-        """Learn from fresh weights. `targets` has a value or a row for each row of `inputs`."""
+        """Learn from fresh weights.
+
+        Parameters
+        ----------
+        inputs
+            A row of numbers for each pattern, or its notes as in ``"C E G"``.
+        targets
+            A value from 0 to 1, or a row of them, for each pattern.
+
+        Returns
+        -------
+        ValueUnitNetwork
+            This network.
+        """
         (self._training,) = self._train(inputs, targets, [self.seed])
         return self
 
     def fit_seeds(
         self, inputs: Patterns, targets: ArrayLike, seeds: int | Iterable[int]
     ) -> list[Self]:
-        """A new network for each seed: what `fit` would give, but trained side by side."""
+        """A new network for each seed: what `fit` would give, but trained side by side.
+
+        Parameters
+        ----------
+        inputs
+            A row of numbers for each pattern, or its notes as in ``"C E G"``.
+        targets
+            A value from 0 to 1, or a row of them, for each pattern.
+        seeds
+            The seeds, or how many from 0 up.
+
+        Returns
+        -------
+        list of ValueUnitNetwork
+        """
         seeds = checked_seeds(seeds)
         return list(map(self._trained_copy, self._train(inputs, targets, seeds), seeds))
 
     def predict(self, pattern: Patterns) -> Floats:
-        """The outputs for a pattern, or for a row of each. A lone output unit has no axis."""
+        """The outputs for a pattern, or for a row of each. A lone output unit has no axis.
+
+        Parameters
+        ----------
+        pattern
+            One pattern, as numbers or note names, or a row for each of several.
+
+        Returns
+        -------
+        numpy.ndarray
+        """
         outputs = self._activations(pattern)[-1]
         return np.take(outputs, 0, axis=-1) if outputs.shape[-1] == 1 else outputs
 
     def hidden(self, pattern: Patterns) -> Floats:
-        """The activations of all hidden units: the pattern's place in hidden unit space."""
+        """The activations of all hidden units: the pattern's place in hidden unit space.
+
+        Parameters
+        ----------
+        pattern
+            One pattern, as numbers or note names, or a row for each of several.
+
+        Returns
+        -------
+        numpy.ndarray
+        """
         if not self._hidden_sizes:
             raise InputError("a perceptron has no hidden units: use predict, or train with some")
         return np.concatenate(self._activations(pattern)[:-1], axis=-1)

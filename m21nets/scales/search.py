@@ -43,7 +43,36 @@ def fewest_hidden_units(
 ) -> Search:
     """Try a perceptron, then one hidden unit more at a time, until enough of the seeds converge.
 
-    `reliability` is the share of seeds that must; `settings` are those of `ValueUnitNetwork`.
+    Parameters
+    ----------
+    inputs
+        A row of numbers for each pattern, or its notes as in ``"C E G"``.
+    targets
+        A value from 0 to 1, or a row of them, for each pattern.
+    seeds
+        The seeds, or how many from 0 up.
+    reliability
+        The share of seeds that must converge.
+    max_hidden_units
+        The largest network to try.
+    max_epochs
+        Training stops here at the latest.
+    **settings
+        Any options of `ValueUnitNetwork`.
+
+    Returns
+    -------
+    Search
+        The `fewest` that sufficed, or None, and all the `networks` that were tried.
+
+    References
+    ----------
+    M. Dawson, Connectionist Representations of Tonal Music, 2018, chapters 3 and 4.
+
+    Examples
+    --------
+    >>> fewest_hidden_units(["C E G", "C Eb G"], [1, 0], seeds=2).fewest
+    0
     """
     check_fraction("reliability", reliability)
     check_count("max_hidden_units", max_hidden_units, 0)

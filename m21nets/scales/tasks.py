@@ -34,6 +34,18 @@ def transposed_sets(kinds: Kinds = MAJOR_AND_MINOR) -> dict[str, Floats]:
 def mode_task(kinds: Kinds = MAJOR_AND_MINOR) -> Task:
     """Tell the kinds apart on any tonic, with an output for each. Two share one: 1 for the first.
 
+    Parameters
+    ----------
+    kinds
+        The kinds of scale or chord by name, each as its notes on C.
+
+    Returns
+    -------
+    Task
+        The `inputs` and `targets`, as `ValueUnitNetwork.fit` takes them.
+
+    Examples
+    --------
     >>> [part.shape for part in mode_task(TRIADS)]
     [(48, 12), (48, 4)]
     """
@@ -64,8 +76,25 @@ def train_scale_mode_network(
 ) -> ValueUnitNetwork:
     """Dawson's scale mode network: 1 for a major scale, 0 for a harmonic minor.
 
-    `settings` are those of `ValueUnitNetwork`.
+    Parameters
+    ----------
+    seed
+        Fixes the first weights and the order of the patterns.
+    hidden_units
+        The size of the hidden layer; 0 for a perceptron.
+    **settings
+        Any options of `ValueUnitNetwork`.
 
+    Returns
+    -------
+    ValueUnitNetwork
+
+    References
+    ----------
+    M. Dawson, Connectionist Representations of Tonal Music, 2018, chapters 3 and 4.
+
+    Examples
+    --------
     >>> network = train_scale_mode_network(seed=0)
     >>> bool(network.predict("G A B C D E F#") > 0.9), network.hidden("G A B C D E F#").shape
     (True, (2,))
@@ -78,6 +107,27 @@ def train_scale_tonic_network(
 ) -> ValueUnitNetwork:
     """Dawson's scale tonic perceptron: of its 12 outputs, C first, the tonic's turns on.
 
+    Parameters
+    ----------
+    seed
+        Fixes the first weights and the order of the patterns.
+    hidden_units
+        The size of the hidden layer; 0 for a perceptron.
+    rate
+        How far each weight moves at a step.
+    **settings
+        Any options of `ValueUnitNetwork`.
+
+    Returns
+    -------
+    ValueUnitNetwork
+
+    References
+    ----------
+    M. Dawson, Connectionist Representations of Tonal Music, 2018, chapters 3 and 4.
+
+    Examples
+    --------
     >>> int(train_scale_tonic_network().predict("A B C D E F G#").argmax())
     9
     """

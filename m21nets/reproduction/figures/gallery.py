@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from matplotlib.figure import Figure
 
-from m21nets.reproduction.figures import maps, networks, transitions
+from m21nets.reproduction.figures import maps, networks
 from m21nets.scales.network import ValueUnitNetwork
 
 # Each is given a trained scale mode network.
@@ -16,5 +16,5 @@ FIGURES: dict[str, Callable[[ValueUnitNetwork], Figure]] = {
     "mds-2d": lambda _: maps.flat_map_figure(),
     "mds-3d": lambda _: maps.solid_map_figure(),
     "tonnetz": lambda _: maps.tonnetz_figure(),
-    "transition-map": lambda _: transitions.transition_map_figure(),
+    "transition-map": lambda _: networks.transition_map_figure(),
 }

@@ -3,14 +3,17 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from m21nets.api.plots import plot_map
 from m21nets.composites.autoassociator import Autoassociator
 from m21nets.composites.patterns import pitch_class_set, training_set
 from m21nets.errors import InputError
 from m21nets.export.palette import FAINT, INK, MUTED, NEUTRAL, tint
 from m21nets.reproduction.autoassociator_claims import WITHOUT_C
 from m21nets.reproduction.figures.canvas import COOL, NOTE_LABELS, WARM, canvas, key_label, quieten
+from m21nets.reproduction.transition_claims import EXAMPLE
 from m21nets.scales.interpretation import hidden_unit_space, pitch_class_weights
 from m21nets.scales.network import ValueUnitNetwork
+from m21nets.transitions.network import TRNetwork
 
 _SHARED_LABEL = 0.06  # points nearer than this would have their labels overlap
 
@@ -41,7 +44,23 @@ def completion_figure() -> Figure:
 
 
 def hidden_space_figure(network: ValueUnitNetwork) -> Figure:
-    """The 24 scales in the space of a network's two hidden units."""
+    """The 24 scales in the space of a network's two hidden units.
+
+    Parameters
+    ----------
+    network
+        A trained scale mode network.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from m21nets import train_scale_mode_network
+    >>> len(hidden_space_figure(train_scale_mode_network()).axes)
+    1
+    """
     space = hidden_unit_space(network)
     if len(space["C major"]) != 2:
         raise InputError("this figure has two axes: give a network with two hidden units")
@@ -91,4 +110,23 @@ def weights_figure(network: ValueUnitNetwork) -> Figure:
         axes.set_xticks(places, NOTE_LABELS)
         axes.set_ylabel(f"To hidden unit {unit}", color=INK)
         quieten(axes)
+    return figure
+
+
+def transition_map_figure() -> Figure:
+    """Every cell that the example makes."""
+    network = TRNetwork.from_sequences([EXAMPLE])
+    figure = canvas(
+        f"The transition map of {' '.join(EXAMPLE)}",
+        f"{len(network.symbols)} input cells and {network.cell_count} transition cells; "
+        "orange ones fire twice.",
+        5.6,
+        6.6,
+    )
+    graph = network.to_networkx()
+    for cell in graph.nodes.values():
+        cell["label"] = cell["pattern"].replace(" ", "")  # so that neighbours read apart
+        if cell["level"] and cell["count"] > 1:
+            cell["color"] = WARM
+    plot_map(graph, ax=figure.subplots())
     return figure

@@ -18,3 +18,10 @@ def path_of(task: str) -> Path:
 def trained_network(task: str) -> ValueUnitNetwork:
     """The ``"mode"`` or the ``"tonic"`` network."""
     return ValueUnitNetwork.load(path_of(task))
+
+
+if __name__ == "__main__":
+    from m21nets.scales.tasks import train_scale_mode_network, train_scale_tonic_network
+
+    train_scale_mode_network(seed=0).save(path_of("mode"))
+    train_scale_tonic_network(seed=0).save(path_of("tonic"))
