@@ -2,23 +2,84 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from string import ascii_uppercase
+from typing import Any
 
+import numpy as np
+
+from m21nets.form.bars import Bars, describe_bars
+from m21nets.form.da_capo import minuet_and_trio, rondo, ternary
+from m21nets.form.dividing import Divider
+from m21nets.form.folding import fold_repeats
+from m21nets.form.fugue import fugue
+from m21nets.form.outline import Outline, Plan
 from m21nets.form.results import Form, Segment
+from m21nets.form.segments import build_segments, enclose, letters
+from m21nets.form.sonata import find_rhyme, repeated_exposition, sonata
+from m21nets.form.strains import repeated_strains
+from m21nets.form.variations import variations
 from m21nets.keys.local import KeySpan
 from m21nets.motifs.results import Motif
-from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
+
+# Every bar of a movement is compared with every other, so longer music is taken in stretches.
+MOST_BARS = 800
+_SMALL_FORM = 24  # bars
 
 
 def find_form(
-    piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[object], motifs: Sequence[Motif]
+    piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Any], motifs: Sequence[Motif]
 ) -> Form:
-    """Segments that begin where the first motif returns."""
-    starts = sorted({each.start for motif in motifs[:1] for each in motif.occurrences})
-    times = [keys[0].start, *starts[1:], piece.end]
-    segments = []
-    for index, (start, end) in enumerate(pairwise(times)):
-        bar, last = piece.bars["number"][bar_indexes(piece.bars, [start, end - 1e-3])].tolist()
-        key = max(keys, key=lambda span: min(span.end, end) - max(span.start, start)).key
-        segments.append(Segment("A" + "'" * bool(index), start, end, bar, last, None, key))
-    return Form(None, tuple(segments), piece)
+    """Divide a piece into segments and name its form, given its local keys, cadences and motifs."""
+    bars = describe_bars(piece, keys, cadences)
+    firsts = _movement_starts(bars)
+    times = [keys[0].start, *bars.start[firsts[1:]].tolist(), piece.end]
+    if len(firsts) == 1:
+        outline = Outline(bars)
+        name, parts = fugue(piece, bars, motifs) or _plan(outline)
+        return Form(name, build_segments(piece, keys, outline, parts, *times), piece)
+    role = "movement" if bars.movement.any() else None
+    movements: list[Segment] = []
+    spans = zip(pairwise([*firsts, len(bars.start)]), pairwise(times), strict=True)
+    for label, (rows, (start, end)) in zip(letters(ascii_uppercase), spans, strict=False):
+        outline = Outline(bars.take(slice(*rows)))
+        inner = build_segments(piece, keys, outline, _plan(outline).parts, start, end)
+        movements.append(enclose(inner, label, role))
+    return Form(None, tuple(movements), piece)
+
+
+def _movement_starts(bars: Bars) -> list[int]:
+    """The first bar of each movement, with any that is too long cut at its clearest breaks."""
+    breaks = bars.pause + bars.rest + bars.double_bar + bars.fermata
+    firsts = [0]
+    for stop in [*(1 + np.flatnonzero(bars.movement[1:])).tolist(), len(bars.start)]:
+        while stop - firsts[-1] > MOST_BARS:
+            low = firsts[-1] + MOST_BARS // 4
+            high = min(firsts[-1] + MOST_BARS, stop - MOST_BARS // 4)
+            firsts.append(low + int(breaks[low:high].argmax()))
+        firsts.append(stop)
+    return firsts[:-1]
+
+
+def _plan(outline: Outline) -> Plan:
+    folded = fold_repeats(outline)
+    if folded and (plan := _named(Outline(folded.bars))):
+        return folded.unfold(plan)
+    return _named(outline) or Plan(None, Divider(outline).outer_parts())
+
+
+def _named(outline: Outline) -> Plan | None:
+    strains = repeated_strains(outline)
+    if outline.count < _SMALL_FORM or (strains and strains.name.startswith("AA")):
+        return strains or ternary(outline)
+    rhyme = find_rhyme(outline)
+    if repeated_exposition(outline):
+        return sonata(outline, rhyme) or strains
+    return (
+        variations(outline)
+        or minuet_and_trio(outline)
+        or strains
+        or rondo(outline, rhyme)
+        or sonata(outline, rhyme)
+        or ternary(outline)
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from m21nets.display import Displayable
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
+from m21nets.score.positions import Position, span_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -17,7 +18,8 @@ class Segment:
     ----------
     label
         A letter that it shares with the segments like it; a prime marks a changed return.
-        Outer segments have capitals ("A", "A'", "B"), and those within them small letters.
+        Outer segments have capitals ("A", "A'", "B"), groups of phrases within them a number as
+        well ("A1", "A2"), and phrases small letters.
     start, end
         Its times, in quarter notes. It ends where the next begins.
     bar, last_bar
@@ -30,6 +32,10 @@ class Segment:
         Whether it stands between repeat signs.
     segments
         The segments that tile it; none if it is a phrase.
+    seconds, end_seconds
+        Its times in seconds.
+    metred
+        Whether the metre is known. If not, the bars are for display only.
     """
 
     label: str
@@ -41,10 +47,19 @@ class Segment:
     key: Key
     repeated: bool = False
     segments: tuple["Segment", ...] = ()
+    seconds: float = 0.0
+    end_seconds: float = 0.0
+    metred: bool = True
+
+    @property
+    def place(self) -> str:
+        """Where it lies, in words: "bars 3–8", or "4.8–20.0 s" if the metre is unknown."""
+        ends = (self.bar, self.seconds), (self.last_bar, self.end_seconds)
+        return span_text(*(Position(bar, 1, seconds, self.metred) for bar, seconds in ends))
 
     def _scalars(self) -> dict[str, Any]:
-        names = "label", "role", "bar", "last_bar", "start", "end", "repeated"
-        return {name: getattr(self, name) for name in names} | {"key": str(self.key)}
+        names = "label role bar last_bar start end key repeated seconds end_seconds metred"
+        return {name: getattr(self, name) for name in names.split()} | {"key": str(self.key)}
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON.
@@ -58,7 +73,7 @@ class Segment:
 
     def __str__(self) -> str:
         role = f" ({self.role})" if self.role else ""
-        return f"{self.label}{role}, bars {self.bar}-{self.last_bar}"
+        return f"{self.label}{role}, {self.place}"
 
     def __repr__(self) -> str:
         return f"<Segment {self}>"

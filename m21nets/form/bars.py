@@ -1,0 +1,225 @@
+"""What is known of each bar, and of the joint before it, without comparing bars."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from m21nets.form.sampling import STEPS, Samples, sample
+from m21nets.form.similarity import profile_bars, profile_harmony
+from m21nets.keys.local import KeySpan
+from m21nets.numeric.arrays import Bools, Floats, Ints
+from m21nets.score.metre import bar_lengths, beat_lengths
+from m21nets.score.piece import Piece
+
+_LONGEST_UPBEAT = 16  # steps
+_USUAL_START = 2.0  # how strongly a phrase is expected to start where the first one does
+_BARLINE_START = 1.3  # and otherwise on the barline
+_NEARBY = 4  # bars on either side that set the usual pace
+_EPSILON = 1e-6
+
+
+class Bars(NamedTuple):
+    """Arrays with a row for each bar."""
+
+    downbeat: Floats
+    start: Floats  # where a phrase would begin: the downbeat, or an upbeat before it
+    beats: Ints
+    tonic: Ints  # the pitch class of the local key
+    minor: Bools
+    lowest: Ints  # pitch classes: the lowest note of the bar before, and its last bass note
+    attacks: Ints  # at how many steps a note begins
+    syncopated: Floats  # the share of the top line's notes that anticipate a beat
+    voices: Floats  # how many notes sound together, on average
+    top: Floats  # the mean pitch of the top line
+    texture: Floats
+    pitch: Floats  # the profiles by which bars are compared
+    rhythm: Floats
+    harmony: Floats
+    pause: Floats  # before `start`: the longest note, in doublings of the usual length
+    melody_pause: Floats
+    rest: Floats  # the share of a bar in which nothing sounds
+    full_cadence: Floats  # the probability of an authentic cadence that arrives in this bar
+    half_cadence: Floats
+    fermata: Bools  # these and the rest stand at `start`
+    double_bar: Bools  # or a change of metre
+    repeat_start: Bools
+    repeat_end: Bools  # after the last ending, if there are several
+    ending: Bools  # whether the bar is in a second ending
+    movement: Bools
+
+    def take(self, rows: Ints | slice) -> "Bars":
+        """Some of the bars, as if there were no others."""
+        return self._make(column[rows] for column in self)
+
+
+def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Any]) -> Bars:
+    """Gather the evidence of the notes, keys, cadences and signs, bar by bar."""
+    samples = sample(piece)
+    downbeats = samples.downbeats
+    metres = piece.metrical_bars[samples.bar_rows]
+    beats = np.rint(bar_lengths(metres) / beat_lengths(metres)).astype(np.intp)
+    start, joint = _phrase_starts(piece, samples)
+    signs = _place_signs(piece, downbeats, start)
+    signs["double_bar"][1:] |= np.diff(bar_lengths(metres)) != 0
+    middles = (downbeats[:-1] + downbeats[1:]) / 2
+    spans = np.searchsorted([span.start for span in keys[1:]], middles, "right")
+    sounding = samples.top >= 0
+    heights = [
+        (pitch * sounding).sum(axis=1) / sounding.sum(axis=1).clip(min=1)
+        for pitch in (samples.top, samples.bass)
+    ]
+    voices = samples.letters.sum(axis=(1, 2)) / sounding.sum(axis=1).clip(min=1)
+    pitch, rhythm = profile_bars(samples, _offsets(piece, beats), exact=not _drifts(piece))
+    return Bars(
+        downbeat=downbeats[:-1],
+        start=start,
+        beats=beats,
+        tonic=np.array([span.key.tonic_pc for span in keys])[spans],
+        minor=np.array([span.key.quality == "minor" for span in keys])[spans],
+        lowest=_lowest_before(samples, joint),
+        attacks=np.count_nonzero(samples.attacks, axis=1),
+        syncopated=_syncopation(samples),
+        voices=voices,
+        top=heights[0],
+        texture=_texture(samples, voices, heights),
+        pitch=pitch,
+        rhythm=rhythm,
+        harmony=profile_harmony(samples),
+        pause=_pauses(samples.attacks > 0),
+        melody_pause=_pauses(samples.top_attacks),
+        rest=(~sounding).ravel()[_joint_steps(len(start))].sum(axis=1) / STEPS,
+        full_cadence=_place_cadences(cadences, ("PAC", "IAC"), downbeats),
+        half_cadence=_place_cadences(cadences, ("HC",), downbeats),
+        **signs,
+    )
+
+
+def _drifts(piece: Piece) -> bool:
+    """Whether the grid is one of clock time, against which the music moves."""
+    return piece.performed and not piece.metred
+
+
+def _offsets(piece: Piece, beats: Ints) -> tuple[int, ...]:
+    """The steps by which a passage may be displaced in its bar when it recurs."""
+    if _drifts(piece):
+        return 0, -STEPS // 2, -STEPS // 4, STEPS // 4
+    return (0, STEPS // 2) if np.mean(beats == 4) > 0.5 else (0,)
+
+
+def _joint_steps(count: int) -> Ints:
+    """For each bar, the steps at which a phrase could begin, from the downbeat backwards."""
+    steps: Ints = (STEPS * np.arange(count)[:, None] - np.arange(_LONGEST_UPBEAT + 1)).clip(min=0)
+    return steps
+
+
+def _waits(attacks: Bools) -> Ints:
+    """For each step, how many steps ago the last attack before it came."""
+    steps = np.arange(attacks.size)
+    latest = np.maximum.accumulate(steps * attacks.ravel())
+    waits: Ints = steps - np.append(0, latest[:-1])
+    return waits
+
+
+def _pauses(attacks: Bools) -> Floats:
+    longest = _waits(attacks)[_joint_steps(len(attacks))].max(axis=1)
+    window = np.ones(2 * _NEARBY + 1)
+    nearby, bars = (
+        np.convolve(values, window)[_NEARBY:-_NEARBY]
+        for values in (attacks.sum(axis=1), np.ones(len(attacks)))
+    )
+    doublings: Floats = np.log2((longest * nearby / bars / STEPS).clip(1, 8))
+    return doublings
+
+
+def _phrase_starts(piece: Piece, samples: Samples) -> tuple[Floats, Ints]:
+    """The time and the step near each barline at which the top line starts afresh."""
+    steps = _joint_steps(len(samples.top))
+    attacks = samples.top_attacks.ravel()[steps]
+    attacks[:, 0] = True
+    downbeat, next_downbeat = samples.downbeats[:2]
+    upbeat = round(STEPS * (downbeat - piece.timing.onset[0]) / (next_downbeat - downbeat))
+    liking = np.ones(_LONGEST_UPBEAT + 1)
+    liking[0] = _BARLINE_START
+    liking[upbeat if 0 < upbeat <= _LONGEST_UPBEAT else 0] = _USUAL_START
+    back = (_waits(samples.top_attacks)[steps] * attacks * liking).argmax(axis=1)
+    joint = steps[np.arange(len(steps)), back]
+    return np.where(back > 0, samples.onsets.ravel()[joint], samples.downbeats[:-1]), joint
+
+
+def _lowest_before(samples: Samples, joint: Ints) -> Ints:
+    bass = samples.bass.ravel()
+    last = np.maximum.accumulate(np.arange(len(bass)) * (bass >= 0))[(joint - 1).clip(min=0)]
+    bar = samples.bass[last // STEPS]
+    counted = (bar >= 0) & (np.arange(STEPS) <= (last % STEPS)[:, None])
+    lowest = np.where(counted, bar, bass.max()).min(axis=1)
+    return np.column_stack([lowest, bass[last]]) % 12
+
+
+def _syncopation(samples: Samples) -> Floats:
+    """A note anticipates a beat if it comes just before one on which no other begins."""
+    beat = STEPS // 4
+    by_beat = samples.top_attacks.reshape(-1, beat)
+    early = by_beat[:, beat // 2 :].any(axis=1) & ~np.roll(by_beat[:, 0], -1)
+    shares: Floats = early.reshape(-1, 4).mean(axis=1)
+    return shares
+
+
+def _texture(samples: Samples, voices: Floats, heights: list[Floats]) -> Floats:
+    """Rhythm, pace, thickness and register, scaled so that a clear change in any is about 1."""
+    attacks = samples.attacks > 0
+    pace = [np.log2(1 + own.sum(axis=1)) for own in (attacks, samples.top_attacks)]
+    register = [np.where(height > 0, height, height.max()) / 12 for height in heights]
+    rhythm = 0.35 * np.sqrt(samples.attacks)
+    return np.column_stack([rhythm, *pace, np.log2(1 + voices), *register])
+
+
+def _place_cadences(cadences: Sequence[Any], kinds: tuple[str, ...], downbeats: Floats) -> Floats:
+    chosen = [cadence for cadence in cadences if cadence.kind in kinds]
+    times = [cadence.time + _EPSILON for cadence in chosen]
+    placed = np.zeros(len(downbeats) - 1)
+    bars = np.searchsorted(downbeats[1:-1], times)
+    np.maximum.at(placed, bars, [cadence.probability for cadence in chosen])
+    return placed
+
+
+def _place_signs(piece: Piece, downbeats: Floats, start: Floats) -> dict[str, Bools]:
+    """Mark the bar that follows each sign, and move its `start` to the sign."""
+    count, notation = len(start), piece.notation
+    # A sign early in a bar belongs to the barline before it; any later one starts an upbeat.
+    limits = downbeats[:-1] + np.diff(downbeats) * (1 - _LONGEST_UPBEAT / STEPS - 0.1)
+
+    def place(times: Sequence[float] | Floats) -> Bools:
+        marks = np.zeros(count, bool)
+        for time, bar in zip(times, np.searchsorted(limits, times).tolist(), strict=True):
+            if bar < count:
+                marks[bar], start[bar] = True, time
+        return marks
+
+    def barlines(*kinds: str) -> list[float]:
+        return [barline.time for barline in notation.barlines if barline.kind in kinds]
+
+    signs = {"fermata": place(_after_fermatas(piece)), "double_bar": place(barlines("double"))}
+    ending = np.zeros(count, bool)
+    repeat_ends = []
+    for time in barlines("repeat end"):
+        first = [e for e in notation.endings if e.time < time <= e.end + _EPSILON]
+        if first:  # the last ending is taken to be as long as the first, whatever its bracket
+            bar, stop = np.searchsorted(limits, [time, 2 * time - first[0].time]).tolist()
+            stop = max(stop, bar + 1)
+            ending[bar:stop] = True
+            time = start[stop] if stop < count else piece.end
+        repeat_ends.append(time)
+    signs["repeat_end"] = place(repeat_ends)
+    signs["repeat_start"] = place(barlines("repeat start"))
+    signs["movement"] = place([movement.time for movement in notation.movements])
+    return signs | {"ending": ending & ~signs["repeat_start"]}
+
+
+def _after_fermatas(piece: Piece) -> Floats:
+    """When the music goes on after each fermata."""
+    times = np.unique([fermata.time for fermata in piece.notation.fermatas])
+    onset, end = piece.timing
+    latest = (np.searchsorted(onset, times + _EPSILON) - 1).clip(min=0)  # its highest note
+    following = np.searchsorted(onset, np.maximum(end[latest] - _EPSILON, times + _EPSILON))
+    return onset[following[following < len(onset)]]
