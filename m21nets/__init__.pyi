@@ -30,6 +30,9 @@ from .api.transitions import succession_graph as succession_graph
 from .api.transitions import tr_network as tr_network
 from .api.transitions import transition_map as transition_map
 from .composites.autoassociator import Autoassociator as Autoassociator
+from .corpus.comparison.results import Comparison as Comparison
+from .corpus.comparison.results import DistinctivePattern as DistinctivePattern
+from .corpus.comparison.run import compare as compare
 from .corpus.frames import to_dataframe as to_dataframe
 from .corpus.run import analyze_corpus as analyze_corpus
 from .corpus.search import search as search

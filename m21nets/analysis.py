@@ -179,7 +179,7 @@ class Analysis(Displayable):
 
     @entry(
         "form",
-        "form level label role bar last_bar start end key repeated",
+        "form level label role bar last_bar start end key repeated seconds end_seconds metred",
         form=lambda form: form.name or "",
         letters=lambda form: form.letters,
     )

@@ -3,11 +3,13 @@
 import io
 import json
 import os
+import re
 import shutil
 import stat
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
@@ -18,6 +20,7 @@ from m21nets.errors import OptionError, ReadError, WriteError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 DRAFT_PREFIX = ".m21nets-draft-"
+_LONGEST_NAME = 80  # characters
 
 
 def full_path(path: FilePath) -> Path:
@@ -157,3 +160,11 @@ def write_json(path: Path, content: dict[str, Any], indent: int | None = None) -
     """Write one of our own JSON files; its version is 1 unless `content` has a ``"format"``."""
     with atomic_write(path) as file:
         file.write(json.dumps({"format": 1} | content, indent=indent).encode())
+
+
+def free_name(text: str, taken: set[str]) -> str:
+    """Text as a file name that any system accepts and that is not yet taken; then it is."""
+    name = re.sub(r"[^\w.-]+", "-", text)[:_LONGEST_NAME].strip(".-") or "piece"
+    names = (name + f"_{number}" * (number > 1) for number in count(1))
+    taken.add((free := next(n for n in names if n.casefold() not in taken)).casefold())
+    return free

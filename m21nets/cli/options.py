@@ -83,3 +83,9 @@ sensitivity = click.option(
     default=1.0,
     help="Above 1 follows briefer changes of key, below 1 only longer ones.",
 )
+
+
+jobs = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), help="Workers.  [default: one per core]"
+)
+progress = click.option("--progress/--no-progress", default=True, help="Show a progress bar.")

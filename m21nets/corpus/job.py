@@ -14,6 +14,7 @@ from m21nets.export.records import piece_record
 from m21nets.keys.methods import DEFAULT_METHOD
 from m21nets.readers.files import NUMBERED, Portion, suffix_of
 from m21nets.score.packing import piece_to_bytes
+from m21nets.transitions.viewpoints.viewpoint import Viewpoint
 
 CHOICES = ("keys", *dict.fromkeys(entry.option for entry in ANALYSES if entry.option), "patterns")
 ORIGIN = "\0"  # stands for the path in a kept message, which must suit every copy of the file
@@ -59,6 +60,11 @@ class Recipe:
             check_choice("analysis", name, CHOICES)
         analyses = tuple(name for name in CHOICES if name in chosen)
         return Recipe(analyses, method, modes, float(sensitivity))
+
+    @staticmethod
+    def for_viewpoint(viewpoint: Viewpoint) -> "Recipe":
+        """The least that must be kept to see pieces from a viewpoint."""
+        return Recipe.of(["patterns"])
 
     @cached_property
     def mask(self) -> int:

@@ -12,6 +12,7 @@ from m21nets.corpus.store import Entry, Store
 from m21nets.score.key import Key
 from m21nets.score.packing import piece_from_bytes
 from m21nets.score.piece import Piece
+from m21nets.transitions.viewpoints.context import DefaultTonality, Tonality
 
 
 @dataclass
@@ -58,6 +59,11 @@ class KeptPiece:
         """The rows of one analysis by the names of their columns; none if it was not chosen."""
         columns = next((entry.columns for entry in ANALYSES if entry.name == name), ())
         return [dict(zip(columns, row, strict=True)) for row in self.tables.get(name, ())]
+
+    @property
+    def tonality(self) -> Tonality:
+        """Its keys and harmony, for viewpoints."""
+        return DefaultTonality(self.piece)
 
     @cached_property
     def piece(self) -> Piece:

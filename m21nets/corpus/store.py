@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ VERSION = 2
 _MASK_BYTES = 2  # a row's key is that of its piece, then a bit for each analysis that it holds
 _MIGRATIONS = {
     0: "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, record TEXT, notes BLOB)",
-    1: "ALTER TABLE results ADD COLUMN tables TEXT; CREATE TABLE listing (entry TEXT)",
+    1: "ALTER TABLE results ADD COLUMN tables TEXT; CREATE TABLE listing (entry TEXT, key BLOB)",
 }
 
 
@@ -70,20 +71,22 @@ class Store:
 
     def save_listing(self, entries: Iterable[Entry]) -> None:
         """Remember the pieces of a run, so that its results can be used without the scores."""
-        rows = (
-            [json.dumps([path, piece, key.hex() if isinstance(key, bytes) else "", alone])]
-            for path, piece, key, alone in entries
-        )
+
+        def row(path: str, piece: int, key: bytes | str, alone: bool) -> tuple[str, bytes | None]:
+            if isinstance(key, bytes) and key not in self.transient:
+                return json.dumps([path, piece, None, alone]), key
+            return json.dumps([path, piece, self.record(key)["error"], alone]), None
+
         with self._connection:
             self._connection.execute("BEGIN")
             self._connection.execute("DELETE FROM listing")
-            self._connection.executemany("INSERT INTO listing VALUES (?)", rows)
+            self._connection.executemany("INSERT INTO listing VALUES (?, ?)", starmap(row, entries))
 
     def listing(self) -> list[Entry]:
         """The pieces of the last run."""
-        rows = self._connection.execute("SELECT entry FROM listing ORDER BY rowid")
-        saved = (json.loads(text) for (text,) in rows)
-        return [Entry(path, piece, bytes.fromhex(key), alone) for path, piece, key, alone in saved]
+        rows = self._connection.execute("SELECT entry, key FROM listing ORDER BY rowid")
+        saved = ((Entry(*json.loads(text)), key) for text, key in rows)
+        return [entry._replace(key=key or entry.key) for entry, key in saved]
 
     def _get(self, column: str, key: bytes) -> Any:
         query = f"SELECT key, {column} FROM results WHERE key BETWEEN ? AND ? ORDER BY key"

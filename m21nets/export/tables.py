@@ -15,7 +15,7 @@ RowWriter: TypeAlias = Callable[[Iterable[object]], object]
 def csv_writer(file: TextIO, header: Sequence[str]) -> RowWriter:
     """Start a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(header)
+    writer.writerow(map(_cell, header))
     return lambda row: writer.writerow(map(_cell, row))
 
 
@@ -41,4 +41,6 @@ def _cell(value: object) -> object:
         # A bare return would end the row, and pandas stops at a NUL.
         text = value.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
         return "'" + text if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
-    return round(value, 6) if isinstance(value, float) else value
+    if isinstance(value, float):  # a p-value must not be rounded to nothing
+        return float(f"{value:.3g}") if 0 < value < 1e-4 else round(value, 6)
+    return value

@@ -14,10 +14,10 @@ OTHERS = {
     "occurrences": lambda piece: m21nets.find_motifs(piece)[0].occurrences,
     "segments": lambda piece: m21nets.find_form(piece).segments,
     "implied": lambda piece: m21nets.implied_notes(piece, part=1, bars=1),
-    "places": lambda piece: m21nets.tr_network(piece).locate([1]),
-    "firings": lambda piece: m21nets.tr_network(piece).recognize([1, 1]),
+    "places": lambda piece: m21nets.tr_network(piece).locate(["A4"]),
+    "firings": lambda piece: m21nets.tr_network(piece).recognize(["B4", "A4"]),
     "shared": lambda piece: m21nets.shared_patterns(piece, "corpus:bach/bwv269"),
-    "following": lambda piece: m21nets.tr_network(piece).following([1]),
+    "following": lambda piece: m21nets.tr_network(piece).following(["A4"]),
     "probabilities": key_probabilities,
     "keys": lambda piece: [m21nets.find_key(piece), m21nets.Key.parse("C")],
 }

@@ -1,7 +1,5 @@
 """``m21nets analyze``"""
 
-import re
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -89,22 +87,22 @@ def command(
 def _folder_name(origin: str, taken: set[str]) -> str:
     """The file's name and the piece's number in it, never the same twice."""
     from m21nets.readers.files import file_and_number
+    from m21nets.storage import free_name
 
     file, number = file_and_number(origin)
-    name = re.sub(r"[^\w.-]+", "-", f"{Path(file).stem} {number or ''}").strip(".-")
-    names = ((name or "piece") + f"_{n}" * (n > 1) for n in count(1))
-    taken.add((free := next(n for n in names if n.casefold() not in taken)).casefold())
-    return free
+    return free_name(f"{Path(file).stem} {number or ''}", taken)
 
 
 def _summarize(analysis: "Analysis", files: list[Path]) -> None:
     piece, key, spans = analysis.piece, analysis.key, analysis.local_keys
     say(", ".join(filter(None, [piece.name, piece.composer])))
-    say(f"  Notes       {len(piece):,} in {len(piece.bars):,} bars")
+    say(f"  Notes       {len(piece):,} in {piece.length_text}")
     how = "given" if analysis.given_key else f"probability {min(key.probability, 0.99):.2f}"
     stated = f"; the file says {piece.declared_key}" * (piece.declared_key not in (None, key))
     say(f"  Key         {key} ({how}{stated})")
-    changes = [f"{span.key} (bar {span.bar})" for span in spans[:_LISTED]]
+    changes = [
+        f"{span.key} ({piece.span_text(span.start, span.start)})" for span in spans[:_LISTED]
+    ]
     say(f"  Local keys  {', '.join(changes + ['...'] * (len(spans) > _LISTED))}")
     for rank, motif in enumerate(analysis.motifs[:3], 1):
         say(f"  Motif {rank}     {motif}")

@@ -19,7 +19,7 @@ from m21nets.cli.output import say, say_json
     help="Some of keys, local-keys, harmony, motifs, form and patterns, joined by commas.  "
     "[default: all]",
 )
-@click.option("-j", "--jobs", type=click.IntRange(min=1), help="Workers.  [default: one per core]")
+@options.jobs
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--timeout", metavar="SECONDS", default=300.0, help="The most time for one piece.")
 @options.method
@@ -27,7 +27,7 @@ from m21nets.cli.output import say, say_json
 @options.sensitivity
 @options.viewpoint
 @options.max_nodes
-@click.option("--progress/--no-progress", default=True, help="Show a progress bar.")
+@options.progress
 @options.as_json
 def command(only: tuple[str, ...], viewpoint: str | None, as_json: bool, **settings: Any) -> None:
     """Analyse whole folders, archives and tune books.

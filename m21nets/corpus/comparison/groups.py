@@ -1,0 +1,115 @@
+"""The pieces of each group, from kept results wherever there are any."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from m21nets.api.inputs import Inputs
+from m21nets.api.sources import all_readers, is_collection, listed
+from m21nets.corpus.folder import PRIVATE, locked_store
+from m21nets.corpus.gathering import Workers, analyze_missing, list_entries
+from m21nets.corpus.job import Recipe
+from m21nets.corpus.kept import KeptPieces
+from m21nets.corpus.run import CorpusRun
+from m21nets.errors import InputError, ReadError
+from m21nets.readers.files import file_and_number
+from m21nets.score.piece import Piece
+from m21nets.storage import full_path, read_json
+from m21nets.transitions.viewpoints.context import Tonality
+
+
+class Member(NamedTuple):
+    """A piece, with its keys and harmony if those were kept."""
+
+    piece: Piece
+    tonality: Tonality | None = None
+
+
+def named_groups(groups: Any) -> dict[str, Any]:
+    """The sources of each group. Those of a list are named by the end of their paths."""
+    if isinstance(groups, Mapping):
+        return {str(name): sources for name, sources in groups.items()}
+    sources = [each.folder if isinstance(each, CorpusRun) else each for each in listed(groups)]
+    if not all(isinstance(source, str | os.PathLike) for source in sources):
+        raise InputError('name the groups, as in compare({"Mozart": sources, "Haydn": sources})')
+    paths = [Path(source).as_posix().removeprefix("corpus:") for source in sources]
+    ends = [PurePosixPath(path.split("*")[0]).name for path in paths]
+    names = ends if all(ends) and len(set(ends)) == len(ends) else paths
+    return dict(zip(names, sources, strict=True))
+
+
+@dataclass
+class Gatherer:
+    """Reads sources. With an output folder, files go to workers and their results are kept."""
+
+    recipe: Recipe
+    workers: Workers
+    output: Path | None
+    left_out: list[str] = field(default_factory=list)
+    errors: int = 0
+    analyzed: int = 0
+
+    def members(self, sources: Any) -> list[Member]:
+        """The pieces of a source, a collection, a folder of results, or a list of these."""
+        members, files = [], []
+        for source in listed(sources):
+            source = source.folder if isinstance(source, CorpusRun) else source
+            if _holds_results(source):
+                members += self._from_results(full_path(source))
+            elif self.output and _is_whole_files(source):
+                files.append(source)
+            else:
+                members += self._read(source)
+        return (
+            members + self._through_store(files, self.output) if files and self.output else members
+        )
+
+    def _read(self, source: Any) -> Iterator[Member]:
+        for read in all_readers(source):
+            self.analyzed += 1
+            try:
+                yield Member(read())
+            except (ReadError, InputError) as error:
+                self.left_out.append(str(error))
+                self.errors += 1
+
+    def _through_store(self, files: list[Any], output: Path) -> list[Member]:
+        inputs = Inputs(files, lambda path: path.name == PRIVATE)
+        entries = list_entries(inputs, self.recipe)
+        with locked_store(output, self.recipe.mask) as store:
+            self.analyzed += analyze_missing(inputs, entries, store, self.recipe, self.workers)
+            return self._kept(KeptPieces(entries, store, self.recipe.analyses))
+
+    def _from_results(self, folder: Path) -> list[Member]:
+        run = read_json(folder / "run.json")
+        if "patterns" not in run["analyses"] or run.get("code") != self.recipe.code:
+            # Its notes were not kept, or not by this version, so the scores are read again.
+            try:
+                inputs = Inputs(run["paths"])
+            except InputError as error:
+                raise InputError(
+                    f"{folder}: run `m21nets corpus` into it again; {error}"
+                ) from error
+            return self._through_store(inputs.paths, self.output or folder)
+        with locked_store(folder, Recipe(tuple(run["analyses"])).mask) as store:
+            return self._kept(KeptPieces(store.listing(), store, run["analyses"]))
+
+    def _kept(self, pieces: KeptPieces) -> list[Member]:
+        self.left_out += [row["error"] for row in pieces.errors()]
+        self.errors += pieces.error_count
+        return [Member(kept.piece, kept.tonality) for kept in pieces]
+
+
+def _holds_results(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and all(
+        os.path.exists(full_path(source) / name)  # noqa: PTH110 (Path's raises on a long name)
+        for name in (PRIVATE, "run.json")
+    )
+
+
+def _is_whole_files(source: object) -> bool:
+    if not isinstance(source, str | os.PathLike) or file_and_number(os.fspath(source))[1]:
+        return False
+    return is_collection(source) or os.path.isfile(source) or str(source).startswith("corpus:")  # noqa: PTH113
