@@ -1,4 +1,4 @@
-"""GEXF 1.3, in which a transition map plays on Gephi's timeline."""
+"""GEXF 1.3, in which a map plays on Gephi's timeline."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from typing import TypeAlias
@@ -9,17 +9,17 @@ from m21nets.export.columns import Column, GephiGraph, for_gephi, xml_text
 from m21nets.export.styles import Graph
 from m21nets.numeric.arrays import Floats
 from m21nets.storage import FilePath, atomic_write
-from m21nets.transitions.graph import TransitionMap
+from m21nets.transitions.graph import Map
 
 Spells: TypeAlias = tuple[Floats, Floats]  # starts and ends, in order, never overlapping
 _ALWAYS: Spells = (np.zeros(0), np.zeros(0))  # an element without spells is always shown
 
 
 def write_gexf(graph: Graph, path: FilePath) -> None:
-    """Write any networkx graph. A transition map's nodes appear whenever their patterns sound."""
+    """Write any networkx graph. A map's nodes appear whenever their patterns sound."""
     prepared = for_gephi(graph)
     spells = {}
-    if isinstance(graph, TransitionMap):
+    if isinstance(graph, Map):
         spells = {node: _merged(*graph.spans(node)) for node in graph}
     with atomic_write(path) as file:
         file.writelines(f"{line}\n".encode() for line in _lines(prepared, spells))

@@ -21,6 +21,7 @@ from m21nets.numeric.nearest import NearestSmaller
 END = 0  # the code that follows every sequence; symbols have codes from 1
 _WORTH_THREADS = 200_000
 _LONG_PATTERN = 1000
+_LONGEST_PERIOD, _PERIODS_CHECKED = 4, 4
 _CHUNK = 1 << 16  # rows handled at once: keeps the temporary arrays in the cache
 
 
@@ -214,3 +215,15 @@ def longest_repeats(index: SuffixIndex) -> Ints:
     """How many symbols from each position on are also found somewhere else."""
     longest: Ints = np.maximum(index.shared[:-1], index.shared[1:])[index.rows]
     return longest
+
+
+def short_periods(index: SuffixIndex, cells: Cells) -> Ints:
+    """The few symbols after which each cell's pattern starts again, as a trill does; or else 0."""
+    offsets = np.arange(_PERIODS_CHECKED * _LONGEST_PERIOD)
+    heads = index.text.take(index.suffixes[cells.row][:, None] + offsets, mode="clip")
+    outside = offsets >= cells.length[:, None]
+    periods = np.zeros(len(heads), np.intp)
+    for period in range(_LONGEST_PERIOD, 0, -1):
+        repeating = ((heads[:, period:] == heads[:, :-period]) | outside[:, period:]).all(axis=1)
+        periods[repeating & (cells.length >= 2 * period)] = period
+    return periods

@@ -9,41 +9,49 @@ from m21nets.errors import InputError
 from m21nets.numeric.arrays import Ints
 from m21nets.sequences.suffixes import Cells, SuffixIndex
 from m21nets.transitions.graph import TransitionMap
-from m21nets.transitions.labels import Labeller
+from m21nets.transitions.labels import PLACES_LISTED, Labeller, bar_text, distinct, listing
 from m21nets.transitions.network import TRNetwork
-from m21nets.transitions.selection import DEFAULT_NODES, check_max_nodes, choose_cells
-from m21nets.transitions.viewpoints.lines import Place
+from m21nets.transitions.selection import DEFAULT_NODES, MOTIFS_SHOWN, check_max_nodes, choose_cells
 
 if TYPE_CHECKING:
     from m21nets.motifs.results import Motif
 
-_PLACES_LISTED = 12
-
 
 def transition_map(
-    network: TRNetwork, max_nodes: int = DEFAULT_NODES, motifs: Sequence["Motif"] = ()
+    network: TRNetwork,
+    max_nodes: int = DEFAULT_NODES,
+    motifs: Sequence["Motif"] = (),
+    min_count: int = 2,
+    top: int = MOTIFS_SHOWN,
 ) -> TransitionMap:
     """The chosen cells, each linked to its longest kept prefix (A) and suffix (B)."""
     check_max_nodes(max_nodes)
     if not network.index.last_code:
         raise InputError("the network is empty; give it some symbols first")
-    choices = choose_cells(network, motifs, max_nodes)
+    motifs = [motif for motif in motifs if len(motif.occurrences) >= min_count][:top]
+    choices = choose_cells(network, motifs, max_nodes, min_count)
     cells = Cells(*np.array([choice[:3] for choice in choices]).T)
     graph = TransitionMap.of(network, cells, *_links(network.index, cells))
     labeller, several = Labeller(network), len(network.pieces) > 1
+    labels, hints = [], []
     for node, choice in enumerate(choices):
-        positions = graph.positions(node, _PLACES_LISTED)
+        positions = graph.positions(node, PLACES_LISTED)
         places = network.places_at(positions, choice.length)
         attributes, first = graph.nodes[node], places[0]
         attributes["pattern"] = labeller.pattern(positions[0], choice.length)
-        attributes["label"] = labeller.label(positions[0], choice.length, first)
+        labels.append(labeller.label(positions[0], choice.length, first))
+        hints.append(bar_text(first.piece, first.start) if first.piece else "")
         attributes["role"], attributes["motif"] = choice.role, choice.motif
         if choice.role == "motif":
             attributes["entries"] = len(motifs[choice.motif - 1].occurrences)
-        attributes["where"] = _listing(places, choice.occurrences, several)
+        texts = [f"{p.piece.name}: {p}" if several and p.piece else str(p) for p in places]
+        attributes["where"] = listing(texts, choice.occurrences - len(texts))
         if first.piece is not None:
             part = "all" if first.part is None else first.piece.parts[first.part]
             attributes.update(piece=first.piece.name, part=part, bar=first.bar, beat=first.beat)
+            attributes.update(seconds=first.piece.seconds(first.start), metred=first.piece.metred)
+    for node, label in enumerate(distinct(labels, hints)):
+        graph.nodes[node]["label"] = label
     return graph
 
 
@@ -59,8 +67,3 @@ def _links(index: SuffixIndex, cells: Cells) -> tuple[Ints, Ints]:
                 fitting = (cells.row[:shorter] <= rows) & (rows < stops[:shorter])
                 links[node] = np.flatnonzero(fitting)[-1]
     return a, b
-
-
-def _listing(places: list[Place], count: int, several_pieces: bool) -> str:
-    texts = [f"{p.piece.name}: {p}" if several_pieces and p.piece else str(p) for p in places]
-    return "; ".join(texts + [f"and {count - len(texts):,} more"] * (count > len(texts)))

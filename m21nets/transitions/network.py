@@ -171,12 +171,18 @@ class TRNetwork:
         return {s: n / total for s, n in sorted(counts.items(), key=lambda item: -item[1])}
 
     def shared(
-        self, first: int | Piece, second: int | Piece, *, min_length: int = 3, limit: int = 50
+        self,
+        first: int | Piece,
+        second: int | Piece,
+        *,
+        min_length: int = 3,
+        top: int | None = None,
+        limit: int = 50,
     ) -> list["SharedPattern"]:
         """The longest patterns that two pieces, or two sequences by number, have in common."""
         from m21nets.transitions.sharing import shared_patterns
 
-        return shared_patterns(self, first, second, min_length, limit)
+        return shared_patterns(self, first, second, min_length, limit if top is None else top)
 
     def recognizer(self) -> Recognizer:
         """A listener to feed symbol by symbol; it knows what the network has learned so far."""

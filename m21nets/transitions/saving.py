@@ -16,7 +16,7 @@ from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.viewpoints.lines import Line, TimeLine, VoiceLine
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint, ViewpointChoice
 
-KIND, VERSION = "TR network", 1
+KIND, VERSION = "TR network", 2
 _NO_PIECE = _ALL_PARTS = -1
 
 # JSON has text, numbers, booleans and None; other symbols are saved as [type, value].

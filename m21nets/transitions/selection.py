@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from m21nets.errors import OptionError, check_count
-from m21nets.numeric.arrays import Floats, Ints
-from m21nets.sequences.suffixes import Cells, SuffixIndex
+from m21nets.numeric.arrays import Bools, Floats, Ints
+from m21nets.sequences.suffixes import Cells, SuffixIndex, short_periods
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.viewpoints.lines import VoiceLine
 
@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     from m21nets.motifs.results import Motif
 
 DEFAULT_NODES = 100
+STRUCTURE_NODES = 40
 MAX_NODES = 10_000
 MOTIFS_SHOWN = 5
 _BANDS_PER_DOUBLING = 1.5
 _SHORTLIST = 1000  # of each band, by count alone
-_LONGEST_PERIOD = 4
+_STATIC_SYMBOLS = 32  # by its first so many, a pattern is judged to stand still
+_STATIC_WAIT = 0.5  # turns
+_LONGEST_FRAGMENT = 0.6  # of its motif; a longer one is the motif over again
 _OCCURRENCES_SAMPLED = 60
 
 
@@ -42,20 +45,20 @@ def check_max_nodes(max_nodes: int) -> None:
         raise OptionError(f"max_nodes is {max_nodes}: give at most {MAX_NODES:,}")
 
 
-def choose_cells(network: TRNetwork, motifs: Sequence["Motif"], max_nodes: int) -> list[Choice]:
-    """The input cells, the motifs with their variants and fragments, and then other repeats."""
+def choose_cells(
+    network: TRNetwork, motifs: Sequence["Motif"], max_nodes: int, min_count: int
+) -> list[Choice]:
+    """The motifs with their variants and fragments, then other repeats, and the inputs of these.
+
+    Only if nothing else can be shown are input cells kept for their own sake.
+    """
     index = network.index
     inputs, repeats = index.input_cells(), index.maximal_repeats(2)
+    repeats = repeats.take(np.flatnonzero(repeats.occurrences >= min_count))
     kept: dict[tuple[int, int], Choice] = {}
-    commonest = np.argsort(-inputs.occurrences, kind="stable")[:max_nodes]
-    frequent_inputs = list(_choices(inputs, commonest, "input"))
-    # An alphabet of words or chords could fill the map by itself.
-    first_inputs = frequent_inputs if len(inputs.row) <= max_nodes * 0.6 else []
     wishes = chain(
-        first_inputs,
-        _motif_families(network, repeats, motifs[:MOTIFS_SHOWN], max_nodes),
-        _choices(repeats, _across_lengths(index, repeats, max_nodes)),
-        frequent_inputs,
+        _motif_families(network, repeats, motifs, max_nodes),
+        _choices(repeats, _across_lengths(network, repeats, max_nodes)),
     )
     for wish in wishes:
         ends = index.suffixes[wish.row] + np.array([0, wish.length - 1])
@@ -66,7 +69,9 @@ def choose_cells(network: TRNetwork, motifs: Sequence["Motif"], max_nodes: int) 
             kept |= new
         if len(kept) == max_nodes:
             break
-    return sorted(kept.values(), key=lambda choice: (choice.length, choice.row))
+    commonest = np.argsort(-inputs.occurrences, kind="stable")[:max_nodes]
+    chosen = kept.values() or _choices(inputs, commonest, "input")
+    return sorted(chosen, key=lambda choice: (choice.length, choice.row))
 
 
 def _choices(cells: Cells, which: Ints, role: str = "repeat", motif: int = 0) -> Iterator[Choice]:
@@ -74,36 +79,55 @@ def _choices(cells: Cells, which: Ints, role: str = "repeat", motif: int = 0) ->
         yield Choice(row, occurrences, length, role, motif)
 
 
-def _across_lengths(index: SuffixIndex, cells: Cells, most: int) -> Ints:
-    """The commonest cells of each band of lengths in turn, so that all levels are shown."""
+def _across_lengths(network: TRNetwork, cells: Cells, most: int) -> Ints:
+    """The commonest cells of each band of lengths in turn, so that all levels are shown.
+
+    Repeated notes and tremolos, which are common at every length, get a few turns between them.
+    """
     bands = (np.log2(cells.length, dtype=np.float32) * _BANDS_PER_DOUBLING).astype(np.uint8)
-    merit = cells.occurrences.astype(np.int64) << 32 | cells.length
-    best, ranks, shortlist = [np.zeros(0, np.intp)], [np.zeros(0)], max(most, _SHORTLIST)
+    merit = cells.occurrences.astype(np.int64) << 32 | cells.length  # by count, then by length
+    best, turns, shortlist = [np.zeros(0, np.intp)], [np.zeros(0)], max(most, _SHORTLIST)
     for band in np.flatnonzero(np.bincount(bands)):
         members = np.flatnonzero(bands == band)
         if len(members) > shortlist:
             least = np.partition(merit[members], -shortlist)[-shortlist]
             members = members[merit[members] >= least][: 2 * shortlist]
         listed = cells.take(members)
-        counts = _separate_occurrences(index, listed)
-        order = np.lexsort((-listed.length, -counts))[:most]
-        best.append(members[order])
+        counts, static = _separate_occurrences(network.index, listed), _static(network, listed)
+        order = np.lexsort((-listed.length, -counts))
+        moving, standing = order[~static[order]][:most], order[static[order]][:most]
+        best += [members[moving], members[standing]]
         # Long patterns that come only twice say less than those that keep returning.
-        ranks.append(np.arange(len(order)) / np.log2(np.maximum(counts[order], 2)) ** 0.5)
-    return np.concatenate(best)[np.argsort(np.concatenate(ranks), kind="stable")[:most]]
+        turns.append(np.arange(len(moving)) / np.log2(np.maximum(counts[moving], 2)) ** 0.5)
+        turns.append((np.arange(len(standing)) + _STATIC_WAIT) * band**2)
+    return np.concatenate(best)[np.argsort(np.concatenate(turns), kind="stable")[:most]]
 
 
 def _separate_occurrences(index: SuffixIndex, cells: Cells) -> Floats:
     """About how many occurrences do not overlap: a tremolo holds a great many of its own parts."""
-    offsets = np.arange(4 * _LONGEST_PERIOD)
-    heads = index.text.take(index.suffixes[cells.row][:, None] + offsets, mode="clip")
-    outside = offsets >= cells.length[:, None]
-    counts: Floats = cells.occurrences.astype(np.float64)
-    for period in range(_LONGEST_PERIOD, 0, -1):
-        periodic = ((heads[:, period:] == heads[:, :-period]) | outside[:, period:]).all(axis=1)
-        periodic &= cells.length >= 2 * period
-        counts[periodic] = (cells.occurrences * period / cells.length)[periodic]
-    return counts
+    periods = short_periods(index, cells)
+    return np.where(periods > 0, cells.occurrences * periods / cells.length, cells.occurrences)
+
+
+def _static(network: TRNetwork, cells: Cells) -> Bools:
+    """Whether each pattern mostly repeats the note before, or the one before that."""
+    offsets = np.arange(_STATIC_SYMBOLS)
+    starts = network.index.suffixes[cells.row]
+    heights = network.index.text.take(starts[:, None] + offsets, mode="clip").astype(np.int64)
+    notes = np.minimum(cells.length, _STATIC_SYMBOLS)
+    if network.viewpoint and network.viewpoint.names[0].endswith("interval"):
+        symbols: list[Any] = [0, *network.alphabet.symbols]
+        intervals = np.array([each[0] if isinstance(each, tuple) else each for each in symbols])
+        steps = intervals[network.all_numbers.take(starts[:, None] + offsets, mode="clip")]
+        heights, notes = np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0))), notes + 1
+    repeated = heights[:, 1:] == heights[:, :-1]
+    returning = repeated | np.pad(heights[:, 2:] == heights[:, :-2], ((0, 0), (1, 0)))
+    inside = np.arange(repeated.shape[1]) < notes[:, None] - 1
+    half = (notes - 1) / 2
+    static: Bools = ((repeated & inside).sum(axis=1) >= half) | (
+        (returning & inside).sum(axis=1) > half
+    )
+    return static
 
 
 def _motif_families(
@@ -122,7 +146,11 @@ def _motif_families(
                 yield form._replace(role="variant", motif=rank)
             start = index.suffixes[forms[0].row]
             inside = repeats.take(index.inside(repeats, start, forms[0].length))
-            yield from _choices(inside, _across_lengths(index, inside, share + 1), "fragment", rank)
+            inside = inside.take(
+                np.flatnonzero(inside.length <= _LONGEST_FRAGMENT * forms[0].length)
+            )
+            fragments = _across_lengths(network, inside, share + 1)
+            yield from _choices(inside, fragments, "fragment", rank)
 
 
 def _forms(network: TRNetwork, motif: "Motif") -> list[Choice]:

@@ -24,7 +24,7 @@ def shared_patterns(
 ) -> list[SharedPattern]:
     """Longest first, leaving out any that is part of a longer one."""
     check_count("min_length", min_length)
-    check_count("limit", limit)
+    check_count("top", limit)
     index = network.index
     sides = [_positions_in(network, side) for side in (first, second)]
     cells = index.maximal_repeats(min_length)

@@ -9,7 +9,9 @@ from m21nets.transitions.graph import DiGraph
 from m21nets.transitions.network import TRNetwork
 
 
-def succession_graph(network: TRNetwork) -> DiGraph:
+def succession_graph(
+    network: TRNetwork, max_nodes: int | None = None, min_count: int = 1
+) -> DiGraph:
     """Nodes are symbols; an edge's `weight` counts how often its target follows its source."""
     index = network.index
     inputs, symbols = index.input_cells(), network.symbols
@@ -17,8 +19,10 @@ def succession_graph(network: TRNetwork) -> DiGraph:
         raise InputError("None cannot be a node of a graph; use another symbol, such as 'rest'")
     show = network.viewpoint.text if network.viewpoint else str
     graph: DiGraph = nx.DiGraph()
-    for symbol, count in zip(symbols, inputs.occurrences.tolist(), strict=True):
-        graph.add_node(symbol, label=show(symbol), count=count)
+    commonest = np.argsort(-inputs.occurrences, kind="stable")[:max_nodes]
+    for cell in np.sort(commonest[inputs.occurrences[commonest] >= min_count]).tolist():
+        symbol = symbols[cell]
+        graph.add_node(symbol, label=show(symbol), count=int(inputs.occurrences[cell]))
     by_code = dict(zip(index.text[index.suffixes[inputs.row]].tolist(), symbols, strict=True))
     inside = (index.text[:-1] != END) & (index.text[1:] != END)
     sources, base = index.text[:-1][inside].astype(np.int64), index.last_code + 1
@@ -26,6 +30,7 @@ def succession_graph(network: TRNetwork) -> DiGraph:
     pairs, weights = np.unique(sources * base + index.text[1:][inside], return_counts=True)
     for pair, weight in zip(pairs.tolist(), weights.tolist(), strict=True):
         source, target = divmod(pair, base)
-        share = weight / leaving[source]
-        graph.add_edge(by_code[source], by_code[target], weight=weight, probability=share)
+        if weight >= min_count and by_code[source] in graph and by_code[target] in graph:
+            share = weight / leaving[source]
+            graph.add_edge(by_code[source], by_code[target], weight=weight, probability=share)
     return graph

@@ -82,7 +82,6 @@ def test_gexf_has_a_spell_for_each_occurrence_with_pieces_end_to_end(tmp_path):
     node = {pattern: str(node) for node, pattern in graph.nodes(data="pattern")}
     found = spells(tmp_path / "map.gexf")
     assert found[None, node["+2"]] == found[None, node["+2 +2"]] == [(0, 3), (4, 10)]
-    assert found[None, node["+8"]] == [(2, 4)]
     root = etree.parse(tmp_path / "map.gexf").getroot()
     assert (root.get("version"), root[0].get("mode"), root[0].get("timeformat")) == (
         "1.3",

@@ -46,8 +46,7 @@ def test_the_subject_stands_out_with_its_fragments_beneath_it():
 
 def test_a_large_alphabet_leaves_room_for_repeats():
     graph = transition_map(TRNetwork.from_sequences([[*range(1000), 7, 8, 9]]), max_nodes=20)
-    assert len(graph) == 20
-    assert "7 8 9" in dict(graph.nodes(data="pattern")).values()
+    assert list(dict(graph.nodes(data="pattern")).values()) == ["7", "9", "7 8 9"]
 
 
 def test_one_note_repeated_lists_only_its_first_places():

@@ -1,7 +1,8 @@
 """``m21nets map``"""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -9,6 +10,7 @@ from m21nets.cli import options
 from m21nets.cli.output import say, say_json
 
 if TYPE_CHECKING:
+    from m21nets.export.styles import Graph
     from m21nets.transitions.network import TRNetwork
 
 
@@ -29,6 +31,11 @@ if TYPE_CHECKING:
     type=click.Choice(["motifs", "count"]),
     default="motifs",
     help="Keep the motifs first, or go by count and length alone.",
+)
+@click.option("--top", type=int, metavar="N", help="Keep at most this many motifs.")
+@click.option("--min-count", type=int, metavar="N", help="Leave out what occurs fewer times.")
+@click.option(
+    "--structure", is_flag=True, help="Map how the piece is built, from cells to its form."
 )
 @click.option("--plain", is_flag=True, help="Make the weighted graph from symbol to next symbol.")
 @options.part
@@ -51,6 +58,9 @@ def command(
     viewpoint: str | None,
     max_nodes: int,
     rank: Literal["motifs", "count"],
+    top: int | None,
+    min_count: int | None,
+    structure: bool,
     plain: bool,
     part: options.Parts,
     bars: options.Bars,
@@ -62,37 +72,50 @@ def command(
     changes: bool,
     as_json: bool,
 ) -> None:
-    """Write one transition map of all the sources.
+    """Write one map of all the sources: the transition map, or the structure map.
 
     \b
+    m21nets map example:bwv847-fugue --structure -o fugue.png
     m21nets map example:bwv847-fugue -o fugue.graphml
     m21nets map chorale.krn --plain --viewpoint chord -o chords.png
     m21nets map poem.txt --as words -o poem.svg
     """
     from m21nets.api.graphs import graph_writer
-    from m21nets.api.transitions import succession_graph, tr_network, transition_map
+    from m21nets.api.transitions import structure_map, succession_graph, tr_network, transition_map
     from m21nets.cli.sources import Batch
 
+    context = click.get_current_context()
+    sizes = {"max_nodes": max_nodes, "rank": rank, "top": top, "min_count": min_count}
+    # Each kind of map has defaults of its own, so only what was typed is passed on.
+    pruning: dict[str, Any] = {
+        name: value
+        for name, value in sizes.items()
+        if context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE
+    }
     if unit and (viewpoint or part or bars or key or tick or quantize):
         raise click.UsageError("--as does not go with the options for scores, such as --viewpoint")
     if unit != "numbers" and (step is not None or changes):
         raise click.UsageError("--step and --changes go with --as numbers")
-    given = click.get_current_context().get_parameter_source
-    if plain and click.core.ParameterSource.COMMANDLINE in (given("max_nodes"), given("rank")):
-        raise click.UsageError("--plain keeps every symbol, so it takes no --max-nodes or --rank")
+    if plain and pruning.keys() & {"rank", "top"}:
+        raise click.UsageError("--plain shows no motifs, so it takes no --rank or --top")
+    if structure and (plain or unit or viewpoint or key or tick or "rank" in pruning):
+        raise click.UsageError(
+            "--structure follows the steps of a score's voices, so it takes no --plain, --as, "
+            "--viewpoint, --key, --tick or --rank"
+        )
     write = graph_writer(output)
+    make: Callable[..., Graph] = (
+        structure_map if structure else succession_graph if plain else transition_map
+    )
     if unit:
-        network = _plain_network(sources, unit, step, changes)
+        graph = make(_plain_network(sources, unit, step, changes), **pruning)
     else:
         batch = Batch(sources, part, bars, quantize)
         pieces = batch.pieces()
         batch.finish()  # a map that lacked a source would look complete
         viewpoint = viewpoint or ("pitch" if plain else "interval")
-        network = tr_network(pieces, viewpoint, key=key, tick=tick)
-    if plain:
-        graph = succession_graph(network)
-    else:
-        graph = transition_map(network, max_nodes=max_nodes, rank=rank)
+        music = pieces if structure else tr_network(pieces, viewpoint, key=key, tick=tick)
+        graph = make(music, **pruning)
     write(graph, output)
     if as_json:
         say_json({"file": str(output), "nodes": len(graph), "edges": graph.size()})

@@ -1,0 +1,74 @@
+"""How much of a fugue its structure map explains, and at what cost.
+
+``python -m benchmarks.structure FOLDER`` takes a folder with the 24 fugues of book I of the
+Well-Tempered Clavier, as wtc1f01.krn and so on. The settings were chosen on the odd-numbered ones.
+"""
+
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import m21nets
+from benchmarks.timing import print_table
+from m21nets.transitions.structure.building import structure_map
+
+LEAST_NOTES = 6
+
+
+def explained_share(graph) -> float:
+    """The share of notes in an occurrence of six or more with just the same steps as another."""
+    (piece,) = graph.pieces
+    height = (7 * piece.notes["pitch"].astype(int) - piece.notes["tpc"]) // 12
+    explained = np.zeros(len(piece), bool)
+    for node, kind in graph.nodes(data="kind"):
+        if kind not in ("segment", "piece"):
+            runs = [
+                each.notes for each in graph.occurrences(node) if len(each.notes) >= LEAST_NOTES
+            ]
+            steps = [tuple(np.diff(height[rows])) for rows in runs]
+            counts = Counter(steps)
+            for rows, own in zip(runs, steps, strict=True):
+                explained[rows] |= counts[own] > 1
+    return float(explained.mean())
+
+
+def measure(path: Path) -> tuple[float, int, float, float]:
+    """The share explained, the nodes, and the seconds that the motifs and the map took."""
+    analysis = m21nets.analyze(path)
+    start = time.process_time()
+    motifs = analysis.motifs
+    for_motifs = time.process_time() - start
+    form = analysis.form
+    start = time.process_time()
+    graph = structure_map([analysis.piece], motifs, lambda _: form)
+    for_map = time.process_time() - start
+    return explained_share(graph), len(graph), for_motifs, for_map
+
+
+def main(folder: Path) -> None:
+    paths = sorted(folder.glob("wtc1f*.krn"))
+    measure(paths[0])  # imports are not what is measured
+    results = np.array(list(map(measure, paths)))
+    halves = {"odd (used for the settings)": results[::2], "even": results[1::2], "all": results}
+    print_table(
+        ["Fugues", "Explained: mean", "Least", "Nodes: mean", "Most", "Time, over that of motifs"],
+        (
+            [
+                name,
+                f"{share.mean():.1%}",
+                f"{share.min():.1%}",
+                f"{nodes.mean():.0f}",
+                f"{nodes.max():.0f}",
+                f"{for_map.sum() / for_motifs.sum():.2f}",
+            ]
+            for name, half in halves.items()
+            for share, nodes, for_motifs, for_map in [half.T]
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,248 @@
+"""Choosing the nodes of a structure map, and joining them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from m21nets.errors import OptionError, check_count
+from m21nets.form.results import Form
+from m21nets.motifs.results import KINDS, Motif, Occurrence
+from m21nets.numeric.arrays import Bools, Ints
+from m21nets.score.piece import Piece
+from m21nets.transitions.labels import PLACES_LISTED, distinct, listing
+from m21nets.transitions.selection import STRUCTURE_NODES
+from m21nets.transitions.structure.cells import choose_cells
+from m21nets.transitions.structure.figures import choose_figures, mark_variants
+from m21nets.transitions.structure.graph import StructureMap
+from m21nets.transitions.structure.lines import Lines, Pattern
+from m21nets.transitions.structure.motifs import explained_by, head_of, motif_patterns, variants_of
+from m21nets.transitions.structure.names import pattern_names
+from m21nets.transitions.structure.passages import (
+    Passage,
+    passage_at,
+    passages_of_forms,
+    passages_of_pieces,
+)
+
+MOST_NODES = 1000
+# The most nodes of each sort, as a share of the map. Figures take the rest.
+_PASSAGE_SHARE, _MOTIF_SHARE, _VARIANT_SHARE, _CELL_SHARE = 0.25, 0.125, 0.075, 0.1
+_NODES_FOR_A_FORM = 3  # a piece and two segments
+_ENOUGH = 0.86  # of the notes; a map of the default size stops growing when it explains these
+_LEAST_GAIN = 0.004  # of the notes, for a figure to be worth a node
+_MOST_PARTS = 2
+_USUAL_SHARE = 0.3  # of its occurrences: a pattern is joined to each passage that has so many
+
+
+def structure_map(
+    pieces: Sequence[Piece],
+    motifs: Sequence[Motif],
+    form_of: Callable[[Piece], Form],
+    max_nodes: int = STRUCTURE_NODES,
+    min_count: int = 2,
+    top: int | None = None,
+) -> StructureMap:
+    """The map of some pieces; `form_of` is asked only if they are few enough to show segments."""
+    check_options(max_nodes, min_count, top)
+    room = min(max(int(_PASSAGE_SHARE * max_nodes), _NODES_FOR_A_FORM), max(max_nodes - 2, 1))
+    if _NODES_FOR_A_FORM * len(pieces) <= room:
+        passages = passages_of_forms(list(map(form_of, pieces)), room)
+    else:
+        passages = passages_of_pieces(pieces, room)
+    lines = Lines(pieces)
+    frequent = [motif for motif in motifs if len(motif.occurrences) >= min_count]
+    shown = frequent[: top or max(int(_MOTIF_SHARE * max_nodes), 1)]
+    patterns = _choose(lines, shown, max_nodes - len(passages), max_nodes, min_count)
+    return _join(lines, patterns, passages)
+
+
+def check_options(max_nodes: int, min_count: int, top: int | None) -> None:
+    """Refuse the options of a structure map before any work is done."""
+    check_count("max_nodes", max_nodes)
+    check_count("min_count", min_count, 2)
+    if top is not None:
+        check_count("top", top)
+    if max_nodes > MOST_NODES:
+        raise OptionError(f"max_nodes is {max_nodes}: a structure map has at most {MOST_NODES:,}")
+
+
+def _choose(
+    lines: Lines, motifs: Sequence[Motif], room: int, max_nodes: int, min_count: int
+) -> list[Pattern]:
+    """At most `room` patterns, the shortest first."""
+    themes = motif_patterns(lines, motifs)[:room]
+    most_cells = min(max(int(_CELL_SHARE * max_nodes), 1), room - len(themes))
+    room -= len(themes) + most_cells
+    heads = [head for theme in themes[: min(room, 1)] if (head := head_of(lines, theme))]
+    variants = [variant for theme in themes for variant in variants_of(lines, theme)]
+    variants = variants[: min(int(_VARIANT_SHARE * max_nodes), room - len(heads))]
+    # A larger map is asked for in order to see more.
+    detail = max(max_nodes / STRUCTURE_NODES, 1)
+    figures = choose_figures(
+        lines,
+        explained_by(lines, themes),
+        room - len(heads) - len(variants),
+        min_count,
+        enough=1 - (1 - _ENOUGH) / detail,
+        least=_LEAST_GAIN / detail,
+    )
+    mark_variants(lines, themes, figures)
+    cells = choose_cells(lines, heads + themes + figures, most_cells, min_count)
+    return cells + heads + themes + variants + figures
+
+
+def _join(lines: Lines, patterns: list[Pattern], passages: list[Passage]) -> StructureMap:
+    listers = [partial(_plainest_first, lines, pattern) for pattern in patterns]
+    graph = StructureMap.of(lines.pieces, [*listers, *(p.occurrences for p in passages)])
+    names = pattern_names(lines, patterns)
+    titles = [passage.name for passage in passages]
+    labels = distinct([*(names[pattern] for pattern in patterns), *titles])
+    about = [*map(partial(_about_pattern, lines), patterns), *map(_about_passage, passages)]
+    graph.add_nodes_from(
+        (node, {"label": label, **attributes})
+        for node, (label, attributes) in enumerate(zip(labels, about, strict=True))
+    )
+    node = {item: number for number, item in enumerate([*patterns, *passages])}
+    inside = {pattern: np.zeros(len(lines), bool) for pattern in patterns}
+    for whole in patterns:
+        if whole.kind == "variant" and whole.source:
+            graph.add_edge(node[whole.source], node[whole], relation="variant", change=whole.change)
+            continue
+        for part, offsets in _parts(whole, patterns):
+            where = ", ".join(f"{at + 1}-{at + part.length}" for at in offsets.tolist())
+            graph.add_edge(
+                node[part], node[whole], relation="part", count=len(offsets), where=f"notes {where}"
+            )
+            inside[part][lines.covered_by(whole)] = True
+    holder = passage_at(lines, passages)
+    for pattern in patterns:
+        joined = graph.out_degree[node[pattern]] > 0 and inside[pattern].any()
+        for number, first in _passages_of(pattern, holder, inside[pattern], joined):
+            graph.add_edge(
+                node[pattern],
+                node[passages[number]],
+                relation="part",
+                count=len(first),
+                where=_where(lines, first),
+            )
+    for passage in passages:
+        if passage.within:
+            shown = {name: graph.nodes[node[passage]][name] for name in ("count", "where")}
+            graph.add_edge(node[passage], node[passage.within], relation="part", **shown)
+    _set_levels(graph)
+    return graph
+
+
+def _plainest_first(lines: Lines, pattern: Pattern) -> list[Occurrence]:
+    statement, *others = lines.occurrences(pattern)
+    return [statement, *sorted(others, key=lambda each: KINDS.index(each.kind))]
+
+
+def _parts(whole: Pattern, patterns: Sequence[Pattern]) -> list[tuple[Pattern, Ints]]:
+    """The longest patterns in the statement of another, each with where it begins there."""
+    start, taken = int(whole.first[0]), np.zeros(whole.length, bool)
+    shorter = [p for p in patterns if p.length < whole.length and not (p.given and p.source)]
+    found = []
+    for part in sorted(shorter, key=lambda part: (part.source is not whole, -part.length)):
+        offsets = np.sort(part.first) - start
+        offsets = offsets[(offsets >= 0) & (offsets + part.length <= whole.length)]
+        new = [at for at in offsets.tolist() if taken[at : at + part.length].mean() < 0.5]
+        if new:
+            found.append((part, offsets))
+            taken[(offsets[:, None] + np.arange(part.length)).ravel()] = True
+            if len(found) == _MOST_PARTS:
+                break
+    return found
+
+
+def _passages_of(
+    pattern: Pattern, holder: Ints, inside: Bools, joined: bool
+) -> Iterator[tuple[int, Ints]]:
+    """The passages that a pattern helps to make, each with where it begins there on its own."""
+    if joined and pattern.role == "cell":
+        return
+    alone = np.ones(len(pattern.first), bool) if pattern.given else ~inside[pattern.first + 1]
+    first = pattern.first[alone]
+    middle = np.minimum(first + pattern.length // 2, pattern.last[alone].clip(first))
+    numbers, counts = np.unique(holder[middle], return_counts=True)
+    usual = counts >= min(_USUAL_SHARE * len(first), counts.max(initial=0))
+    for number in numbers[usual | (pattern.role == "subject")].tolist():
+        yield number, first[holder[middle] == number]
+
+
+def _set_levels(graph: StructureMap) -> None:
+    """Every edge rises: cells lie on level 0, and segments and pieces above all patterns."""
+    for level, generation in enumerate(nx.topological_generations(graph)):
+        nx.set_node_attributes(graph, dict.fromkeys(generation, level), "level")
+    kinds = dict(graph.nodes(data="kind"))
+    patterns = [graph.nodes[n]["level"] for n in graph if kinds[n] not in ("segment", "piece")]
+    above = max(patterns, default=-1) + 1
+    levels = {"segment": above, "piece": above + ("segment" in kinds.values())}
+    for node, kind in kinds.items():
+        graph.nodes[node]["level"] = levels.get(kind, graph.nodes[node]["level"])
+
+
+def _about_pattern(lines: Lines, pattern: Pattern) -> dict[str, Any]:
+    piece, rows = lines.statement(pattern)
+    earliest = _in_order(lines, pattern.first)[0]
+    return {
+        "kind": pattern.kind,
+        "role": pattern.role,
+        "motif": pattern.motif,
+        "count": len(pattern.first),
+        "notes": " ".join(piece.note_names(rows)),
+        **_first_place(lines.pieces[lines.piece[earliest]], float(lines.onset[earliest])),
+        "where": _where(lines, pattern.first),
+    }
+
+
+def _about_passage(passage: Passage) -> dict[str, Any]:
+    piece, segments = passage.pieces[0], passage.segments
+    about = {
+        "kind": passage.kind,
+        "role": passage.role,
+        "motif": 0,
+        "count": len(segments or passage.pieces),
+        **_first_place(piece, segments[0].start if segments else float(piece.timing.onset[0])),
+    }
+    if segments:
+        return about | {"bar": segments[0].bar, "where": _joined([s.place for s in segments])}
+    return about | {"where": piece.length_text if len(passage.pieces) == 1 else ""}
+
+
+def _first_place(piece: Piece, time: float) -> dict[str, Any]:
+    return {"piece": piece.name, **piece.position(time)._asdict()}
+
+
+def _in_order(lines: Lines, places: Ints) -> Ints:
+    return places[np.lexsort((lines.onset[places], lines.piece[places]))]
+
+
+def _where(lines: Lines, places: Ints) -> str:
+    """The first few places: "bars 1, 3, 7", or with several pieces, those of each by name."""
+    listed, by_piece = _in_order(lines, places)[:PLACES_LISTED], []
+    for number in np.unique(lines.piece[listed]).tolist():
+        piece, own = lines.pieces[number], listed[lines.piece[listed] == number]
+        if piece.metred:
+            texts = [f"bar {bar}" for bar in piece.notes["bar"][lines.row[own]].tolist()]
+        else:
+            texts = [f"{time:.1f} s" for time in piece.tempo_map.seconds(lines.onset[own]).tolist()]
+        name = f"{piece.name}: " * (len(lines.pieces) > 1)
+        by_piece.append(name + _joined(list(dict.fromkeys(texts))))
+    return listing(by_piece, len(places) - len(listed))
+
+
+def _joined(places: Sequence[str]) -> str:
+    """Places with their unit said once.
+
+    >>> _joined(["bar 3", "bars 7–8"]), _joined(["1.5 s", "4.0 s"])
+    ('bars 3, 7–8', '1.5, 4.0 s')
+    """
+    if len(places) == 1:
+        return places[0]
+    if places[0].startswith("bar"):
+        return "bars " + ", ".join(place.split()[1] for place in places)
+    return ", ".join(place.split()[0] for place in places) + " s"

@@ -1,0 +1,122 @@
+"""Figures: the repeats that explain the most of what the motifs leave unexplained.
+
+They are chosen by the greedy rule for set cover: each is the one that adds the most notes.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from m21nets.numeric.arrays import Bools, Floats, Ints
+from m21nets.numeric.ragged import ragged_range, window_sums
+from m21nets.sequences.suffixes import Cells, longest_repeats, short_periods
+from m21nets.transitions.structure.lines import Lines, Pattern
+from m21nets.transitions.structure.motifs import change_between
+
+SHORTEST, _LONGEST = 6, 48  # notes
+_SHORTLIST = 3000
+_LEAST_NEW_NOTES = 4
+# What a note is worth, as a share of a note in a melody that keeps its rhythm.
+_IN_A_CHORD = 0.2
+_IN_A_RHYTHM_OF_ITS_OWN = 0.6
+_BY_PERIOD = np.array([1.0, 0.25, 0.5, 0.8, 0.8])  # none, a repeated note, a trill, and so on
+_NEARLY_THE_SAME = 0.2  # the share of its steps in which a variant may differ
+
+
+def choose_figures(
+    lines: Lines, explained: Bools, most: int, min_count: int, enough: float, least: float
+) -> list[Pattern]:
+    """Up to `most` figures, until `enough` of the notes are explained or none adds `least`."""
+    cells, cell_worth = _candidates(lines, min_count)
+    if not len(cells.row):
+        return []
+    owner, first, size, run_worth = _runs(lines, cells)
+    unexplained = np.where(lines.accompanying, _IN_A_CHORD, 1.0)
+    total = unexplained.sum()
+    unexplained[explained] = 0
+    figures: list[Pattern] = []
+    while len(figures) < most and unexplained.sum() > (1 - enough) * total:
+        new_notes = window_sums(unexplained, first, size)
+        gains = cell_worth * np.bincount(owner, run_worth * new_notes)
+        best = int(gains.argmax())
+        if not gains[best] or new_notes[owner == best].sum() < max(least * total, _LEAST_NEW_NOTES):
+            break
+        cell_worth[best] = 0
+        place, length = int(lines.steps.suffixes[cells.row[best]]), int(cells.length[best]) + 1
+        figure = _trimmed(lines, place, length, unexplained)
+        covered = lines.covered_by(figure)
+        if len(figure.first) >= min_count and unexplained[covered].any():
+            unexplained[covered] = 0
+            figures.append(figure)
+    return figures
+
+
+def mark_variants(lines: Lines, models: Sequence[Pattern], figures: Sequence[Pattern]) -> None:
+    """Make a variant of each figure that is an earlier pattern turned round or slightly changed."""
+    known = [(model, lines.steps_of(model)) for model in models]
+    for figure in figures:
+        steps = lines.steps_of(figure)
+        for model, model_steps in known:
+            if len(steps) == len(model_steps) and (change := _change(model_steps, steps)):
+                figure.kind, figure.source, figure.change = "variant", model, change
+                figure.motif = model.motif
+                break
+        else:
+            known.append((figure, steps))
+
+
+def _change(model: tuple[int, ...], steps: tuple[int, ...]) -> str | None:
+    inverted = tuple(-step for step in model)
+    turned = {
+        model[::-1]: "retrograde inverted",
+        inverted[::-1]: "retrograde",
+        inverted: "inverted",
+    }
+    if steps == model:
+        return None
+    if steps in turned:
+        return turned[steps]
+    changed = sum(one != other for one, other in zip(model, steps, strict=True))
+    return change_between(model, steps) if changed < _NEARLY_THE_SAME * len(model) else None
+
+
+def _candidates(lines: Lines, min_count: int) -> tuple[Cells, Floats]:
+    """The maximal repeats of a useful length, and what a note of each is worth."""
+    index = lines.steps
+    cells = index.maximal_repeats(SHORTEST - 1)
+    cells = cells.take(np.flatnonzero(cells.occurrences >= min_count))
+    cells = cells._replace(length=np.minimum(cells.length, _LONGEST - 1))
+    period = short_periods(index, cells)
+    rising = window_sums(lines.step, index.suffixes[cells.row], period) != 0
+    period[rising] = 0  # a scale or a sequence goes somewhere
+    # A few turns of a trill or a tremolo stand for all its lengths.
+    brief = (period == 0) | (cells.length <= np.maximum(SHORTEST, 2 * period))
+    worth = _BY_PERIOD[period] * brief
+    promise = worth * cells.occurrences * cells.length
+    chosen = np.argsort(-promise, kind="stable")[: min(_SHORTLIST, np.count_nonzero(promise))]
+    return cells.take(chosen), worth[chosen]
+
+
+def _runs(lines: Lines, cells: Cells) -> tuple[Ints, Ints, Ints, Floats]:
+    """The cell, first place, size and worth of each occurrence, less what the one before covers."""
+    owner = np.repeat(np.arange(len(cells.row)), cells.occurrences)
+    first = lines.steps.suffixes[cells.row[owner] + ragged_range(cells.occurrences)]
+    first = first[np.lexsort((first, owner))].astype(np.intp)
+    steps = cells.length[owner]
+    stop = first + steps + 1
+    follows = np.diff(owner, prepend=-1) == 0
+    start = np.where(follows, np.maximum(first, np.roll(stop, 1)), first)
+    rhythm_recurs = longest_repeats(lines.rhythmic_steps)[first] >= steps
+    return owner, start, stop - start, np.where(rhythm_recurs, 1.0, _IN_A_RHYTHM_OF_ITS_OWN)
+
+
+def _trimmed(lines: Lines, place: int, length: int, unexplained: Floats) -> Pattern:
+    """A repeat without those notes at its ends that are explained wherever it occurs."""
+    first = lines.runs(lines.steps, place, length)
+    adding = np.flatnonzero(unexplained[first[:, None] + np.arange(length)].any(axis=0))
+    if len(adding):
+        kept = max(int(adding[-1] - adding[0]) + 1, SHORTEST)
+        if kept < length:
+            start = place + min(int(adding[0]), length - kept)
+            first, length = lines.runs(lines.steps, start, kept), kept
+    return Pattern("motif", "figure", first, first + length - 1)

@@ -1,0 +1,82 @@
+"""The graph of a structure map."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+import numpy as np
+
+from m21nets.motifs.results import Occurrence
+from m21nets.numeric.arrays import Floats
+from m21nets.score.piece import Piece
+from m21nets.transitions.graph import Map, starts_end_to_end
+
+
+class StructureMap(Map):
+    """How a piece is built: a `networkx.DiGraph` whose edges run from the part to the whole.
+
+    Nodes are numbered from 0, and their attributes are plain text and numbers.
+
+    Attributes
+    ----------
+    pieces
+        The pieces that it describes.
+    """
+
+    pieces: Sequence[Piece] = ()
+    _listers: Mapping[Hashable, Callable[[], list[Occurrence]]] = {}
+    _CARRIED = ("pieces", "_listers")
+
+    @classmethod
+    def of(
+        cls, pieces: Sequence[Piece], listers: Sequence[Callable[[], list[Occurrence]]]
+    ) -> "StructureMap":
+        """Start a map that has no nodes yet.
+
+        Parameters
+        ----------
+        pieces
+            The pieces that it describes.
+        listers
+            For each node to come, the function that lists its occurrences.
+
+        Returns
+        -------
+        StructureMap
+        """
+        graph = cls()
+        graph.pieces, graph._listers = pieces, dict(enumerate(listers))
+        return graph
+
+    def occurrences(self, node: Hashable) -> list[Occurrence]:
+        """List the places where a node sounds.
+
+        Parameters
+        ----------
+        node
+            A node of the map.
+
+        Returns
+        -------
+        list of Occurrence
+            The plainest first: the statement, then its exact and transposed forms, then the others.
+            A segment or a piece has one for each passage that it stands for, with all its notes.
+        """
+        self._check_node(node)
+        return self._listers[node]() if node in self._listers else []
+
+    def spans(self, node: Hashable) -> tuple[Floats, Floats]:
+        """Tell when a node sounds.
+
+        Parameters
+        ----------
+        node
+            A node of the map.
+
+        Returns
+        -------
+        tuple of two arrays
+            The start and the end of each occurrence, with several pieces laid end to end.
+        """
+        shifts = starts_end_to_end(self.pieces)
+        times = [np.add((o.start, o.end), shifts[o.piece]) for o in self.occurrences(node)]
+        starts, ends = np.reshape(times, (-1, 2)).T
+        return starts, ends
