@@ -21,7 +21,7 @@ from music21.analysis import floatingKey
 from music21.analysis.discrete import AardenEssen
 
 import m21nets as m
-from benchmarks.timing import M21NETS, music21_key_command, peak_bytes, print_table, process_cost
+from benchmarks.timing import M21NETS, music21_command, peak_bytes, print_table, process_cost
 from m21nets.plugin.features import EXTRACTORS
 from m21nets.readers.music21_corpus import corpus_path
 
@@ -161,7 +161,7 @@ def stream_rows(paths: list[Path], notes: list[int]) -> Iterator[list[str]]:
 
 
 def command_rows(paths: list[Path], notes: list[int]) -> Iterator[list[str]]:
-    peer = min(process_cost(*music21_key_command(paths[1])) for _ in range(3))[0]
+    peer = min(process_cost(*music21_command(paths[1])) for _ in range(3))[0]
     for name, tail in COMMANDS.items():
         rounds = range(1 if name.startswith("corpus") else 3)  # a second run would be a rerun
         costs = [

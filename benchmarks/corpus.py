@@ -7,14 +7,18 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import M21NETS, best_seconds, print_table, process, process_cost
+import m21nets
+from benchmarks.timing import (
+    M21NETS,
+    best_seconds,
+    music21_command,
+    print_table,
+    process,
+    process_cost,
+)
 from m21nets.readers.music21_corpus import corpus_folder
 
-MUSIC21_LOOP = """
-import pathlib, sys, music21
-for path in sorted(pathlib.Path(sys.argv[1]).iterdir())[:: int(sys.argv[2])]:
-    music21.converter.parse(path, forceSource=True, storePickle=False).analyze("key")
-"""
+_PEER_FILES = 24  # music21 needs hours for some of the sets, so it is timed on an even sample
 
 
 def collections(data: Path) -> dict[str, list[Path]]:
@@ -23,6 +27,8 @@ def collections(data: Path) -> dict[str, list[Path]]:
         "MusicXML": sorted((data / "keys/When-in-Rome").rglob("score.mxl"))
         + sorted((corpus_folder() / "bach").glob("*.mxl")),
         "MIDI": sorted((data / "keys/POP909-Dataset").rglob("*.mid")),
+        "MEI": sorted((data / "formats/mei").rglob("*.mei")),
+        "ABC": sorted((corpus_folder() / "ryansMammoth").glob("*.abc")),
     }
 
 
@@ -37,25 +43,27 @@ def format_rows(data: Path, scratch: Path) -> Iterator[list[object]]:
             shutil.rmtree(out, ignore_errors=True)
             process(*M21NETS, "corpus", folder, "-o", out, *options)()
 
-        # music21 needs a quarter of an hour for the MIDI files, so it is timed on every tenth.
-        every = 10 if name == "MIDI" else 1
-        loop = process(sys.executable, "-c", MUSIC21_LOOP, folder, str(every))
-        theirs = every * best_seconds(loop, rounds=1)[0]
-        keys, one, two, again = best_seconds(
-            lambda: fresh("--only", "keys", "--jobs", "1"),
+        theirs = music21_seconds(paths)
+        one, two, again = best_seconds(
             lambda: fresh("--jobs", "1"),
             lambda: fresh("--jobs", "2"),
             process(*M21NETS, "corpus", folder, "-o", out),
-            rounds=2,
+            rounds=1,
         )
-        ratios = theirs / keys, theirs / two, one / two
-        yield [
-            name,
-            len(paths),
-            f"{theirs:.0f}",
-            *(f"{r:.2f}x" for r in ratios),
-            f"{again / two:.3f}",
-        ]
+        ratios = f"{theirs / two:.1f}x", f"{one / two:.2f}x"
+        yield [name, len(paths), f"{theirs:.0f}", f"{two:.1f}", *ratios, f"{again:.1f}"]
+
+
+def music21_seconds(paths: list[Path]) -> float:
+    """The time of the peer's loop: that of a sample, scaled by the number of notes."""
+    notes = {path: sum(map(len, m21nets.read_all(path))) for path in paths}
+    by_size = sorted(paths, key=notes.__getitem__)
+    step = max(len(paths) // _PEER_FILES, 1)
+    sample = by_size[step // 2 :: step]
+    start, loop = best_seconds(
+        process(*music21_command()), process(*music21_command(*sample, chords=True)), rounds=1
+    )
+    return start + (loop - start) * sum(notes.values()) / sum(map(notes.__getitem__, sample))
 
 
 def scale_rows(scratch: Path) -> Iterator[list[object]]:
@@ -84,8 +92,13 @@ def main(data: Path, wanted: list[str]) -> None:
         if "formats" in wanted:
             print_table(
                 [
-                    *("Corpus", "Files", "music21, s", "Keys on one worker (target 8x)"),
-                    *("Everything on two (5x)", "Two workers over one (1.7x)", "Rerun (0.1)"),
+                    "Set",
+                    "Files",
+                    "music21, s",
+                    "m21nets, s",
+                    "Ahead",
+                    "Over one worker",
+                    "Rerun, s",
                 ],
                 format_rows(data, Path(scratch)),
             )

@@ -8,6 +8,15 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 M21NETS = [sys.executable, "-m", "m21nets"]
+_PEER = """
+import sys, music21
+for path in sys.argv[2:]:
+    score = music21.converter.parse(path, forceSource=True, storePickle=False)
+    key = score.analyze("key")
+    if sys.argv[1] == "chords":
+        for chord in score.chordify().recurse().getElementsByClass("Chord"):
+            music21.roman.romanNumeralFromChord(chord, key)
+"""
 
 
 def best_seconds(
@@ -54,18 +63,9 @@ def process_cost(*words: str | Path) -> tuple[float, int]:
     return float(seconds), int(kilobytes) * (1 if sys.platform == "darwin" else 1024)
 
 
-def music21_key_command(path: Path) -> list[str | Path]:
-    """The peer of a cold start: parse with music21, without its cache, and find the key."""
-    script = (
-        "import sys, music21; "
-        "music21.converter.parse(sys.argv[1], forceSource=True, storePickle=False).analyze('key')"
-    )
-    return [sys.executable, "-c", script, path]
-
-
-def music21_key_process(path: Path) -> Callable[[], object]:
-    """A job that runs `music21_key_command`."""
-    return process(*music21_key_command(path))
+def music21_command(*paths: Path, chords: bool = False) -> list[str | Path]:
+    """The peer: parse each file without a cache, find its key and, if asked, name its chords."""
+    return [sys.executable, "-c", _PEER, "chords" if chords else "key", *paths]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

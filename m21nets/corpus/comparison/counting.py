@@ -68,7 +68,7 @@ def count_by_piece(sample: Sample, max_length: int, min_count: int) -> Counts:
         cells = Cells(rows[opens], np.bincount(pattern, None, patterns), np.full(patterns, length))
         piece_set = np.bincount(which, piece_codes[piece], patterns).astype(np.int64)
         columns = (each[common] for each in (pieces, rates, piece_set))
-        found.append(Counts(cells.take(np.flatnonzero(common)), *columns))  # type: ignore[arg-type]
+        found.append(Counts(cells.take(np.flatnonzero(common)), *columns))
         rows = rows[common[pattern]]  # no extension of a rare pattern is common
         if not len(rows):
             break
@@ -151,4 +151,5 @@ def _odds_by_length(sample: Sample, group: int) -> Floats:
     own, others = missing[:, inside].mean(axis=1), missing[:, ~inside].mean(axis=1)
     log_odds = np.log((1 - own) / own) - np.log((1 - others) / others)
     expected_pieces = (1 - missing).sum(axis=1)
-    return np.maximum(np.interp(np.arange(len(symbols) + 1), expected_pieces, log_odds), 0)
+    by_count: Floats = np.interp(np.arange(len(symbols) + 1), expected_pieces, log_odds)
+    return by_count.clip(min=0)
