@@ -168,7 +168,7 @@ def tune_families(folder):
         for song in map(json.loads, file):
             family = families[song["tunefamily"]]
             first_row[song["id"]] = sum(map(len, family))
-            family.append(_song(song["features"]))
+            family.append(folk_song(song["features"]))
     patterns = defaultdict(lambda: defaultdict(list))
     with (folder / "MTC-ANN" / "MTC-ANN-motifs.csv").open() as file:
         for row in csv.DictReader(file):
@@ -178,7 +178,8 @@ def tune_families(folder):
         yield Case("tune families", name, pieces, dict(patterns[name]))
 
 
-def _song(features):
+def folk_song(features):
+    """A melody of MTC-ANN, from its lists of features."""
     duration = snap(4 * np.array(features["duration"]))
     ticks = np.array(features["onsettick"])
     onset = snap(ticks * np.median(duration[:-1] / np.diff(ticks)))  # most notes have no rest after

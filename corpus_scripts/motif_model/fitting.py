@@ -8,13 +8,21 @@ import torch
 from m21nets.numeric.perceptron import Perceptron
 
 
-def fit(rows, targets, hidden, *, steps, weights=None, decay=0.01, noise=0.0, batch=512, seed=0):
+def concatenate(groups):
+    """The features of several groups of examples, as those of one."""
+    return {name: np.concatenate([g[name] for g in groups], dtype="f4") for name in groups[0]}
+
+
+def fit(
+    features, targets, hidden, *, steps, weights=None, decay=0.01, noise=0.0, batch=512, seed=0
+):
     """A network whose score is the log-odds of targets between 0 and 1.
 
-    Rows are drawn in proportion to `weights`, and blurred by `noise` standard deviations.
+    Examples are drawn in proportion to `weights`, and blurred by `noise` standard deviations.
     """
     torch.manual_seed(seed)
     torch.set_num_threads(1)
+    rows = np.array(list(features.values()), "f4").T
     mean, spread = rows.mean(axis=0, dtype="f8"), rows.std(axis=0, dtype="f8") + 1e-3
     inputs = torch.from_numpy(np.ascontiguousarray((rows - mean) / spread, "f4"))
     wanted = torch.from_numpy(np.asarray(targets, "f4").reshape(len(rows), -1))
@@ -35,12 +43,12 @@ def fit(rows, targets, hidden, *, steps, weights=None, decay=0.01, noise=0.0, ba
     # The first layer takes over the standardising of the features.
     layers[0][:-1] /= spread[:, None]
     layers[0][-1] -= mean @ layers[0][:-1]
-    return Perceptron(layers)
+    return Perceptron(tuple(features), layers)
 
 
-def committee(members):
+def ensemble(members):
     """One network that gives the mean score of several, each with one hidden layer."""
     hidden = np.hstack([member.layers[0] for member in members])
     outputs = np.vstack([member.layers[1][:-1] for member in members])
     bias = np.sum([member.layers[1][-1] for member in members], axis=0)
-    return Perceptron([hidden, np.vstack([outputs, bias]) / len(members)])
+    return Perceptron(members[0].inputs, [hidden, np.vstack([outputs, bias]) / len(members)])

@@ -14,18 +14,18 @@ import numpy as np
 
 from corpus_scripts.motif_model.dataset import Case, all_cases, without
 from corpus_scripts.motif_model.evaluate_voices import played
-from corpus_scripts.motif_model.fitting import committee, fit
+from corpus_scripts.motif_model.fitting import concatenate, ensemble, fit
 from corpus_scripts.motif_model.measures import occurrence_f1, pattern_f1
 from corpus_scripts.motif_model.planting import planted_case
-from m21nets.motifs import matching
-from m21nets.motifs.candidates import WEIGHTS, find_occurrences, rate_notes
 from m21nets.motifs.comparing import compare
+from m21nets.motifs.finding import WEIGHTS
+from m21nets.motifs.matching import find_occurrences, match_features
 from m21nets.motifs.melodies import Melodies
 from m21nets.motifs.ranking import candidate_features
-from m21nets.motifs.salience import note_features
+from m21nets.motifs.salience import Salience, note_features
 from m21nets.motifs.scanning import Scanner
 from m21nets.motifs.seeds import LONGEST, SHORTEST, Seeds, choose_seeds
-from m21nets.motifs.subjects import ending_features, solo_opening
+from m21nets.motifs.subjects import ending_features, solo_opening, subject_readings
 from m21nets.numeric.perceptron import save_perceptrons
 from m21nets.repeats.onsets import Chords
 
@@ -91,11 +91,12 @@ def folds(cases, count):
 
 
 def _fit(samples, hidden, members=1, **settings):
-    rows, targets, weights = map(np.concatenate, zip(*samples, strict=True))
+    features, targets, weights = zip(*samples, strict=True)
+    features, targets, weights = concatenate(features), *map(np.concatenate, (targets, weights))
     fitted = [
-        fit(rows, targets, hidden, weights=weights, seed=n, **settings) for n in range(members)
+        fit(features, targets, hidden, weights=weights, seed=n, **settings) for n in range(members)
     ]
-    return committee(fitted) if members > 1 else fitted[0]
+    return ensemble(fitted) if members > 1 else fitted[0]
 
 
 def note_samples(example):
@@ -108,43 +109,56 @@ def note_samples(example):
 
 
 def match_samples(example, salience, random):
-    """Stretches that resemble true occurrences, and whether analysts marked them too."""
-    m = example.melodies
-    scanner = Scanner(m, salience)
+    """Runs of notes that resemble true occurrences, and whether analysts marked them too.
+
+    Each sample comes as the network for any motif reads it, and as that for a subject does.
+    """
+    melodies = example.melodies
+    scanner = Scanner(melodies, salience)
     for pattern in example.lines.values():
-        whole = [p for p in pattern if SHORTEST <= len(p) <= LONGEST and (np.diff(p) == 1).all()]
-        whole = [p for p in whole if m.line[p[0]] == m.line[p[-1]]]
-        if whole:
-            models = 12 if example.case.collection == "fugues" else 4
-            whole = [whole[index] for index in random.permutation(len(whole))[:models]]
-            seeds = Seeds(np.array([p[0] for p in whole]), np.array([len(p) for p in whole]))
-            stretches = scanner.scan(seeds)
-            likeness = compare(m, seeds, stretches)
-            rows = matching.match_features(m, salience, seeds, stretches, likeness)
-            runs = [np.arange(a, b + 1) for a, b in zip(*stretches[2:], strict=True)]
-            overlap = occurrence_f1(runs, pattern).max(axis=1)
-            others = stretches.first != seeds.first[stretches.seed]
-            share = example.weight / len(whole) / np.sqrt(len(pattern) * len(example.lines))
-            yield rows, np.clip((overlap - 0.4) / 0.5, 0, 1), others * share
+        models = [p for p in pattern if SHORTEST <= len(p) <= LONGEST and (np.diff(p) == 1).all()]
+        models = [p for p in models if melodies.line[p[0]] == melodies.line[p[-1]]]
+        if not models:
+            continue
+        most = 12 if example.case.collection == "fugues" else 4
+        models = [models[index] for index in random.permutation(len(models))[:most]]
+        seeds = Seeds(np.array([p[0] for p in models]), np.array([len(p) for p in models]))
+        matches = scanner.scan(seeds)
+        similarity = compare(melodies, seeds, matches)
+        runs = [np.arange(a, b + 1) for a, b in zip(matches.first, matches.last, strict=True)]
+        overlap = occurrence_f1(runs, pattern).max(axis=1)
+        targets = np.interp(overlap, [0.4, 0.9], [0, 1])
+        share = example.weight / len(models) / np.sqrt(len(pattern) * len(example.lines))
+        weights = share * (matches.first != seeds.first[matches.seed])
+        yield [
+            (
+                match_features(melodies, salience, seeds, matches, similarity, subject),
+                targets,
+                weights,
+            )
+            for subject in (False, True)
+        ]
 
 
 def as_rows(example, candidates):
     """The occurrences of each candidate, as the case counts its rows."""
-    runs = [example.rows[a : b + 1] for a, b in zip(*candidates.found[2:], strict=True)]
-    return [runs[low:high] for low, high in pairwise(candidates.edges())]
+    _, _, firsts, lasts = candidates.matches
+    runs = [example.rows[a : b + 1] for a, b in zip(firsts, lasts, strict=True)]
+    return [runs[low:high] for low, high in pairwise(candidates.edges)]
 
 
 def motif_samples(example, salience, candidates):
-    m, case = example.melodies, example.case
+    case = example.case
     truth = [p + case.other_entries * (name == "S") for name, p in case.patterns.items()]
     agreement = pattern_f1(as_rows(example, candidates), truth)
     if case.collection == "JKU monophonic":  # its long patterns are sections
         agreement *= [name in example.lines for name in case.patterns]
     if case.collection == "fugues":  # the subject comes before its countersubjects
         agreement *= [1 if name == "S" else 0.7 for name in case.patterns]
-    recurs = np.diff(candidates.edges()) > 1
+    features = candidate_features(example.melodies, salience, candidates)
+    recurs = candidates.counts > 1
     weights = recurs * example.weight / np.sqrt(len(recurs))
-    return candidate_features(m, salience, candidates), agreement.max(axis=1), weights
+    return features, agreement.max(axis=1), weights
 
 
 def fit_notes(samples):
@@ -156,8 +170,7 @@ def fit_matches(samples):
 
 
 def fit_entries(samples):
-    core = [(rows[:, : matching.CORE_FEATURES], *rest) for rows, *rest in samples]
-    return _fit(core, (16,), 3, steps=1000, decay=2.0, noise=0.2)
+    return _fit(samples, (16,), 3, steps=1000, decay=2.0, noise=0.2)
 
 
 def fit_endings(samples):
@@ -165,13 +178,12 @@ def fit_endings(samples):
 
 
 def ending_samples(example, salience, networks):
-    m = example.melodies
-    if opening := solo_opening(m, 0):
-        seeds = opening.seeds(m, salience)
-        lengths = find_occurrences(m, salience, seeds, networks, subject=True)
-        right = seeds.length == len(min(example.case.patterns["S"], key=min))
+    melodies = example.melodies
+    if opening := solo_opening(melodies, 0):
+        readings = subject_readings(Scanner(melodies, salience), opening, networks)
+        right = readings.seeds.length == len(min(example.case.patterns["S"], key=min))
         weights = np.full(len(right), example.weight * right.any())
-        yield ending_features(m, salience, opening, lengths), right, weights
+        yield ending_features(melodies, salience, opening, readings), right, weights
 
 
 def fit_motifs(samples):
@@ -187,19 +199,19 @@ def train(cases):
         fit_notes([s for s, e in zip(notes, prepared, strict=True) if fold[e.case.work] != number])
         for number in range(4)
     ]
-    rated = [(e, rate_notes(e.melodies, {"notes": held_out[fold[e.case.work]]})) for e in prepared]
+    rated = [(e, Salience(e.melodies, {"notes": held_out[fold[e.case.work]]})) for e in prepared]
     random = np.random.default_rng(0)
     networks = {"notes": fit_notes(notes)}
     matches = [list(match_samples(*pair, random)) for pair in rated]
     fugues = [n for n, example in enumerate(prepared) if example.case.collection == "fugues"]
-    networks["matches"] = fit_matches([sample for samples in matches for sample in samples])
-    networks["entries"] = fit_entries([sample for n in fugues for sample in matches[n]])
+    networks["matches"] = fit_matches([sample for samples in matches for sample, _ in samples])
+    networks["entries"] = fit_entries([sample for n in fugues for _, sample in matches[n]])
     endings = [sample for n in fugues for sample in ending_samples(*rated[n], networks)]
     networks["endings"] = fit_endings(endings)
     samples = []
     for example, salience in rated:
         seeds = choose_seeds(example.melodies, salience)
-        candidates = find_occurrences(example.melodies, salience, seeds, networks)
+        candidates = find_occurrences(Scanner(example.melodies, salience), seeds, networks)
         samples.append(motif_samples(example, salience, candidates))
     networks["motifs"] = fit_motifs(samples)
     return networks

@@ -13,10 +13,10 @@ import numpy as np
 
 import m21nets
 from corpus_scripts.motif_model.evaluate_voices import notated_successors, played
-from corpus_scripts.motif_model.fitting import fit
+from corpus_scripts.motif_model.fitting import concatenate, fit
 from m21nets.numeric.perceptron import save_perceptrons
 from m21nets.score import voice_links
-from m21nets.score.voice_links import Links, Texture
+from m21nets.score.voice_links import Texture
 
 # Notes to take from each corpus, in thousands.
 CORPORA = {
@@ -67,22 +67,22 @@ def examples(piece, random):
 
 
 def train(pieces, random):
-    cases = []
-    for piece in pieces:
-        for texture, rows, successor in examples(piece, random):
-            links = voice_links.possible_links(texture)
-            true = successor[links.before] == rows[links.after]
-            cases.append((texture, links, voice_links.link_features(texture, links), true))
-    _, _, features, truths = zip(*cases, strict=True)
-    first = fit(np.vstack(features), np.concatenate(truths), (32, 16), steps=12000)
-    features, truths = [], []
-    for texture, links, rows, true in cases:
-        scores = first(rows)
-        kept = voice_links.promising(scores)
-        links = Links(links.before[kept], links.after[kept])
-        features.append(voice_links.context_features(texture, links, rows[kept], scores[kept]))
-        truths.append(true[kept])
-    second = fit(np.vstack(features), np.concatenate(truths), (48, 24), steps=12000, decay=0.05)
+    cases = [example for piece in pieces for example in examples(piece, random)]
+
+    def fit_links(links_and_features, hidden, **settings):
+        features, truths = [], []
+        for texture, rows, successor in cases:
+            links, own_features = links_and_features(texture)
+            features.append(own_features)
+            truths.append(successor[links.before] == rows[links.after])
+        return fit(concatenate(features), np.concatenate(truths), hidden, steps=12000, **settings)
+
+    def all_links(texture):
+        links = voice_links.possible_links(texture)
+        return links, voice_links.link_features(texture, links)
+
+    first = fit_links(all_links, (32, 16))
+    second = fit_links(lambda own: voice_links.promising_links(own, first), (48, 24), decay=0.05)
     return {"first": first, "second": second}
 
 

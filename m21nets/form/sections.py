@@ -16,7 +16,7 @@ def find_sections(repeats: Repeats, *, top: int | None = None) -> list[Motif]:
 
 
 def describe_section(chords: Chords, section: Section) -> Motif:
-    """A section, named by the bars in which it is first heard."""
+    """A section, named by the bars in which it first occurs."""
     runs = [(chords.pieces[chords.piece[span[0]]], chords.notes(*span)) for span in section.spans]
     pitches = [np.sort(piece.notes["pitch"][rows]) for piece, rows in runs]
     symbols = [chords.index.text[first:last] for first, last in section.spans]

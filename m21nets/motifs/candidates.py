@@ -1,112 +1,75 @@
-"""The search, from notes to rated candidates, with the trained networks."""
+"""Candidates for motifs: figures, each with the places where it was found."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from m21nets.motifs.comparing import Likeness, compare
-from m21nets.motifs.matching import (
-    CORE_FEATURES,
-    accept,
-    beyond_doubt,
-    match_features,
-)
+from m21nets.motifs.comparing import Similarity
 from m21nets.motifs.melodies import Melodies
-from m21nets.motifs.ranking import Candidates, candidate_features
-from m21nets.motifs.salience import Salience, note_features
-from m21nets.motifs.scanning import Scanner
+from m21nets.motifs.scanning import Matches
 from m21nets.motifs.seeds import Seeds
-from m21nets.motifs.subjects import answered, ending_features, is_imitation, solo_opening
-from m21nets.numeric.arrays import Bools, Floats
-from m21nets.numeric.perceptron import Perceptron
-from m21nets.repeats.onsets import Chords
-from m21nets.repeats.sections import Section
-
-WEIGHTS = Path(__file__).with_name("weights.npz")
-Networks: TypeAlias = Mapping[str, Perceptron]  # "notes", "matches", "motifs", "entries", "endings"
-_CELLS_AT_ONCE = 1 << 19  # seeds times places, which bounds the memory
-_LEAST_ENTRY, _LEAST_MATCH = 0.45, 0.35  # the chances from which a stretch is accepted
+from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.ragged import Runs
 
 
-def _chance(odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(odds / 2)
+@dataclass(frozen=True)
+class Candidates:
+    """Seeds with their accepted matches; each seed has at least itself."""
 
+    seeds: Seeds
+    matches: Matches
+    probability: Floats  # that each match is an occurrence
+    similarity: Similarity
 
-def rate_notes(melodies: Melodies, networks: Networks) -> Salience:
-    """Where motifs are likely to lie."""
-    return Salience(*networks["notes"](note_features(melodies)).T.astype(np.float64))
+    def __len__(self) -> int:
+        return len(self.seeds.first)
 
+    @cached_property
+    def edges(self) -> Ints:
+        """Seed `i` has the matches from ``edges[i]`` up to ``edges[i + 1]``."""
+        return self.matches.seed.searchsorted(np.arange(len(self) + 1))
 
-def find_occurrences(
-    melodies: Melodies, salience: Salience, seeds: Seeds, networks: Networks, subject: bool = False
-) -> Candidates:
-    """Every seed with the places where it recurs; for a `subject`, with its entries."""
-    scanner, size = Scanner(melodies, salience), max(_CELLS_AT_ONCE // len(melodies), 1)
-    batches = (seeds.take(slice(n, n + size)) for n in range(0, len(seeds.first), size))
-    return Candidates.join([_match(scanner, batch, networks, subject) for batch in batches])
+    @property
+    def counts(self) -> Ints:
+        """How many matches each seed has."""
+        return self.edges[1:] - self.edges[:-1]
 
+    def earliest(self, melodies: Melodies) -> Ints:
+        """For each seed, the match that is nearest to the start of its piece."""
+        by_time = np.lexsort((melodies.bars_elapsed[self.matches.first], self.matches.seed))
+        return by_time[self.edges[:-1]]
 
-def _match(scanner: Scanner, seeds: Seeds, networks: Networks, subject: bool) -> Candidates:
-    melodies, salience, stretches = scanner.melodies, scanner.salience, scanner.scan(seeds)
-    likeness = compare(melodies, seeds, stretches)
-    features = match_features(melodies, salience, seeds, stretches, likeness)
-    if subject:
-        chance, least = _chance(networks["entries"](features[:, :CORE_FEATURES])), _LEAST_ENTRY
-    else:
-        chance, least = _chance(networks["matches"](features)), _LEAST_MATCH
-    sure = beyond_doubt(melodies, seeds, stretches, likeness)
-    itself = sure & (stretches.first == seeds.first[stretches.seed])
-    kept = accept(stretches, chance + sure + itself, least, len(melodies))
-    likeness = Likeness(*(column[kept] for column in likeness))
-    return Candidates(seeds, stretches.take(kept), np.maximum(chance, sure)[kept], likeness)
+    def places(self) -> list[Ints]:
+        """For each seed, the places of all the notes of its matches."""
+        runs = Runs(self.matches.length)
+        places = runs.counting_from(self.matches.first)
+        bounds = [*runs.first[self.edges[:-1]].tolist(), len(places)]
+        return [places[bounds[seed] : bounds[seed + 1]] for seed in range(len(self))]
 
+    def only(self, seed: int) -> "Candidates":
+        """One of these candidates."""
+        own = np.arange(self.edges[seed], self.edges[seed + 1])
+        return Candidates(
+            self.seeds.take(slice(seed, seed + 1)),
+            self.matches.take(own)._replace(seed=np.zeros(len(own), np.intp)),
+            self.probability[own],
+            self.similarity.take(own),
+        )
 
-def rate_candidates(
-    melodies: Melodies, salience: Salience, candidates: Candidates, networks: Networks
-) -> Floats:
-    """How closely each is expected to agree with a motif that an analyst would mark."""
-    scores = _chance(networks["motifs"](candidate_features(melodies, salience, candidates)))
-    # A motif is best searched for in the form in which it is first heard.
-    earliest = candidates.earliest(melodies)
-    turned = (candidates.found.form[earliest] > 0) | (candidates.likeness.other_speed[earliest] > 0)
-    return np.where(np.diff(candidates.edges()) > 1, scores * (1 - 0.2 * turned), 0)
-
-
-def find_subject(
-    melodies: Melodies, salience: Salience, piece: int, networks: Networks
-) -> Candidates | None:
-    """The subject with its entries, if a piece opens as a fugue does."""
-    opening = solo_opening(melodies, piece)
-    if opening is None:
-        return None
-    lengths = find_occurrences(
-        melodies, salience, opening.seeds(melodies, salience), networks, subject=True
-    )
-    imitated = answered(melodies, opening, lengths)
-    if not imitated.any():
-        return None
-    odds = networks["endings"](ending_features(melodies, salience, opening, lengths))
-    subject = lengths.only(int(np.where(imitated, odds, -np.inf).argmax()))
-    return subject if is_imitation(melodies, opening, subject) else None
-
-
-def within_sections(
-    melodies: Melodies, candidates: Candidates, chords: Chords, sections: list[Section]
-) -> Bools:
-    """Whether each candidate is a section itself, or comes back only because a section does."""
-    seed, _, first, last = candidates.found
-    middle = (first + last) // 2
-    chord = chords.at(melodies.piece[middle], melodies.row[middle])
-    count = np.bincount(seed)
-    within = np.zeros(len(count), bool)
-    for section in sections:
-        starts, ends = np.transpose(section.spans)
-        span = np.searchsorted(starts, chord, "right") - 1
-        inside = (span >= 0) & (chord <= ends[span])
-        visited = np.unique((seed * len(starts) + span)[inside]) // len(starts)
-        within |= np.bincount(visited, minlength=len(count)) == count
-        fills = inside & (last - first > 0.75 * (ends - starts)[span])
-        within |= 2 * np.bincount(seed, fills) >= count
-    return within
+    @staticmethod
+    def join(groups: Sequence["Candidates"]) -> "Candidates":
+        """Several groups as one."""
+        if len(groups) == 1:
+            return groups[0]
+        matches, earlier_seeds = [], 0
+        for group in groups:
+            matches.append(group.matches._replace(seed=group.matches.seed + earlier_seeds))
+            earlier_seeds += len(group)
+        return Candidates(
+            Seeds(*np.hstack([group.seeds for group in groups])),
+            Matches(*np.hstack(matches)),
+            np.hstack([group.probability for group in groups]),
+            Similarity(*np.hstack([group.similarity for group in groups])),
+        )

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.motifs.kinds import kinds_of
+from m21nets.motifs.candidates import Candidates
+from m21nets.motifs.kinds import VARIED, kinds_of
 from m21nets.motifs.melodies import Melodies
-from m21nets.motifs.ranking import Candidates
 from m21nets.motifs.results import KINDS, Motif, Occurrence
 from m21nets.motifs.seeds import SHORTEST
 from m21nets.numeric.arrays import Bools, Floats, Ints
@@ -17,10 +17,11 @@ from m21nets.numeric.ragged import ragged_range
 
 _NAMED_NOTES = 8
 _MOST_FOLDED = 3
-_SURE = 0.7  # the chance above which a varied occurrence may serve as the statement
+_SURE = 0.7  # the probability above which a varied occurrence may serve as the statement
+_LONGEST_FRAGMENT, _LONGEST_NEAR_COPY = 0.6, 1.6  # of the length of the motif
 
 
-class _Draft(NamedTuple):
+class _Pattern(NamedTuple):
     """A motif as places: a figure, and the runs of notes that match it."""
 
     model: int
@@ -32,28 +33,30 @@ class _Draft(NamedTuple):
 
 
 def describe_motifs(
-    m: Melodies, candidates: Candidates, scores: Floats, chosen: dict[int, list[int]]
+    melodies: Melodies, candidates: Candidates, scores: Floats, chosen: dict[int, list[int]]
 ) -> list[Motif]:
     """The chosen candidates, each with its fragments and the candidates that it displaced."""
-    edges, seeds, found = candidates.edges(), candidates.seeds, candidates.found
+    edges, seeds, matches = candidates.edges, candidates.seeds, candidates.matches
 
-    def draft(seed: int) -> _Draft:
+    def pattern(seed: int) -> _Pattern:
         own = slice(edges[seed], edges[seed + 1])
-        runs = found.first[own], found.last[own], candidates.chance[own] > _SURE
-        return _Draft(int(seeds.first[seed]), int(seeds.length[seed]), *runs, float(scores[seed]))
+        runs = matches.first[own], matches.last[own], candidates.probability[own] > _SURE
+        return _Pattern(int(seeds.first[seed]), int(seeds.length[seed]), *runs, float(scores[seed]))
 
-    parents = list(map(draft, chosen))
-    motifs, statements = _motifs(m, parents)
+    parents = list(map(pattern, chosen))
+    motifs, statements = _motifs(melodies, parents)
     fragments = [
-        _fragments(m, parent, statement, map(draft, displaced))
+        _fragments(melodies, parent, statement, map(pattern, displaced))
         for parent, statement, displaced in zip(parents, statements, chosen.values(), strict=True)
     ]
     copies = [
-        list(map(draft, _near_copies(seeds.length, parent, displaced)))
+        list(map(pattern, _near_copies(seeds.length, parent, displaced)))
         for parent, displaced in chosen.items()
     ]
-    drafts = [each for pair in zip(fragments, copies, strict=True) for own in pair for each in own]
-    folded = iter(_motifs(m, drafts)[0])
+    patterns = [
+        each for pair in zip(fragments, copies, strict=True) for own in pair for each in own
+    ]
+    folded = iter(_motifs(melodies, patterns)[0])
     return [
         replace(
             motif,
@@ -64,28 +67,28 @@ def describe_motifs(
     ]
 
 
-def _motifs(m: Melodies, drafts: list[_Draft]) -> tuple[list[Motif], list[int]]:
+def _motifs(melodies: Melodies, patterns: list[_Pattern]) -> tuple[list[Motif], list[int]]:
     """Motifs, and the place of each statement: the first occurrence that is true to the model."""
-    if not drafts:
+    if not patterns:
         return [], []
-    models, lengths, firsts, lasts, sures, scores = zip(*drafts, strict=True)
-    owner = np.repeat(np.arange(len(drafts)), list(map(len, firsts)))
+    models, lengths, firsts, lasts, sures, scores = zip(*patterns, strict=True)
+    owner = np.repeat(np.arange(len(patterns)), list(map(len, firsts)))
     first, last, sure = map(np.concatenate, (firsts, lasts, sures))
-    order = np.lexsort((m.line[first], m.onset[first], m.piece[first], owner))
+    order = np.lexsort((melodies.line[first], melodies.onset[first], melodies.piece[first], owner))
     first, last, sure, length = first[order], last[order], sure[order], np.array(lengths)[owner]
-    whole = np.flatnonzero(last - first + 1 == length)
-    statements = whole[np.searchsorted(owner[whole], np.arange(len(drafts)))]
+    complete = np.flatnonzero(last - first + 1 == length)
+    statements = complete[np.searchsorted(owner[complete], np.arange(len(patterns)))]
     if not sure[statements].all():
-        kinds = kinds_of(m, np.array(models)[owner], length, first, last)
-        true = whole[(sure | (kinds != KINDS.index("varied")))[whole]]
-        statements = true[np.searchsorted(owner[true], np.arange(len(drafts)))]
-    kinds = kinds_of(m, first[statements][owner], length, first, last)
-    columns = (column.tolist() for column in (m.piece[first], first, last, kinds))
+        kinds = kinds_of(melodies, np.array(models)[owner], length, first, last)
+        true = complete[(sure | (kinds != VARIED))[complete]]
+        statements = true[np.searchsorted(owner[true], np.arange(len(patterns)))]
+    kinds = kinds_of(melodies, first[statements][owner], length, first, last)
+    columns = (column.tolist() for column in (melodies.piece[first], first, last, kinds))
     occurrences = [
-        Occurrence(m.pieces[piece], m.row[low : high + 1].copy(), KINDS[kind])
+        Occurrence(melodies.pieces[piece], melodies.row[low : high + 1].copy(), KINDS[kind])
         for piece, low, high, kind in zip(*columns, strict=True)
     ]
-    edges = np.searchsorted(owner, np.arange(len(drafts) + 1)).tolist()
+    edges = np.searchsorted(owner, np.arange(len(patterns) + 1)).tolist()
     motifs = []
     for number, statement in enumerate(occurrences[index] for index in statements):
         names = statement.piece.note_names(statement.notes[:_NAMED_NOTES])
@@ -99,14 +102,14 @@ def _near_copies(lengths: Ints, parent: int, displaced: list[int]) -> list[int]:
     """The best of the displaced candidates at each of a few lengths near the parent's."""
     best = {lengths[parent]: parent}
     for seed in displaced:
-        if 0.6 < lengths[seed] / lengths[parent] < 1.6:
+        if _LONGEST_FRAGMENT < lengths[seed] / lengths[parent] < _LONGEST_NEAR_COPY:
             best.setdefault(lengths[seed], seed)
     return list(best.values())[1 : 1 + _MOST_FOLDED]
 
 
 def _fragments(
-    m: Melodies, parent: _Draft, statement: int, displaced: Iterable[_Draft]
-) -> list[_Draft]:
+    melodies: Melodies, parent: _Pattern, statement: int, displaced: Iterable[_Pattern]
+) -> list[_Pattern]:
     """Parts of a motif that sound on their own, no two of them alike.
 
     One may be a displaced candidate, with its varied forms. The others are the cells of the network
@@ -116,13 +119,13 @@ def _fragments(
     if not len(counts):
         return []
     offset, sizes = ragged_range(counts), np.repeat(parent.length + 1 - counts, counts)
-    free, spans, index = np.ones(len(m), bool), parent.last - parent.first, m.figures
+    free, spans, index = np.ones(len(melodies), bool), parent.last - parent.first, melodies.figures
     free[np.repeat(parent.first, spans) + ragged_range(spans)] = False
     cells = index.cells_at(statement + offset, sizes - 1)
     free_rows = np.append(0, free[index.suffixes].cumsum())
     alone = free_rows[cells.row + cells.occurrences] - free_rows[cells.row]
     worth = np.sqrt(alone) * (sizes - 2)
-    fragments: list[_Draft] = []
+    fragments: list[_Pattern] = []
 
     def rule_out(start: int, size: int) -> None:
         shared = np.minimum(offset + sizes, start + size) - np.maximum(offset, start)
@@ -130,7 +133,11 @@ def _fragments(
 
     for other in displaced:
         inside = other.first[(other.first >= statement) & (other.last < statement + parent.length)]
-        if other.length <= 0.6 * parent.length and len(inside) and free[other.first].any():
+        if (
+            other.length <= _LONGEST_FRAGMENT * parent.length
+            and len(inside)
+            and free[other.first].any()
+        ):
             fragments.append(other)
             rule_out(int(inside[0]) - statement, other.length)
             break
@@ -141,7 +148,7 @@ def _fragments(
         first = np.fromiter(_apart(places, size), np.intp)
         if len(first) > 1:
             score, sure = parent.score * size / parent.length, np.ones(len(first), bool)
-            fragments.append(_Draft(model, size, first, first + size - 1, sure, score))
+            fragments.append(_Pattern(model, size, first, first + size - 1, sure, score))
         rule_out(model - statement, size)
         worth[(cells.row == cells.row[best]) & (sizes == size)] = 0
     return sorted(fragments, key=lambda fragment: -fragment.score)

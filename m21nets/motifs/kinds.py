@@ -4,75 +4,104 @@ import numpy as np
 
 from m21nets.motifs.melodies import Melodies
 from m21nets.motifs.results import KINDS
+from m21nets.motifs.subjects import FIFTH, FOURTH
 from m21nets.numeric.arrays import Bools, Floats, Ints
-from m21nets.numeric.ragged import ragged_range
+from m21nets.numeric.ragged import Runs
+from m21nets.score.intervals import STEP
 
-_VARIED, _INVERTED = KINDS.index("varied"), KINDS.index("inverted")
+VARIED, _INVERTED = KINDS.index("varied"), KINDS.index("inverted")
 _SHORTEST_ANSWER = 6  # intervals; in fewer, one that is changed makes another figure
+_MOST_ALTERED = 2  # intervals of a tonal answer
+_TIME_TOLERANCE, _PLAYED_TIME_TOLERANCE = 0.02, 0.3  # shares of each note; of the average note
+_LEAST_SCALE, _LEAST_PLAYED_SCALE = 1.3, 1.7  # of an augmentation
+_CONTRARY_MOTION = 0.6  # in an inverted outline: the share of contrary steps, less the others
 
 
-def kinds_of(m: Melodies, model: Ints, length: Ints, first: Ints, last: Ints) -> Ints:
-    """The index in `KINDS` of each run of notes, beside the `length` notes at its `model`."""
-    count = length - 1
-    starts, step = count.cumsum() - count, ragged_range(count)
-    own = np.repeat(model, count) + step
-    mirrored = np.repeat(model + count - 1, count) - step
-    place = np.minimum(np.repeat(first, count) + step, np.repeat(last - 1, count))
-    spelled = m.spelled[place] & m.spelled[own]
+class _Comparison:
+    """Runs of notes beside their statements, interval by interval."""
 
-    def total(values: Floats | Bools) -> Floats:
-        return np.add.reduceat(values, starts, dtype=np.float64)
+    def __init__(
+        self, melodies: Melodies, statement: Ints, length: Ints, first: Ints, last: Ints
+    ) -> None:
+        self.melodies, self.statement, self.first, self.last = melodies, statement, first, last
+        self.runs = runs = Runs(length - 1)
+        self.forwards = runs.counting_from(statement)  # the places of the statement's intervals
+        self.backwards = runs.expand(statement + length - 2) - runs.offsets
+        self.own = np.minimum(runs.counting_from(first), runs.expand(last - 1))
+        self.played = melodies.performed[first] | melodies.performed[statement]
+        self._spelled = melodies.spelled[self.own] & melodies.spelled[self.forwards]
+        self._interval = melodies.interval[self.own]
+        self._written_steps = melodies.written_steps[self.own]
 
-    def differs(sign: int, source: Ints) -> Bools:
-        near = np.abs(m.interval[place] - sign * m.interval[source]) <= 1
+    def changed(self, source: Ints, sign: int = 1) -> Bools:
+        """Whether each interval has another size than that at `source`, or than its opposite."""
+        same_size = np.abs(self._interval - sign * self.melodies.interval[source]) <= 1
         # Spelling shows that an augmented second is still a second.
-        agrees: Bools = near | (spelled & (m.written[place] == sign * m.written[source]))
-        return ~agrees
+        same_steps = self._written_steps == sign * self.melodies.written_steps[source]
+        changed: Bools = ~(same_size | (self._spelled & same_steps))
+        return changed
 
-    scale = total(m.step[place]) / total(m.step[own])
-    loose = m.performed[first] | m.performed[model]
+    def none(self, faults: Bools) -> Bools:
+        """Whether each run is free of the faults."""
+        return ~np.logical_or.reduceat(faults, self.runs.first)
 
-    def keeps_rhythm(scale: Floats) -> Bools:
-        error = np.abs(m.step[place] / m.step[own] / np.repeat(scale, count) - 1)
+    def keeps_rhythm(self, scale: Floats | int) -> Bools:
+        """Whether each run has the note values of its statement, times a scale for each value."""
+        ioi = self.melodies.ioi
+        error = np.abs(ioi[self.own] / ioi[self.forwards] / scale - 1)
         # A player's notes are too uneven to be compared one by one.
-        return np.where(loose, total(error) < 0.3 * count, total(error > 0.02) == 0)
+        roughly = self.runs.sum(error) < _PLAYED_TIME_TOLERANCE * self.runs.lengths
+        return np.where(self.played, roughly, self.none(error > _TIME_TOLERANCE))
 
-    changed = differs(1, own)
-    changes, inverse_changes = total(changed), total(differs(-1, own))
-    plain, in_time, scaled = changes == 0, keeps_rhythm(np.ones(len(count))), keeps_rhythm(scale)
-    backwards = total(differs(-1, mirrored)) == 0
-    shift = m.pitch[first] - m.pitch[model]
-    # A tonal answer lies a fourth or a fifth away, and bends an interval or two by a step.
-    bent = total(np.abs(m.interval[place] - m.interval[own]) > 3) == 0
-    bent &= (changes <= np.minimum(count // 3, 2)) & (count >= _SHORTEST_ANSWER)
-    answers = np.isin((m.pitch[last] - m.pitch[model + count]) % 12, (5, 7)) | np.isin(
-        shift % 12, (5, 7)
-    )
-    answers &= bent & in_time & ~changed[starts + count - 1]
-    least_change = np.where(loose, 1.7, 1.3)
-    tests = [
-        ("exact", (total(m.semitones[place] != m.semitones[own]) == 0) & (shift == 0) & in_time),
-        ("transposed", plain & in_time & (shift != 0)),
-        ("augmented", (plain | bent) & scaled & (scale > least_change)),
-        ("diminished", (plain | bent) & scaled & (scale < 1 / least_change)),
-        ("varied", plain),
-        ("inverted", (inverse_changes == 0) & (scaled | ~backwards)),
-        ("retrograde", backwards),
-        ("retrograde inverted", total(differs(1, mirrored)) == 0),
-        ("tonal answer", answers),
-    ]
-    same_count = last - first == count
-    kinds = np.select(
-        [test & same_count for _, test in tests], [KINDS.index(kind) for kind, _ in tests], _VARIED
-    )
+    def has_inverted_outline(self) -> Bools:
+        """Whether each run mostly falls at the times when its statement rises, and the reverse."""
+        melodies, runs, clock = self.melodies, self.runs, self.melodies.clock
+        scale = (clock[self.last] - clock[self.first]) / runs.sum(melodies.ioi[self.forwards])
+        origin = runs.expand(clock[self.first] - clock[self.statement] * scale)
+        times = origin + clock[[self.forwards, self.forwards + 1]] * runs.expand(scale)
+        places = melodies.nearest(times, runs.expand(self.first), runs.expand(self.last))
+        before, after = melodies.pitch[places]
+        agreement = runs.sum(np.sign(after - before) * np.sign(melodies.semitones[self.forwards]))
+        return agreement <= -_CONTRARY_MOTION * runs.lengths
+
+
+def kinds_of(melodies: Melodies, statement: Ints, length: Ints, first: Ints, last: Ints) -> Ints:
+    """The index in `KINDS` of each run of notes, beside the `length` notes at its `statement`."""
+    pair = _Comparison(melodies, statement, length, first, last)
+    runs, own, forwards, intervals = pair.runs, pair.own, pair.forwards, length - 1
+    scale = runs.sum(melodies.ioi[own]) / runs.sum(melodies.ioi[forwards])
+    same_rhythm, scaled = pair.keeps_rhythm(1), pair.keeps_rhythm(runs.expand(scale))
+    least_scale = np.where(pair.played, _LEAST_PLAYED_SCALE, _LEAST_SCALE)
+
+    changed = pair.changed(forwards)
+    same_sizes = pair.none(changed)
+    same_semitones = pair.none(melodies.semitones[own] != melodies.semitones[forwards])
+    inverted = pair.none(pair.changed(forwards, -1))
+    retrograde = pair.none(pair.changed(pair.backwards, -1))
+    shift = melodies.pitch[first] - melodies.pitch[statement]
+
+    # A tonal answer lies a fourth or a fifth away, and alters an interval or two by a step.
+    altered = pair.none(np.abs(melodies.interval[own] - melodies.interval[forwards]) > STEP + 1)
+    altered &= runs.sum(changed) <= np.minimum(intervals // 3, _MOST_ALTERED)
+    altered &= intervals >= _SHORTEST_ANSWER
+    last_shift = melodies.pitch[last] - melodies.pitch[statement + intervals]
+    shifts = np.array([shift, last_shift]) % 12
+    at_the_dominant = ((shifts == FOURTH) | (shifts == FIFTH)).any(axis=0)
+
+    tests = {  # the first that holds names the kind
+        "exact": same_semitones & same_rhythm & (shift == 0),
+        "transposed": same_sizes & same_rhythm & (shift != 0),
+        "augmented": (same_sizes | altered) & scaled & (scale > least_scale),
+        "diminished": (same_sizes | altered) & scaled & (scale < 1 / least_scale),
+        "varied": same_sizes,
+        "inverted": inverted & (scaled | ~retrograde),
+        "retrograde": retrograde,
+        "retrograde inverted": pair.none(pair.changed(pair.backwards)),
+        "tonal answer": altered & same_rhythm & at_the_dominant & ~changed[runs.last],
+    }
     # With intervals changed, or notes added or dropped, the outline can still show an inversion.
-    scale = (m.clock[last] - m.clock[first]) / total(m.step[own])
-    origins, scales = (
-        np.repeat(m.clock[first] - m.clock[model] * scale, count),
-        np.repeat(scale, count),
-    )
-    bounds = np.repeat(first, count), np.repeat(last, count)
-    before, after = (m.nearest(origins + m.clock[at] * scales, *bounds) for at in (own, own + 1))
-    agreement = total(np.sign(m.pitch[after] - m.pitch[before]) * np.sign(m.semitones[own]))
-    kinds[(kinds == _VARIED) & ~(plain & same_count) & (agreement <= -0.6 * count)] = _INVERTED
+    kinds = np.where(pair.has_inverted_outline(), _INVERTED, VARIED)
+    as_many_notes = last - first == intervals
+    for kind, holds in reversed(tests.items()):
+        kinds[holds & as_many_notes] = KINDS.index(kind)
     return kinds

@@ -9,14 +9,24 @@ from m21nets.numeric.arrays import Bools, Floats, Ints, Table
 from m21nets.numeric.ragged import ragged_range
 from m21nets.repeats.onsets import Chords
 from m21nets.score.bars import bar_indexes, metrical_strength
-from m21nets.score.intervals import interval_size, staff_steps
+from m21nets.score.intervals import OCTAVE, STEP, interval_size, staff_steps
 from m21nets.score.metre import bar_lengths, beat_lengths, pulse
 from m21nets.score.piece import Piece
 from m21nets.score.voices import sounding_times
 from m21nets.sequences.suffixes import END, SuffixIndex
 
-WIDEST = 28  # the size of two octaves; wider leaps count as this
-RHYTHMS = 41  # classes of the time from one note to the next, four to each doubling
+WIDEST = 2 * OCTAVE  # wider leaps count as this
+RHYTHMS = 41  # classes of inter-onset interval, with the quarter note in the middle
+_RHYTHMS_PER_DOUBLING = 4
+_BARS_BETWEEN_LINES = 2
+_PULSES_PER_BAR = 7  # stands in for the metre of a performance
+_HALF_BEAT_STRENGTH = 0.1
+_ROUNDING = 1e-4  # quarter notes; keeps a note on a barline from falling just before it
+_PITCHES = 256  # room for any pitch and its octaves, when a moment and a pitch make one number
+_LONGEST_HOLD = 16  # moments through which a long note is followed, which keeps the work linear
+# The bigram model of `_information`: how many symbols are in common use, and its pseudocounts.
+_USUAL_INTERVALS, _USUAL_RHYTHMS = 12, 3
+_UNIGRAM_PRIOR, _BIGRAM_PRIOR = 4, 20
 
 
 class Melodies:
@@ -24,162 +34,184 @@ class Melodies:
 
     def __init__(self, chords: Chords) -> None:
         self.pieces: Sequence[Piece] = chords.pieces
-        tables = list(map(_describe, self.pieces, chords.copies()))
-        column = {name: np.concatenate([t[name] for t in tables]) for name in tables[0]}
-        self.piece: Ints = np.repeat(np.arange(len(tables)), [len(t["row"]) for t in tables])
-        self.row: Ints = column["row"]
-        self.pitch: Ints = column["pitch"].astype(np.int64)
+        tables = list(map(_note_columns, self.pieces, chords.copies()))
+        column = tables[0]
+        if len(tables) > 1:
+            column = {name: np.concatenate([table[name] for table in tables]) for name in column}
+        self.piece: Ints = np.arange(len(tables)).repeat([len(table["row"]) for table in tables])
+        self.row: Ints = column["row"]  # in the piece's table of notes
+        self.pitch: Ints = column["pitch"]
         self.spelled: Bools = column["spelled"]
         self.part: Ints = column["part"]
         self.onset: Floats = column["onset"]
         self.duration: Floats = column["duration"]
-        self.unit: Floats = column["unit"]  # the usual time between notes in the piece
+        self.pulse: Floats = column["pulse"]  # the usual time between notes in the piece
         self.bar_length: Floats = column["bar_length"]
-        self.into_bar: Floats = column["into_bar"]  # from 0 to 1
-        self.into_beat: Floats = column["into_beat"]
+        self.bar_phase: Floats = column["bar_phase"]  # from 0 to 1
+        self.beat_phase: Floats = column["beat_phase"]
         self.strength: Floats = column["strength"]  # metrical
-        self.elapsed: Floats = column["elapsed"]  # bars since the first note of the piece
+        self.bars_elapsed: Floats = column["bars_elapsed"]  # since the first note of the piece
         self.progress: Floats = column["progress"]  # through the piece, from 0 to 1
         self.above: Ints = column["above"]  # notes that sound higher as it begins
         self.below: Ints = column["below"]
-        self.struck: Ints = column["struck"]  # other notes that begin with it
+        self.simultaneous: Ints = column["simultaneous"]  # other notes that begin with it
         self.doubled: Floats = column["doubled"]  # 1 under its octave, -1 over it
-        self.height: Floats = column["height"]  # octaves above the middle of the piece
-        self.weight: Floats = 1 / column["copies"]  # less in a passage that is heard again
+        self.height: Floats = column["height"]  # octaves above the mean pitch of the piece
+        self.weight: Floats = 1 / column["copies"]  # less in a passage that is repeated
         self.performed: Bools = column["performed"]
         self.homophony: Floats = column["homophony"]  # how much of the piece moves in chords
-        self.breadth: Floats = column["breadth"]  # the logarithm of the piece's distinct music
+        self.log_size: Floats = column["log_size"]  # of the piece, counting repeats once
 
         lengths = np.array([len(line) for piece in self.pieces for line in piece.voices])
-        self.line: Ints = np.repeat(np.arange(len(lengths)), lengths)
-        self.room: Ints = np.cumsum(lengths)[self.line] - np.arange(len(self.row))  # itself too
-        self.behind: Ints = lengths[self.line] - self.room
-        last = self.room == 1
-        self.semitones: Ints = np.where(last, 0, np.diff(self.pitch, append=0))
+        self.line: Ints = np.arange(len(lengths)).repeat(lengths)
+        self.preceding: Ints = ragged_range(lengths)  # notes before it in its line
+        self.remaining: Ints = lengths[self.line] - self.preceding  # itself and those after it
+        ends_line = self.remaining == 1
+        self.semitones: Ints = np.where(ends_line, 0, _to_next(self.pitch))
         self.interval: Ints = interval_size(self.semitones).clip(-WIDEST, WIDEST).astype(np.int64)
-        # Steps of the staff, which mean something only where the notes are spelled.
-        self.written: Ints = (7 * self.semitones - np.diff(column["tpc"], append=0)) // 12
-        after_last = self.duration + 2 * self.bar_length
-        self.step: Floats = np.where(last, after_last, np.diff(self.onset, append=0))  # in time
-        self.clock: Floats = np.cumsum(self.step) - self.step  # rises through all the lines
-        classes = np.rint(4 * np.log2(self.step)).astype(np.int64) + RHYTHMS // 2
-        self.rhythm: Ints = np.clip(classes, 0, RHYTHMS - 1)
+        # Seven semitones less a fifth make twelve steps. This holds only if the notes are spelled.
+        self.written_steps: Ints = (7 * self.semitones - _to_next(column["tpc"])) // 12
+        after_line = self.duration + _BARS_BETWEEN_LINES * self.bar_length
+        self.ioi: Floats = np.where(ends_line, after_line, _to_next(self.onset))  # inter-onset
+        self.clock: Floats = self.ioi.cumsum() - self.ioi  # a time that rises through all lines
+        classes = np.rint(_RHYTHMS_PER_DOUBLING * np.log2(self.ioi)).astype(np.int64)
+        self.rhythm: Ints = (classes + RHYTHMS // 2).clip(0, RHYTHMS - 1)
+        self._halfway = self.clock + self.ioi / 2
 
     def __len__(self) -> int:
         return len(self.row)
 
     def nearest(self, clock: Floats, low: Ints, high: Ints) -> Ints:
         """The place from `low` to `high` whose note begins nearest to each time on the `clock`."""
-        places: Ints = np.searchsorted(self.clock + self.step / 2, clock).clip(low, high)
+        places: Ints = np.minimum(np.maximum(self._halfway.searchsorted(clock), low), high)
         return places
 
-    def _text(self, interval: Ints, rhythm: Ints | int = 0) -> Ints:
-        steps = staff_steps(interval) + WIDEST // 2
-        return np.where(self.room == 1, END, 1 + steps + (WIDEST + 1) * rhythm)
+    def _symbols(self, interval: Ints, rhythm: Ints | int = 0) -> Ints:
+        """One positive code for each interval with its rhythm, and `END` after each line."""
+        widest_steps = WIDEST // STEP
+        interval_code = 1 + widest_steps + staff_steps(interval)
+        return np.where(self.remaining == 1, END, interval_code + (2 * widest_steps + 1) * rhythm)
 
     @cached_property
     def figures(self) -> SuffixIndex:
-        """The network of intervals with their rhythm, which a performance is too loose to give."""
-        return SuffixIndex(self._text(self.interval, np.where(self.performed, 0, self.rhythm)))
+        """The index of intervals with their rhythm, which a performance is too loose to give."""
+        return SuffixIndex(self._symbols(self.interval, np.where(self.performed, 0, self.rhythm)))
 
     @cached_property
     def shapes(self) -> SuffixIndex:
-        """The network of intervals alone: as they are, then inverted, then both backwards."""
-        forwards = np.append(self._text(self.interval), self._text(-self.interval))
-        return SuffixIndex(np.append(forwards, np.roll(forwards[::-1], -1)))
+        """The index of intervals alone: upright, inverted, then all of that backwards."""
+        forwards = np.concatenate([self._symbols(self.interval), self._symbols(-self.interval)])
+        return SuffixIndex(np.concatenate([forwards, forwards[-2::-1], [END]]))
 
     @cached_property
-    def bits(self) -> Floats:
+    def interval_bits(self) -> Floats:
         """How unexpected each interval is in this music, after the one before it."""
-        return _surprise(self.shapes.text[: len(self)].astype(np.int64), self.weight, 12)
+        upright = self.shapes.text[: len(self)].astype(np.int64)
+        return _information(upright, self.weight, _USUAL_INTERVALS)
 
     @cached_property
     def figure_bits(self) -> Floats:
         """The same for the interval and its rhythm together."""
-        return self.bits + _surprise(self.rhythm, self.weight, 3) * ~self.performed
+        rhythm_bits = _information(self.rhythm, self.weight, _USUAL_RHYTHMS)
+        return self.interval_bits + rhythm_bits * ~self.performed
 
 
-def _surprise(symbol: Ints, weight: Floats, usual_symbols: int) -> Floats:
-    before = np.roll(symbol, 1)
-    pair = before * (symbol.max() + 1) + symbol
-    alone, pairs = np.bincount(symbol, weight), np.bincount(pair, weight)
-    # The symbol itself is left out of the counts, and small counts lean on a flat guess.
-    plain = (alone[symbol] - weight + 4) / (alone.sum() + 4 * usual_symbols)
-    bits: Floats = -np.log2((pairs[pair] - weight + 20 * plain) / (alone[before] + 20))
+def _to_next(values: Table) -> Table:
+    """The change from each value to the next, and 0 after the last."""
+    changes = np.zeros_like(values)
+    np.subtract(values[1:], values[:-1], out=changes[:-1])
+    return changes
+
+
+def _information(symbol: Ints, weight: Floats, usual_symbols: int) -> Floats:
+    """The bits of each symbol, under a bigram model that is counted from all the others."""
+    previous = symbol.take(np.arange(-1, len(symbol) - 1))
+    pair = previous * (symbol.max() + 1) + symbol
+    symbol_counts, pair_counts = np.bincount(symbol, weight), np.bincount(pair, weight)
+    other_symbols, other_pairs = symbol_counts[symbol] - weight, pair_counts[pair] - weight
+    total = symbol_counts.sum() + _UNIGRAM_PRIOR * usual_symbols
+    unigram = (other_symbols + _UNIGRAM_PRIOR) / total
+    bigram = (other_pairs + _BIGRAM_PRIOR * unigram) / (symbol_counts[previous] + _BIGRAM_PRIOR)
+    bits: Floats = -np.log2(bigram)
     return bits
 
 
-def _describe(piece: Piece, copies: Floats) -> dict[str, Table]:
+def _note_columns(piece: Piece, copies: Floats) -> dict[str, Table]:
+    """What is known of each note of one piece, voice after voice."""
     rows = np.concatenate(piece.voices)
     onset, end = (times[rows] for times in sounding_times(piece))
-    pitch, performed = piece.notes["pitch"][rows].astype(np.int64), piece.performed
-    times, moment, together = np.unique(onset, return_inverse=True, return_counts=True)
-    unit = pulse(onset)
-    above, below, doubled = _surroundings(moment, np.searchsorted(times, end), pitch)
-    columns = {
+    pitch = piece.notes["pitch"][rows].astype(np.int64)
+    # A moment is the index of an onset time.
+    times, moment, chord_sizes = np.unique(onset, return_inverse=True, return_counts=True)
+    above, below = _sounding_above_and_below(moment, times.searchsorted(end), pitch)
+    usual_ioi = pulse(onset)
+    metre = _metre(piece, onset, usual_ioi)
+    of_notes = {
         "row": rows,
         "pitch": pitch,
         "tpc": piece.notes["tpc"][rows],
         "part": piece.notes["part"][rows],
         "onset": onset,
         "duration": end - onset,
+        "bars_elapsed": (onset - times[0]) / metre["bar_length"],
         "progress": moment / len(times),
         "above": above,
         "below": below,
-        "struck": together[moment] - 1,
-        "doubled": doubled,
+        "simultaneous": chord_sizes[moment] - 1,
+        "doubled": _octave_doubling(moment, pitch),
         "height": (pitch - pitch.mean()) / 12,
         "copies": copies[rows],
-        **_metre(piece, onset, unit, performed),
     }
-    whole = {
-        "unit": unit,
+    of_piece = {
+        "pulse": usual_ioi,
         "spelled": piece.spelled,
-        "performed": performed,
-        "homophony": _homophony(
-            moment,
-            end,
-        ),
-        "breadth": np.log((1 / copies[rows]).sum()),
+        "performed": piece.performed,
+        "homophony": _homophony(moment, end),
+        "log_size": np.log((1 / copies[rows]).sum()),
     }
-    columns["elapsed"] = (onset - times[0]) / columns["bar_length"]
-    return columns | {name: np.full(len(rows), value) for name, value in whole.items()}
+    return of_notes | metre | {name: np.full(len(rows), value) for name, value in of_piece.items()}
 
 
-def _metre(piece: Piece, onset: Floats, unit: float, performed: bool) -> dict[str, Floats]:
-    if performed:
-        unknown = dict.fromkeys(("into_bar", "into_beat", "strength"), np.zeros(len(onset)))
-        return {"bar_length": np.full(len(onset), 7 * unit), **unknown}
+def _metre(piece: Piece, onset: Floats, usual_ioi: float) -> dict[str, Floats]:
+    if piece.performed:
+        unknown = dict.fromkeys(("bar_phase", "beat_phase", "strength"), np.zeros(len(onset)))
+        return {"bar_length": np.full(len(onset), _PULSES_PER_BAR * usual_ioi), **unknown}
     bars = piece.metrical_bars
-    index = bar_indexes(bars, onset)
-    length = bar_lengths(bars)[index]
-    time = onset - (bars["start"] - bars["missing"])[index] + 1e-4
-    into_beat = time / beat_lengths(bars)[index] % 1
-    strength = metrical_strength(bars, onset) + 0.1 * (np.abs(into_beat - 0.5) < 0.01)
+    bar = bar_indexes(bars, onset)
+    bar_length = bar_lengths(bars)[bar]
+    since_downbeat = onset - (bars["start"] - bars["missing"])[bar] + _ROUNDING
+    beat_phase = since_downbeat / beat_lengths(bars)[bar] % 1
+    on_half_beat = np.abs(beat_phase - 0.5) < 0.01
     return {
-        "bar_length": length,
-        "into_bar": time / length % 1,
-        "into_beat": into_beat,
-        "strength": np.sqrt(strength),
+        "bar_length": bar_length,
+        "bar_phase": since_downbeat / bar_length % 1,
+        "beat_phase": beat_phase,
+        "strength": np.sqrt(metrical_strength(bars, onset) + _HALF_BEAT_STRENGTH * on_half_beat),
     }
 
 
-def _surroundings(moment: Ints, stop: Ints, pitch: Ints) -> tuple[Ints, Ints, Floats]:
-    """How many notes sound above and below each as it begins, and whether its octave is struck."""
-    struck = np.sort(moment * 256 + pitch)
-    # A long note is followed only through its first moments, which keeps the work linear.
-    held = np.minimum(stop - moment, 16)
-    sounding = np.sort(np.repeat(moment * 256 + pitch, held) + 256 * ragged_range(held))
-    base = moment * 256
-    bottom, under, over, top = np.searchsorted(
-        sounding, [base, base + pitch, base + pitch + 1, base + 128]
-    )
-    octaves = base + pitch + np.array([[12], [-12]])
-    higher, lower = struck.take(np.searchsorted(struck, octaves), mode="clip") == octaves
-    return top - over, under - bottom, higher.astype(float) - lower
+def _sounding_above_and_below(moment: Ints, end_moment: Ints, pitch: Ints) -> tuple[Ints, Ints]:
+    """How many notes sound above and below each as it begins."""
+    floor = moment * _PITCHES
+    note = floor + pitch
+    held = np.minimum(end_moment - moment, _LONGEST_HOLD)
+    sounding = np.sort(note.repeat(held) + _PITCHES * ragged_range(held))
+    bottom, under, over, top = sounding.searchsorted([floor, note, note + 1, floor + _PITCHES])
+    return top - over, under - bottom
+
+
+def _octave_doubling(moment: Ints, pitch: Ints) -> Floats:
+    """1 for a note that is struck with the octave above, -1 with the octave below; else 0."""
+    note = moment * _PITCHES + pitch
+    struck, octaves = np.sort(note), np.array([note + 12, note - 12])
+    has_higher, has_lower = struck.take(struck.searchsorted(octaves), mode="clip") == octaves
+    doubling: Floats = has_higher.astype(float) - has_lower
+    return doubling
 
 
 def _homophony(moment: Ints, end: Floats) -> float:
     """The share of notes that begin and end with another: low in a fugue, high in a sonata."""
     order = np.lexsort((end, moment))
-    return float(((np.diff(moment[order]) == 0) & (np.diff(end[order]) == 0)).sum() / len(end))
+    moment, end = moment[order], end[order]
+    like_previous = (moment[1:] == moment[:-1]) & (end[1:] == end[:-1])
+    return np.count_nonzero(like_previous) / len(end)

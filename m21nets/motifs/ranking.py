@@ -1,180 +1,229 @@
-"""Rating each seed with its occurrences as a motif, and choosing a short list."""
-
-from collections.abc import Sequence
-from typing import NamedTuple
+"""Rating each candidate as a motif, and choosing a short list."""
 
 import numpy as np
 
-from m21nets.motifs.comparing import Likeness
-from m21nets.motifs.matching import span_features
+from m21nets.motifs.candidates import Candidates
 from m21nets.motifs.melodies import Melodies
 from m21nets.motifs.salience import Salience
-from m21nets.motifs.scanning import Stretches
-from m21nets.motifs.seeds import Seeds
+from m21nets.motifs.scanning import UPRIGHT
 from m21nets.numeric.arrays import Bools, Floats, Ints
-from m21nets.numeric.perceptron import feature_rows
-from m21nets.numeric.ragged import ragged_range, window_sums
+from m21nets.numeric.perceptron import Features, Networks, logistic
+from m21nets.numeric.ragged import window_sums
+from m21nets.repeats.sections import Repeats
+from m21nets.score.intervals import STEP
 
 _NOTES_PER_MOTIF = 250
 _FEWEST, _MOST = 3, 12  # motifs in a list
 _WEAK = 0.2  # a score
 _MOST_SHARED = 0.3  # of a motif's notes, with better motifs
+_TRANSFORMED_PENALTY = 0.2  # of the score
+_MOST_OF_A_SECTION = 0.75  # a figure that fills more of a section is that section
+_LONGEST_SPAN = 99  # quarter notes
+_RHYTHM_ALLOWANCE = 0.25  # the share of a copy whose rhythm may change at no cost in bits
+_FEWEST_COPIES = 0.1  # keeps a saving above zero where all the copies lie in repeats
 
 
-class Candidates(NamedTuple):
-    """Seeds with their occurrences; each seed has at least itself."""
-
-    seeds: Seeds
-    found: Stretches
-    chance: Floats  # that each stretch is an occurrence
-    likeness: Likeness
-
-    def edges(self) -> Ints:
-        """Seed `i` has the stretches from ``edges[i]`` up to ``edges[i + 1]``."""
-        return np.searchsorted(self.found.seed, np.arange(len(self.seeds.first) + 1))
-
-    def earliest(self, m: Melodies) -> Ints:
-        """For each seed, the stretch that is nearest to the start of its piece."""
-        return np.lexsort((m.elapsed[self.found.first], self.found.seed))[self.edges()[:-1]]
-
-    def only(self, seed: int) -> "Candidates":
-        """One of these candidates."""
-        own = np.flatnonzero(self.found.seed == seed)
-        return Candidates(
-            self.seeds.take(slice(seed, seed + 1)),
-            self.found.take(own)._replace(seed=np.zeros(len(own), np.intp)),
-            self.chance[own],
-            Likeness(*(column[own] for column in self.likeness)),
-        )
-
-    @staticmethod
-    def join(groups: Sequence["Candidates"]) -> "Candidates":
-        """Several groups as one."""
-        seeds, found, chance, likeness = zip(*groups, strict=True)
-        offsets = np.cumsum([0, *(len(own.first) for own in seeds)])
-        shifted = [own._replace(seed=own.seed + n) for own, n in zip(found, offsets, strict=False)]
-        return Candidates(
-            Seeds(*np.hstack(seeds)),
-            Stretches(*np.hstack(shifted)),
-            np.hstack(chance),
-            Likeness(*np.hstack(likeness)),
-        )
-
-    def places(self) -> list[Ints]:
-        """For each seed, the places of all the notes of its occurrences."""
-        sizes = self.found.last - self.found.first + 1
-        places = np.repeat(self.found.first, sizes) + ragged_range(sizes)
-        return np.split(places, np.cumsum(sizes)[self.edges()[1:-1] - 1])
+def rate_candidates(
+    melodies: Melodies, salience: Salience, candidates: Candidates, networks: Networks
+) -> Floats:
+    """How closely each is expected to agree with a motif that an analyst would mark."""
+    scores = logistic(networks["motifs"](candidate_features(melodies, salience, candidates)))
+    # A motif is best searched for in the form in which it first appears.
+    earliest = candidates.earliest(melodies)
+    other_form = candidates.matches.form[earliest] != UPRIGHT
+    transformed = other_form | (candidates.similarity.other_speed[earliest] > 0)
+    return np.where(candidates.counts > 1, scores * (1 - _TRANSFORMED_PENALTY * transformed), 0)
 
 
-def candidate_features(m: Melodies, salience: Salience, candidates: Candidates) -> Floats:
-    """One row for each seed."""
-    seeds, (seed, form, first, last), chance, likeness = candidates
-    starts = candidates.edges()[:-1]
-    weight, size = m.weight[first], last - first + 1
-    count, distinct = np.bincount(seed), np.bincount(seed, weight)
+class _Averager:
+    """Means for each candidate: over its matches, and over the intervals of its seed."""
 
-    def mean(values: Floats | Ints | Bools) -> Floats:
-        return np.bincount(seed, weight * values) / distinct
+    def __init__(self, melodies: Melodies, candidates: Candidates) -> None:
+        self._seeds, self._seed = candidates.seeds, candidates.matches.seed
+        self._weight = melodies.weight[candidates.matches.first]
+        self.distinct: Floats = np.bincount(self._seed, self._weight)  # repeats counting once
 
-    def within(values: Floats | Ints, less: int = 0) -> Floats:
-        return window_sums(values, seeds.first, seeds.length - less) / (seeds.length - less)
+    def over_matches(self, values: Floats | Ints | Bools) -> Floats:
+        return np.bincount(self._seed, self._weight * values) / self.distinct
 
-    spans = span_features(m, salience, first, last)
-    opening = candidates.earliest(m)
-    alone = window_sums(m.above + m.below == 0, first, size) / size
-    after = np.minimum(last + 1, len(m) - 1)
-    gap = np.append(first[1:] - last[:-1], 9)
-    seed_last = seeds.first + seeds.length - 1
-    bars = (m.clock[seed_last] - m.clock[seeds.first]) / m.bar_length[seeds.first]
-    period = mean(
-        np.minimum((m.clock[last] + m.duration[last] - m.clock[first]), 99) / m.bar_length[first]
+    def over_seed(self, values: Floats | Ints | Bools) -> Floats:
+        intervals = self._seeds.length - 1
+        return window_sums(values, self._seeds.first, intervals) / intervals
+
+
+def candidate_features(melodies: Melodies, salience: Salience, candidates: Candidates) -> Features:
+    """What the ranking network reads of each candidate."""
+    average = _Averager(melodies, candidates)
+    return (
+        _figure_features(melodies, candidates, average)
+        | _frequency_features(melodies, candidates, average)
+        | _salience_features(melodies, salience, candidates, average)
+        | _consistency_features(melodies, candidates, average)
+        | _placement_features(melodies, candidates, average)
     )
-    covered = np.log(distinct * seeds.length)
-    fit = mean(spans[0] + spans[1] + spans[2])
-    step = np.log2(m.step / m.unit).clip(-3, 3)
-    # The bits that would be saved by writing each occurrence as a changed copy.
-    bits = within(m.figure_bits, 1) * (seeds.length - 1)
-    copied = bits[seed] * (2 * np.minimum(likeness.sizes, likeness.size_and_rhythm + 0.25) - 1)
-    saved = np.maximum(copied - np.log2(len(m) / distinct)[seed], 0)
-    saving = np.log1p(mean(saved) * np.maximum(distinct - 1, 0.1))
-    lines = np.bincount(np.unique(seed * len(m) + m.line[first]) // len(m))
-    return feature_rows(
-        [
-            np.log(seeds.length),
-            np.log(bars),
-            np.abs(period - np.rint(period)),
-            np.log(count),
-            np.log(distinct),
-            count == 2,
-            covered - m.breadth[seeds.first],
-            covered - covered.max(),
-            fit - fit.max(),
-            saving - saving.max(),
-            saving - m.breadth[seeds.first],
-            m.breadth[seeds.first],
-            m.homophony[seeds.first],
-            m.performed[seeds.first],
-            mean(chance),
-            *map(mean, spans),
-            *(mean(1 / (1 + np.exp(-odds))) for odds in spans[:3]),
-            *(column[opening] for column in spans[:4]),
-            mean(likeness.sizes),
-            mean(likeness.rhythm),
-            mean(likeness.head),
-            mean(likeness.tail),
-            mean(likeness.last_size),
-            mean(form > 0),
-            mean((gap >= 0) & (gap <= 1)),
-            mean(m.interval[first - 1] == m.interval[seeds.first - 1][seed]),
-            mean(m.rhythm[first - 1] == m.rhythm[seeds.first - 1][seed]),
-            mean(m.interval[last] == m.interval[seed_last][seed]),
-            mean(m.rhythm[last] == m.rhythm[seed_last][seed]),
-            mean(m.strength[first]),
-            mean(m.strength[last]),
-            np.log(lines),
-            m.elapsed[first[opening]] == 0,
-            np.log1p(m.elapsed[first[opening]]),
-            m.progress[first[opening]],
-            np.maximum.reduceat(m.progress[first], starts) - m.progress[first[opening]],
-            alone[opening],
-            alone[opening] * (m.above + m.below > 0)[after[opening]],
-            np.log1p(within(m.bits, 1) * (seeds.length - 1)),
-            within(m.semitones == 0, 1),
-            within(np.abs(m.interval) == 2, 1),
-            within(step, 1),
-            np.sqrt(np.maximum(within(step**2, 1) - within(step, 1) ** 2, 0)),
-            mean(m.height[first]),
-        ]
-    )
+
+
+def _figure_features(melodies: Melodies, candidates: Candidates, average: _Averager) -> Features:
+    """The figure itself, and the piece that it stands in."""
+    seeds, clock = candidates.seeds, melodies.clock
+    bars = (clock[seeds.last] - clock[seeds.first]) / melodies.bar_length[seeds.first]
+    ioi = np.log2(melodies.ioi / melodies.pulse).clip(-3, 3)
+    mean_ioi = average.over_seed(ioi)
+    ioi_variance = np.maximum(average.over_seed(ioi**2) - mean_ioi**2, 0)
+    return {
+        "notes": np.log(seeds.length),
+        "bars": np.log(bars),
+        "bits": np.log1p(average.over_seed(melodies.interval_bits) * (seeds.length - 1)),
+        "repeated notes": average.over_seed(melodies.semitones == 0),
+        "steps": average.over_seed(np.abs(melodies.interval) == STEP),
+        "inter-onset interval": mean_ioi,
+        "variety of rhythm": np.sqrt(ioi_variance),
+        "size of the piece": melodies.log_size[seeds.first],
+        "homophony": melodies.homophony[seeds.first],
+        "performed": melodies.performed[seeds.first],
+    }
+
+
+def _frequency_features(melodies: Melodies, candidates: Candidates, average: _Averager) -> Features:
+    """How much of the music it accounts for, in notes and in bits."""
+    seeds, seed, similarity = candidates.seeds, candidates.matches.seed, candidates.similarity
+    distinct, piece_size = average.distinct, melodies.log_size[seeds.first]
+    coverage = np.log(distinct * seeds.length)
+    # Written as a changed copy, a match saves the bits that it keeps and pays for the others.
+    figure_bits = average.over_seed(melodies.figure_bits) * (seeds.length - 1)
+    kept = np.minimum(similarity.sizes, similarity.size_and_rhythm + _RHYTHM_ALLOWANCE)
+    pointer_bits = np.log2(len(melodies) / distinct)
+    saved = np.maximum(figure_bits[seed] * (2 * kept - 1) - pointer_bits[seed], 0)
+    saving = np.log1p(average.over_matches(saved) * np.maximum(distinct - 1, _FEWEST_COPIES))
+    # The matches of a seed are in order of place, and so of line.
+    line = melodies.line[candidates.matches.first]
+    new_line = np.ones(len(line), bool)
+    new_line[1:] = (line[1:] != line[:-1]) | (seed[1:] != seed[:-1])
+    return {
+        "occurrences": np.log(candidates.counts),
+        "distinct occurrences": np.log(distinct),
+        "only twice": candidates.counts == 2,
+        "lines": np.log(np.bincount(seed, new_line)),
+        "coverage of the piece": coverage - piece_size,
+        "coverage beside the best": coverage - coverage.max(),
+        "saving for the size of the piece": saving - piece_size,
+        "saving beside the best": saving - saving.max(),
+    }
+
+
+def _salience_features(
+    melodies: Melodies, salience: Salience, candidates: Candidates, average: _Averager
+) -> Features:
+    """How its notes were rated, on average and where it first appears."""
+    span = salience.span_features(candidates.matches.first, candidates.matches.last)
+    log_odds = {name: span[name] for name in ("begins a motif", "ends a motif", "lies in a motif")}
+    fit = average.over_matches(np.sum(list(log_odds.values()), axis=0))
+    earliest = candidates.earliest(melodies)
+    features: Features = {"salience beside the best": fit - fit.max()}
+    for name, column in span.items():
+        features[f"mean: {name}"] = average.over_matches(column)
+    for name, column in log_odds.items():
+        features[f"mean probability: {name}"] = average.over_matches(logistic(column))
+    for name in (*log_odds, "boundaries within"):
+        features[f"earliest: {name}"] = span[name][earliest]
+    return features
+
+
+def _consistency_features(
+    melodies: Melodies, candidates: Candidates, average: _Averager
+) -> Features:
+    """How alike its matches are, and whether the likeness goes on past their ends."""
+    seed, form, first, last = candidates.matches
+    similarity, mean = candidates.similarity, average.over_matches
+    interval, rhythm = melodies.interval, melodies.rhythm
+    before_seed, seed_last = candidates.seeds.first[seed] - 1, candidates.seeds.last[seed]
+    return {
+        "probability of the matches": mean(candidates.probability),
+        "same sizes": mean(similarity.sizes),
+        "same rhythm": mean(similarity.rhythm),
+        "same head": mean(similarity.head),
+        "same tail": mean(similarity.tail),
+        "same last size": mean(similarity.last_size),
+        "other forms": mean(form != UPRIGHT),
+        "same interval before": mean(interval[first - 1] == interval[before_seed]),
+        "same rhythm before": mean(rhythm[first - 1] == rhythm[before_seed]),
+        "same interval after": mean(interval[last] == interval[seed_last]),
+        "same rhythm after": mean(rhythm[last] == rhythm[seed_last]),
+    }
+
+
+def _placement_features(melodies: Melodies, candidates: Candidates, average: _Averager) -> Features:
+    """Where it stands in the bar, in the texture and in the piece."""
+    _, _, first, last = candidates.matches
+    mean, clock = average.over_matches, melodies.clock
+    time = np.minimum(clock[last] + melodies.duration[last] - clock[first], _LONGEST_SPAN)
+    bars = mean(time / melodies.bar_length[first])
+    to_next = first[1:] - last[:-1]
+    followed_at_once = np.append((to_next == 0) | (to_next == 1), False)
+    earliest = candidates.matches.take(candidates.earliest(melodies))
+    solo = melodies.above + melodies.below == 0
+    earliest_solo = window_sums(solo, earliest.first, earliest.length) / earliest.length
+    accompanied_after = ~solo.take(earliest.last + 1, mode="clip")
+    latest_progress = np.maximum.reduceat(melodies.progress[first], candidates.edges[:-1])
+    return {
+        "distance from whole bars": np.abs(bars - np.rint(bars)),
+        "back to back": mean(followed_at_once),
+        "strength of the first note": mean(melodies.strength[first]),
+        "strength of the last note": mean(melodies.strength[last]),
+        "height": mean(melodies.height[first]),
+        "opens the piece": melodies.bars_elapsed[earliest.first] == 0,
+        "earliest: bars elapsed": np.log1p(melodies.bars_elapsed[earliest.first]),
+        "earliest: progress": melodies.progress[earliest.first],
+        "earliest: solo": earliest_solo,
+        "earliest: solo, then accompanied": earliest_solo * accompanied_after,
+        "spread through the piece": latest_progress - melodies.progress[earliest.first],
+    }
+
+
+def within_sections(melodies: Melodies, candidates: Candidates, repeats: Repeats) -> Bools:
+    """Whether each candidate is a section itself, or comes back only because a section does."""
+    within = np.zeros(len(candidates), bool)
+    if not repeats.sections:
+        return within
+    seed, _, first, last = candidates.matches
+    middle = (first + last) // 2
+    chord = repeats.chords.at(melodies.piece[middle], melodies.row[middle])
+    for section in repeats.sections:
+        starts, ends = np.transpose(section.spans)
+        span = starts.searchsorted(chord, "right") - 1
+        inside = (span >= 0) & (chord <= ends[span])
+        visits = np.zeros((len(candidates), len(starts)), bool)
+        visits[seed[inside], span[inside]] = True
+        within |= visits.sum(axis=1) == candidates.counts  # each match in a span of its own
+        fills = inside & (last - first > _MOST_OF_A_SECTION * (ends - starts)[span])
+        within |= 2 * np.bincount(seed, fills) >= candidates.counts
+    return within
 
 
 def usual_count(notes: int, pieces: int) -> int:
     """How many motifs to list for so many notes of distinct music, in so many pieces."""
-    fewest = _FEWEST + pieces.bit_length() - 1
+    fewest = _FEWEST + pieces.bit_length() - 1  # one more for each doubling of the pieces
     return min(max(round(notes / _NOTES_PER_MOTIF), fewest), _MOST)
 
 
 def shortlist(
-    m: Melodies, candidates: Candidates, scores: Floats, most: int, to_the_end: bool = False
+    melodies: Melodies, candidates: Candidates, scores: Floats, most: int, weak_too: bool = False
 ) -> dict[int, list[int]]:
-    """The best candidates that cover different notes, each with the others that it displaces.
-
-    After the first, weak ones are left out, unless the list is to go on `to_the_end`.
-    """
-    places, owner = candidates.places(), np.full(len(m), -1)
-    _, _, first, last = candidates.found.take(candidates.earliest(m))
+    """The best candidates that cover different notes, each with the others that it displaces."""
+    places, owner = candidates.places(), np.full(len(melodies), -1)
+    earliest = candidates.matches.take(candidates.earliest(melodies))
     chosen: dict[int, list[int]] = {}
     for candidate in np.argsort(-scores, kind="stable").tolist():
-        if scores[candidate] <= (0 if to_the_end or not chosen else _WEAK):
+        if scores[candidate] <= (0 if weak_too or not chosen else _WEAK):
             break
         owners = owner[places[candidate]]
         taken = owners[owners >= 0]
-        born_in = owner[first[candidate] : last[candidate] + 1]
+        earliest_owners = owner[earliest.first[candidate] : earliest.last[candidate] + 1]
+        parent = int(earliest_owners[0])
         if len(taken) > _MOST_SHARED * len(owners):
             chosen[int(np.bincount(taken).argmax())].append(candidate)
-        elif born_in[0] >= 0 and (born_in == born_in[0]).all():  # first heard as a fragment
-            chosen[int(born_in[0])].append(candidate)
+        elif parent >= 0 and (earliest_owners == parent).all():  # it first appears as a fragment
+            chosen[parent].append(candidate)
         elif len(chosen) < most:
             chosen[candidate] = []
             owner[places[candidate][owners < 0]] = candidate

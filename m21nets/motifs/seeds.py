@@ -1,4 +1,4 @@
-"""Choosing, among the cells of the network, the figures that are worth a full search."""
+"""Choosing, among the cells of the TR network, the figures that are worth a full search."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,101 +15,135 @@ SHORTEST, LONGEST = 3, 48  # notes in a motif
 _MOST_SEEDS = 300
 _MOST_WORK = 10_000_000  # seeds times places, beyond which a large set gets fewer seeds
 _CELLS_AT_ONCE = 1 << 16
+_SPARE_CELLS = 8  # cells kept from each batch, for each seed that is wanted
+_FREE_HEAD = 3  # notes at the head of a figure that may differ from all its other occurrences
+# The terms of a cell's score, beside the log-probabilities of its first and last notes.
+_INSIDE_WEIGHT = _UNBROKEN_WEIGHT = 0.5
+_LENGTH_WEIGHT = 0.4
+_SAME_START_PENALTY = 2
+# How much of its period a figure must go round again to be an ostinato: in notes, or in contour.
+_REPEAT_OF_NOTES, _REPEAT_OF_CONTOUR = 0.3, 0.7
 
 
 class Seeds(NamedTuple):
-    """Figures, each given by one place where it stands."""
+    """Figures to search for, each given by one place where it stands."""
 
     first: Ints
     length: Ints  # in notes
+
+    @property
+    def last(self) -> Ints:
+        """The place of each one's last note."""
+        return self.first + self.length - 1
 
     def take(self, which: Ints | slice) -> "Seeds":
         """Some of these seeds."""
         return Seeds(self.first[which], self.length[which])
 
 
-def choose_seeds(m: Melodies, salience: Salience) -> Seeds:
-    """The figures whose exact repeats best fit the likely beginnings and ends of motifs."""
-    # A figure may differ from all its returns, so it need only be half made of a repeat.
-    repeat = longest_repeats(m.shapes)[: len(m)]
-    reach = np.minimum(m.room, 2 * np.maximum(repeat, np.roll(repeat, -3)) + 1)
-    lengths = np.arange(SHORTEST, min(LONGEST, reach.max()) + 1)
+def choose_seeds(melodies: Melodies, salience: Salience) -> Seeds:
+    """The figures that best fit the likely beginnings and ends of motifs, and the best repeats."""
+    # A figure may differ from all its other occurrences, so only half of it need be a repeat.
+    repeat = longest_repeats(melodies.shapes)[: len(melodies)]
+    after_head = repeat.take(np.arange(len(repeat)) + _FREE_HEAD, mode="wrap")
+    longest = np.minimum(melodies.remaining, 2 * np.maximum(repeat, after_head) + 1)
+    lengths = np.arange(SHORTEST, min(LONGEST, longest.max()) + 1)
     if not len(lengths):
         return Seeds(lengths, lengths)
-    wanted = int(min(8 + 1.5 * len(m) ** 0.55, _MOST_SEEDS, 40 + _MOST_WORK / len(m)))
-    fits = Salience(*(-np.logaddexp(0, -odds) for odds in salience))
-    unbroken = -np.logaddexp(0, salience.begins)
-    batches = np.array_split(
-        lengths, min(len(lengths) * len(m) // _CELLS_AT_ONCE + 1, len(lengths))
-    )
-    cells = [_best_cells(m, fits, unbroken, reach, batch, 8 * wanted) for batch in batches]
-    first, length, promise = map(np.concatenate, zip(*cells, strict=True))
+    wanted = _seed_count(len(melodies))
+    batches = min(len(lengths) * len(melodies) // _CELLS_AT_ONCE + 1, len(lengths))
+    cells = [
+        _best_cells(melodies, salience, longest, batch, _SPARE_CELLS * wanted)
+        for batch in np.array_split(lengths, batches)
+    ]
+    first, length, score = map(np.concatenate, zip(*cells, strict=True))
     # Each further seed from one start counts for less, so that other figures get their turn.
-    order = np.lexsort((-promise, first))
-    promise[order] -= 2 * np.log1p(ranks(first[order]))
-    chosen = np.argsort(-promise, kind="stable")[:wanted]
-    seeds = np.hstack([Seeds(first[chosen], length[chosen]), _most_saving(m, wanted // 4 + 2)])
-    return _without_loops(m, Seeds(*seeds))
+    by_start = np.lexsort((-score, first))
+    score[by_start] -= _SAME_START_PENALTY * np.log1p(ranks(first[by_start]))
+    salient = Seeds(first, length).take(np.argsort(-score, kind="stable")[:wanted])
+    compressing = _most_compressing(melodies, wanted // 4 + 2)
+    return _without_ostinatos(melodies, Seeds(*np.hstack([salient, compressing])))
 
 
-def _most_saving(m: Melodies, most: int) -> Seeds:
+def _seed_count(places: int) -> int:
+    """About the square root of the notes: 27 for a tune of 100, 75 for a fugue of 1,000."""
+    usual = 8 + 1.5 * places**0.55
+    affordable = 40 + _MOST_WORK / places
+    return int(min(usual, affordable, _MOST_SEEDS))
+
+
+def _most_compressing(melodies: Melodies, most: int) -> Seeds:
     """The maximal repeats that would shorten the music most, however little they stand out."""
-    index = m.figures
+    index = melodies.figures
     cells = index.maximal_repeats(SHORTEST - 1)
     cells = cells.take(np.flatnonzero(cells.length < LONGEST))
     first = index.suffixes[cells.row].astype(np.intp)
-    count = window_sums(m.weight[index.suffixes], cells.row, cells.occurrences)
-    saving = (count - 1) * (
-        window_sums(m.figure_bits, first, cells.length) - np.log2(len(m) / count)
-    )
+    count = window_sums(melodies.weight[index.suffixes], cells.row, cells.occurrences)
+    figure_bits = window_sums(melodies.figure_bits, first, cells.length)
+    pointer_bits = np.log2(len(melodies) / count)
+    saving = (count - 1) * (figure_bits - pointer_bits)
     best = np.argsort(-saving, kind="stable")[:most]
     return Seeds(first[best], cells.length[best].astype(np.intp) + 1)
 
 
+def _log_probability(log_odds: Floats) -> Floats:
+    return -np.logaddexp(0, -log_odds)
+
+
 def _best_cells(
-    m: Melodies, fits: Salience, unbroken: Floats, reach: Ints, lengths: Ints, most: int
+    melodies: Melodies, salience: Salience, longest: Ints, lengths: Ints, most: int
 ) -> tuple[Ints, Ints, Floats]:
-    """The best place, the length and the promise of the best cells of some lengths.
-
-    `fits` and `unbroken` (that no other motif begins) are the logarithms of probabilities.
-    """
-    level, place = np.nonzero(reach >= lengths[:, None])
+    """The best place, the length and the score of the best cells of some lengths."""
+    # Every figure of these lengths, and the log-probability that it is a motif.
+    level, place = np.nonzero(longest >= lengths[:, None])
     length = lengths[level]
-    fit = fits.begins[place] + fits.ends[place + length - 1]
-    fit += 0.5 * window_sums(fits.inside, place, length) / length
-    fit += 0.5 * window_sums(unbroken, place + 1, length - 2)
-    index = m.figures
-    cell = np.cumsum(index.shared[:-1] < lengths[:, None] - 1)[level * len(m) + index.rows[place]]
-    mass = np.bincount(cell, np.exp(fit) * np.sqrt(m.weight)[place])
-    best = np.full(len(mass), -np.inf)
-    np.maximum.at(best, cell, fit)
-    leaders = np.flatnonzero(fit == best[cell])
-    leaders = leaders[np.unique(cell[leaders], return_index=True)[1]]
-    promise = np.log(mass[cell[leaders]] + 1e-300) + 0.4 * np.log(length[leaders])
-    top = np.argpartition(-promise, min(most, len(promise) - 1))[:most]
-    return place[leaders[top]], length[leaders[top]], promise[top]
+    fit = _log_probability(salience.begins)[place]
+    fit += _log_probability(salience.ends)[place + length - 1]
+    fit += _INSIDE_WEIGHT * window_sums(_log_probability(salience.inside), place, length) / length
+    no_other_begins = _log_probability(-salience.begins)
+    fit += _UNBROKEN_WEIGHT * window_sums(no_other_begins, place + 1, length - 2)
+
+    # Equal figures make one cell: they are neighbours in the index, and share all their intervals.
+    index = melodies.figures
+    opens_cell = index.shared[:-1] < lengths[:, None] - 1  # by length, then row
+    cell = opens_cell.cumsum().reshape(opens_cell.shape)[level, index.rows[place]]
+    expected_motifs = np.bincount(cell, np.exp(fit) * np.sqrt(melodies.weight)[place])
+
+    # The figure that fits best stands for its cell.
+    best_fit = np.full(len(expected_motifs), -np.inf)
+    np.maximum.at(best_fit, cell, fit)
+    best = np.flatnonzero(fit == best_fit[cell])
+    best = best[np.unique(cell[best], return_index=True)[1]]
+    expected = expected_motifs[cell[best]] + np.finfo(float).tiny
+    score = np.log(expected) + _LENGTH_WEIGHT * np.log(length[best])
+    top = np.argpartition(-score, min(most, len(score) - 1))[:most]
+    return place[best[top]], length[best[top]], score[top]
 
 
-def _without_loops(m: Melodies, seeds: Seeds) -> Seeds:
-    """Cut each seed that goes round the same notes again to one turn, and drop bare trills."""
-    kept: dict[tuple[int, int], None] = {}
+def _without_ostinatos(melodies: Melodies, seeds: Seeds) -> Seeds:
+    """Cut each seed that goes round the same notes again to one period, and drop bare trills."""
+    kept: dict[tuple[int, int], None] = {}  # a set that keeps its order
     for first, length in zip(seeds.first.tolist(), seeds.length.tolist(), strict=True):
         # The last note is left out, as it may already belong to the next harmony.
-        own = slice(first, first + length - 1)
-        pitch, rhythm = m.pitch[own].tolist(), m.rhythm[own].tolist()
-        turn = _period(list(zip(pitch, rhythm, strict=True)), 0.3)
-        if not turn and len(set(rhythm)) == 1:  # figuration keeps its shape as the harmony moves
-            turn = _period(np.sign(m.semitones[own]).tolist()[:-1], 0.7)
-            turn *= turn > SHORTEST
-        if turn >= SHORTEST:
-            kept[first, turn] = None
-        elif not turn or length <= 2 * SHORTEST or m.pitch[own.stop] != pitch[-turn]:
-            kept[first, length] = None
+        last = first + length - 1
+        pitch, rhythm = melodies.pitch[first:last].tolist(), melodies.rhythm[first:last].tolist()
+        period = _period(list(zip(pitch, rhythm, strict=True)), _REPEAT_OF_NOTES)
+        if not period and len(set(rhythm)) == 1:  # figuration keeps its shape as the harmony moves
+            contour = np.sign(melodies.semitones[first : last - 1]).tolist()
+            if (contour_period := _period(contour, _REPEAT_OF_CONTOUR)) > SHORTEST:
+                period = contour_period
+        if period >= SHORTEST:
+            length = period
+        elif period and length > 2 * SHORTEST and melodies.pitch[last] == pitch[-period]:
+            continue  # one or two notes over and over, to the very end
+        kept[first, length] = None
     return Seeds(*np.array(list(kept), np.intp).reshape(-1, 2).T)
 
 
 def _period(values: Sequence[object], least: float) -> int:
-    """The shortest turn that the values go round again, for at least a share of it; or 0."""
-    turns = range(1, int(len(values) / (1 + least)) + 1)
-    repeats = (turn for turn in turns if values[turn:] == values[:-turn])
-    return next((turn for turn in repeats if len(values) - turn >= min(turn, SHORTEST)), 0)
+    """The shortest period that the values go round again, for at least a share of it; or 0."""
+    for period in range(1, int(len(values) / (1 + least)) + 1):
+        repeated = len(values) - period
+        if values[period:] == values[:-period] and repeated >= min(period, SHORTEST):
+            return period
+    return 0

@@ -39,7 +39,7 @@ def _completed(motif: Motif, textures: list["_Texture"], order: dict[Piece, int]
             models.setdefault(occurrence.kind, occurrence)
     every = list(motif.occurrences)
     for texture, model in product(textures, models.values()):
-        every += texture.strays(model, taken[texture.piece])
+        every += texture.new_occurrences(model, taken[texture.piece])
     if len(every) == len(motif.occurrences):
         return motif
     return replace(motif, occurrences=tuple(sorted(every, key=lambda o: (order[o.piece], o.start))))
@@ -67,7 +67,7 @@ class _Texture:
         self.rows, self.length = rows[order], (end - onset)[order]
         self.keys = (256 * onset + pitch)[order]
 
-    def strays(self, model: Occurrence, taken: set[int]) -> Iterator[Occurrence]:
+    def new_occurrences(self, model: Occurrence, taken: set[int]) -> Iterator[Occurrence]:
         """The copies of an occurrence whose rows are mostly not `taken`, which they then are."""
         own = model.piece.notes["pitch"][model.notes]
         for rows in self._copies(model):

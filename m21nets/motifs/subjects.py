@@ -8,16 +8,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from m21nets.motifs.candidates import Candidates
+from m21nets.motifs.comparing import inversion_sign
+from m21nets.motifs.matching import find_occurrences
 from m21nets.motifs.melodies import Melodies
-from m21nets.motifs.ranking import Candidates
 from m21nets.motifs.salience import Salience
+from m21nets.motifs.scanning import Scanner
 from m21nets.motifs.seeds import LONGEST, Seeds
 from m21nets.numeric.arrays import Bools, Floats
-from m21nets.numeric.perceptron import feature_rows
+from m21nets.numeric.perceptron import Features, Networks
 
-_SHORTEST = 4
-_LENGTHS = 10
+_SHORTEST = 4  # notes
+_SHORTEST_SOLO, _LONGEST_SOLO = 3, 2 * LONGEST
+_LENGTHS_TRIED = 10
 _OVERLAP = 10  # notes by which a subject may outlast the entry of the answer
+_STRONG_BEAT_WEIGHT = 3  # beside the log-odds that a note ends a motif
+_TONIC_OR_THIRD, _TONIC_TRIAD = (0, 3, 4), (0, 3, 4, 7)  # semitones above the tonic
+FOURTH, FIFTH = 5, 7  # semitones
+_LEAST_ANSWER = 0.5  # the share of its intervals that an answer at the fourth or fifth keeps
+# Any piece may pass a figure from hand to hand at the octave, so this must be long and strict.
+_SHORTEST_AT_OCTAVE, _LEAST_AT_OCTAVE = 7, 0.85
 
 
 class Opening(NamedTuple):
@@ -25,91 +35,116 @@ class Opening(NamedTuple):
 
     place: int
     notes: int  # before the second voice enters
-    answer: float  # the time of that entry
+    answer_time: float  # when it does
     tonic: int  # the pitch class of the last bass note
 
-    def seeds(self, m: Melodies, salience: Salience) -> Seeds:
-        """The subject at the few lengths that end on a strong beat or a likely last note."""
-        longest = min(self.notes + _OVERLAP, LONGEST, int(m.room[self.place]))
-        lengths = np.arange(max(_SHORTEST, min(self.notes // 2, LONGEST - _OVERLAP)), longest + 1)
-        final = self.place + lengths - 1
-        rest = 3 * m.strength[final] + salience.ends[final] - np.abs(np.log2(lengths / self.notes))
-        lengths = np.sort(lengths[np.argsort(-rest, kind="stable")[:_LENGTHS]])
-        return Seeds(np.full(len(lengths), self.place), lengths)
+
+def find_subject(scanner: Scanner, piece: int, networks: Networks) -> Candidates | None:
+    """The subject with its entries, if a piece opens in imitation."""
+    melodies, salience = scanner.melodies, scanner.salience
+    opening = solo_opening(melodies, piece)
+    if opening is None:
+        return None
+    readings = subject_readings(scanner, opening, networks)
+    answered = _answered(melodies, opening, readings)
+    if not answered.any():
+        return None
+    log_odds = networks["endings"](ending_features(melodies, salience, opening, readings))
+    subject = readings.only(int(np.where(answered, log_odds, -np.inf).argmax()))
+    return subject if _is_imitation(melodies, opening, subject) else None
 
 
-def solo_opening(m: Melodies, piece: int) -> Opening | None:
+def solo_opening(melodies: Melodies, piece: int) -> Opening | None:
     """How a piece opens, if one voice has a few notes to itself before another enters."""
-    places = np.arange(*np.searchsorted(m.piece, [piece, piece + 1]))
-    entries = places[m.behind[places] == 0]
+    onset = melodies.onset
+    places = np.arange(*melodies.piece.searchsorted([piece, piece + 1]))
+    entries = places[melodies.preceding[places] == 0]
     if len(entries) < 2:
         return None
-    first, second = entries[np.argsort(m.onset[entries], kind="stable")[:2]].tolist()
-    notes = int(np.searchsorted(m.onset[first : first + m.room[first]], m.onset[second]))
-    ends = m.onset[places] + m.duration[places]
-    tonic = int(m.pitch[places[ends >= m.onset[places].max()]].min()) % 12
-    if not 3 <= notes <= 2 * LONGEST or m.room[first] < _SHORTEST:
+    first, second = entries[np.argsort(onset[entries], kind="stable")[:2]].tolist()
+    notes = int(onset[first : first + melodies.remaining[first]].searchsorted(onset[second]))
+    if not _SHORTEST_SOLO <= notes <= _LONGEST_SOLO or melodies.remaining[first] < _SHORTEST:
         return None
-    return Opening(first, notes, float(m.onset[second]), tonic)
+    last_chord = places[onset[places] + melodies.duration[places] >= onset[places].max()]
+    return Opening(first, notes, float(onset[second]), int(melodies.pitch[last_chord].min()) % 12)
 
 
-def answered(m: Melodies, opening: Opening, candidates: Candidates) -> Bools:
-    """Whether each seed is heard again as the second voice enters."""
-    seed, _, first, last = candidates.found
-    entering = (m.onset[first] <= opening.answer) & (opening.answer <= m.onset[last])
+def subject_readings(scanner: Scanner, opening: Opening, networks: Networks) -> Candidates:
+    """The subject and its entries, at the few lengths that end on a likely last note."""
+    melodies = scanner.melodies
+    shortest = max(_SHORTEST, min(opening.notes // 2, LONGEST - _OVERLAP))
+    longest = min(opening.notes + _OVERLAP, LONGEST, int(melodies.remaining[opening.place]))
+    lengths = np.arange(shortest, longest + 1)
+    last = opening.place + lengths - 1
+    closure = _STRONG_BEAT_WEIGHT * melodies.strength[last] + scanner.salience.ends[last]
+    distance_from_answer = np.abs(np.log2(lengths / opening.notes))
+    likeliest = np.argsort(distance_from_answer - closure, kind="stable")[:_LENGTHS_TRIED]
+    lengths = np.sort(lengths[likeliest])
+    seeds = Seeds(np.full(len(lengths), opening.place), lengths)
+    return find_occurrences(scanner, seeds, networks, subject=True)
+
+
+def _answered(melodies: Melodies, opening: Opening, readings: Candidates) -> Bools:
+    """Whether each reading sounds again as the second voice enters."""
+    seed, _, first, last = readings.matches
+    time = opening.answer_time
+    sounding = (melodies.onset[first] <= time) & (time <= melodies.onset[last])
     # Where voices were separated, the answer may have been joined to the line of the subject.
-    imitates = entering & (first != opening.place) & (m.piece[first] == m.piece[opening.place])
-    return np.bincount(seed, imitates) > 0
+    same_piece = melodies.piece[first] == melodies.piece[opening.place]
+    return np.bincount(seed, sounding & same_piece & (first != opening.place)) > 0
 
 
-def is_imitation(m: Melodies, opening: Opening, subject: Candidates) -> bool:
+def _is_imitation(melodies: Melodies, opening: Opening, subject: Candidates) -> bool:
     """Whether the second voice answers the first, and does not just join in over an ostinato."""
-    _, _, first, last = subject.found
+    _, _, first, last = subject.matches
     later = np.flatnonzero(first != opening.place)
-    answer = later[m.onset[first[later]].argmin()]
-    if m.onset[last[answer]] <= opening.answer:
+    answer = later[melodies.onset[first[later]].argmin()]
+    if melodies.onset[last[answer]] <= opening.answer_time:
         return False
     length = min(int(subject.seeds.length[0]), last[answer] - first[answer] + 1)
-    shifts = m.pitch[first[answer] :][:length] - m.pitch[opening.place :][:length]
-    if (np.isin(shifts % 12, (5, 7))).mean() > 0.5:
-        return bool(subject.likeness.sizes[answer] >= 0.5)
+    shifts = melodies.pitch[first[answer] :][:length] - melodies.pitch[opening.place :][:length]
+    if np.isin(shifts % 12, (FOURTH, FIFTH)).mean() > 0.5:
+        return bool(subject.similarity.sizes[answer] >= _LEAST_ANSWER)
     at_octave = (shifts % 12 == 0).mean() > 0.5
-    return bool(at_octave and length >= 7 and subject.likeness.size_and_rhythm[answer] > 0.85)
+    strict = subject.similarity.size_and_rhythm[answer] > _LEAST_AT_OCTAVE
+    return bool(at_octave and strict and length >= _SHORTEST_AT_OCTAVE)
 
 
 def ending_features(
-    m: Melodies, salience: Salience, opening: Opening, candidates: Candidates
-) -> Floats:
-    """One row for each length of the subject."""
-    seeds, (seed, form, _, last), chance, likeness = candidates
-    final, count = seeds.first + seeds.length - 1, np.bincount(seed)
+    melodies: Melodies, salience: Salience, opening: Opening, readings: Candidates
+) -> Features:
+    """What speaks for each length of the subject."""
+    seeds, similarity = readings.seeds, readings.similarity
+    seed, form, _, last = readings.matches
 
     def mean(values: Floats | Bools) -> Floats:
-        return np.bincount(seed, values) / count
+        return np.bincount(seed, values) / readings.counts
 
-    lead = (m.onset[final] - opening.answer) / (opening.answer - m.onset[opening.place])
-    degree = (m.pitch[final] - opening.tonic) % 12
-    mass = np.log(np.bincount(seed, chance * likeness.size_and_rhythm) * seeds.length)
-    mirror = 1 - 2 * (form % 2)
+    def beside_the_best(values: Floats) -> Floats:
+        differences: Floats = values - values.max()
+        return differences
 
-    def goes_on(ahead: int) -> Floats:
-        here, there = np.minimum(last + ahead, len(m) - 1), np.minimum(final + ahead, len(m) - 1)
-        same = m.interval[here] * mirror == m.interval[there][seed]
-        return mean(same & (m.rhythm[here] == m.rhythm[there][seed]))
+    def agreement_after(ahead: int) -> Floats:
+        here = np.minimum(last + ahead, len(melodies) - 1)
+        there = np.minimum(seeds.last + ahead, len(melodies) - 1)[seed]
+        same_interval = melodies.interval[here] * inversion_sign(form) == melodies.interval[there]
+        return mean(same_interval & (melodies.rhythm[here] == melodies.rhythm[there]))
 
-    return feature_rows(
-        [
-            mean(m.strength[last]),
-            mean(salience.ends[last].clip(-6, 2)),
-            np.clip(lead, 0, 0.5),
-            np.clip(-lead, 0, 0.5),
-            np.isin(degree, (0, 3, 4)),
-            np.isin(degree, (0, 3, 4, 7)),
-            np.maximum(mass - mass.max(), -1),
-            mean(likeness.last_size),
-            mean(chance) - mean(chance).max(),
-            mean(likeness.tail) - mean(likeness.tail).max(),
-            goes_on(0),
-            goes_on(1),
-        ]
-    )
+    solo_time = opening.answer_time - melodies.onset[opening.place]
+    overlap = (melodies.onset[seeds.last] - opening.answer_time) / solo_time
+    degree = (melodies.pitch[seeds.last] - opening.tonic) % 12
+    entries = np.bincount(seed, readings.probability * similarity.size_and_rhythm)
+    return {
+        "strength of the last note": mean(melodies.strength[last]),
+        "ends a motif": mean(salience.ends[last].clip(-6, 2)),
+        "overlap with the answer": overlap.clip(0, 0.5),
+        "gap before the answer": (-overlap).clip(0, 0.5),
+        "ends on the tonic or third": np.isin(degree, _TONIC_OR_THIRD),
+        "ends in the tonic triad": np.isin(degree, _TONIC_TRIAD),
+        "coverage": np.maximum(beside_the_best(np.log(entries * seeds.length)), -1),
+        "same last size": mean(similarity.last_size),
+        "probability of the entries": beside_the_best(mean(readings.probability)),
+        "same tail": beside_the_best(mean(similarity.tail)),
+        "entries agree one note on": agreement_after(0),
+        "entries agree two notes on": agreement_after(1),
+    }

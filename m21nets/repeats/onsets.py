@@ -11,9 +11,10 @@ from m21nets.score.timing import ticks
 from m21nets.sequences.suffixes import END, SuffixIndex, gram_groups
 
 _SPREAD = 0.1  # quarter notes within which a player's notes make one chord
-_PASSAGE = 24  # chords in the shortest passage whose return makes no new occurrence of a motif
+_PASSAGE = 24  # chords in the shortest passage whose repeat makes no new occurrence of a motif
 # Sums of these stand for sets of intervals above the bass.
 _FINGERPRINTS = np.arange(1, 129, dtype=np.uint64) ** 9 * np.uint64(0x9E3779B97F4A7C15) >> 20
+_HASH_BASE, _BASS_STEPS = 1_000_003, 257  # primes; the second exceeds the range of a bass step
 
 
 class Chords:
@@ -62,7 +63,7 @@ class Chords:
         return chords
 
     def copies(self) -> list[Floats]:
-        """For each row of each piece, how often the passage around it is heard."""
+        """For each row of each piece, how often the passage around it occurs."""
         group = gram_groups(self.index, _PASSAGE)
         counts = np.bincount(group)[group]
         reach = 1
@@ -77,16 +78,21 @@ class Chords:
 
 
 def _chords(piece: Piece, rows: Ints) -> tuple[Ints, Floats, Ints, Ints]:
+    """For each chord of a piece: its first place in `rows`, its time, its bass and its symbol."""
     performed = piece.performed
     onset = (piece.notes["onset"] if performed else piece.timing.onset)[rows]
     pitch = piece.notes["pitch"][rows].astype(np.int64)
-    begins = np.diff(onset, prepend=-np.inf) > _SPREAD * performed
+    begins = np.ones(len(rows), bool)
+    begins[1:] = onset[1:] - onset[:-1] > (_SPREAD if performed else 0)
     first = np.flatnonzero(begins)
-    bass = np.minimum.reduceat(pitch, first)
-    above_bass = staff_steps(interval_size(pitch - bass[np.cumsum(begins) - 1]))
+    time, bass = onset[first], np.minimum.reduceat(pitch, first)
+    above_bass = staff_steps(interval_size(pitch - bass[begins.cumsum() - 1]))
     shape = np.add.reduceat(_FINGERPRINTS[above_bass], first).astype(np.int64)
-    bass_step = staff_steps(interval_size(np.roll(bass, -1) - bass))
-    symbol = (shape * 1_000_003 + np.roll(shape, -1)) * 257 + bass_step
+    following = np.arange(1, len(first) + 1) % len(first)
+    bass_step = staff_steps(interval_size(bass[following] - bass))
+    # The symbol is a polynomial hash, which may overflow.
+    two_shapes = shape * _HASH_BASE + shape[following]
+    symbol = two_shapes * _BASS_STEPS + bass_step
     if not performed:
-        symbol = symbol * 1_000_003 + ticks(np.diff(onset[first], append=0))
-    return first, onset[first], bass, symbol
+        symbol = symbol * _HASH_BASE + ticks(time[following] - time)
+    return first, time, bass, symbol

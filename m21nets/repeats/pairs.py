@@ -13,13 +13,16 @@ Span: TypeAlias = tuple[int, int]  # the first and the last chord
 
 # Steps that must agree literally. In a long piece, short runs are too common to be paired rightly.
 _RUN_LENGTHS = (3, 12)
-_LEAST_AGREEMENT = 0.78  # of the notes of a whole return
-_BREAK_EVEN = 0.6  # the share of agreeing notes at which a return neither gains nor loses
-_PATIENCE = 8  # how far its score may fall below its best before it has ended
+_LEAST_AGREEMENT = 0.78  # of the notes of a whole repeat
+_BREAK_EVEN = 0.6  # the share of agreeing notes at which a repeat neither gains nor loses
+_DROP_OFF = 8  # how far its score may fall below its best before it has ended
+_TOLERANCE, _PLAYED_TOLERANCE = 1e-6, 0.35  # between two times, as a share of their sum
 SHORTEST = 12  # chords
-_PARTNERS = 8  # how many of its next returns each literal run is paired with
-_EFFORT = 20  # comparisons allowed for each chord, which keeps the time linear on ostinatos
-_FULL_EFFORT = 20_000  # chords; each one beyond these earns a single comparison
+_PARTNERS = 8  # how many of its next occurrences each literal run is paired with
+# A budget of comparisons keeps the time linear on ostinatos.
+_LEAST_BUDGET, _BUDGET_PER_CHORD = 2000, 20
+_FULLY_FUNDED = 20_000  # chords; each one beyond these earns a single comparison
+_BUDGET_PER_RUN = 4
 
 
 class RepeatPair(NamedTuple):
@@ -30,90 +33,106 @@ class RepeatPair(NamedTuple):
 
 
 def find_repeat_pairs(chords: Chords) -> list[RepeatPair]:
-    """Grow each literal run both ways, the longest first, unless an earlier one has reached it."""
-    grower = _Grower(chords)
+    """Extend each literal run both ways, the longest first, unless an earlier one has reached it.
+
+    This is the seed-and-extend search of sequence alignment, with an X-drop rule for stopping.
+    """
+    extender = _Extender(chords)
     bass = chords.bass.tolist()
-    notes = np.append(0, np.cumsum(chords.size)).tolist()
-    reached: defaultdict[int, set[int]] = defaultdict(set)
-    repeats = []
+    notes_before = [0, *chords.size.cumsum().tolist()]
+
+    def notes_in(first: int, last: int) -> int:
+        count: int = notes_before[last + 1] - notes_before[first]
+        return count
+
+    pairs = []
     runs = np.vstack([_literal_runs(chords, length) for length in _RUN_LENGTHS])
-    longest = np.argsort(-runs[:, 2], kind="stable")[: grower.effort // 4]
+    longest = np.argsort(-runs[:, 2], kind="stable")[: extender.budget // _BUDGET_PER_RUN]
     for first, lag, length in runs[longest].tolist():
-        if grower.effort < 0:
+        if extender.budget < 0:
             break
-        last, shift = first + length, bass[first + lag] - bass[first]
-        if first + lag + 1 in reached[first + 1]:
+        if first + 1 + lag in extender.paired[first + 1]:
             continue
-        before, shared_before = grower.grow(first, first + lag, shift, -1, reached)
-        after, shared_after = grower.grow(last, last + lag, shift, 1, reached)
-        early, late = (before[0], after[0]), (before[1], after[1])
-        shared = shared_before + notes[last + 1] - notes[first] + shared_after
-        total = sum(notes[high + 1] - notes[low] for low, high in (early, late))
+        last, shift = first + length, bass[first + lag] - bass[first]
+        (early_first, late_first), shared_before = extender.extend(first, first + lag, shift, -1)
+        (early_last, late_last), shared_after = extender.extend(last, last + lag, shift, 1)
         # In a performance, one passage may have drifted until it met the other.
-        long_enough = early[1] - early[0] + 1 >= SHORTEST and late[0] > early[0]
-        if long_enough and 2 * shared >= _LEAST_AGREEMENT * total:
-            repeats.append(RepeatPair(early, late))
-    return repeats
+        if early_last - early_first + 1 < SHORTEST or late_first <= early_first:
+            continue
+        early, late = (early_first, early_last), (late_first, late_last)
+        shared = shared_before + notes_in(first, last) + shared_after
+        if 2 * shared >= _LEAST_AGREEMENT * (notes_in(*early) + notes_in(*late)):
+            pairs.append(RepeatPair(early, late))
+    return pairs
 
 
 def _literal_runs(chords: Chords, length: int) -> Ints:
-    """The first chord, the distance to the return and the length of each literal repeat."""
-    group = gram_groups(chords.index, length)
-    order = np.argsort(group, kind="stable")
-    keys = []
-    for skip in range(1, _PARTNERS + 1):
-        same = group[order[skip:]] == group[order[:-skip]]
-        early, late = order[:-skip][same], order[skip:][same]
-        keys.append(((late - early) * (len(order) + 1) + early)[late - early >= SHORTEST])
-    pairs = np.sort(np.concatenate(keys))
-    starts = np.flatnonzero(np.diff(pairs, prepend=-2) > 1)
-    lag, first = np.divmod(pairs[starts], len(order) + 1)
-    lengths = np.diff(starts, append=len(pairs)) + length - 1
-    return np.column_stack([first, lag, lengths])
+    """The first chord, the distance to the repeat and the length of each literal run."""
+    gram = gram_groups(chords.index, length)
+    order = np.argsort(gram, kind="stable")
+    # Equal grams are neighbours in `order`. Pair each with those that follow it there.
+    partner = np.arange(len(order))[:, None] + np.arange(1, _PARTNERS + 1)
+    sorted_grams = np.concatenate([gram[order], np.full(_PARTNERS, -1)])
+    own, skip = np.nonzero(sorted_grams[partner] == gram[order, None])
+    early, late = order[own], order[partner[own, skip]]
+    # Numbered by lag and then by chord, the pairs of one run are consecutive.
+    row_length = len(order) + 1
+    numbers = np.sort(((late - early) * row_length + early)[late - early >= SHORTEST])
+    opens_run = np.ones(len(numbers) + 1, bool)
+    opens_run[1:-1] = numbers[1:] - numbers[:-1] > 1
+    edges = np.flatnonzero(opens_run)
+    lag, first = np.divmod(numbers[edges[:-1]], row_length)
+    return np.array([first, lag, edges[1:] - edges[:-1] + length - 1]).T
 
 
-class _Grower:
+class _Extender:
     """Walks two passages side by side for as long as most of their notes agree."""
 
     def __init__(self, chords: Chords) -> None:
         self.time: list[float] = chords.time.tolist()
         self.size: list[int] = chords.size.tolist()
-        self.piece: list[int] = [*chords.piece.tolist(), -1]
-        self.loose = [piece.performed for piece in chords.pieces]
-        self.keys = chords.pitch_sets()
-        self.effort = 2000 + len(self.time) + _EFFORT * min(len(self.time), _FULL_EFFORT)
+        self.piece: list[int] = [*chords.piece.tolist(), -1]  # which stops a walk at either end
+        self.performed = [piece.performed for piece in chords.pieces]
+        self.pitch_sets = chords.pitch_sets()
+        count = len(self.time)
+        self.budget = _LEAST_BUDGET + count + _BUDGET_PER_CHORD * min(count, _FULLY_FUNDED)
+        self.paired: defaultdict[int, set[int]] = defaultdict(set)  # later chords, by the earlier
 
-    def grow(
-        self, early: int, late: int, shift: int, way: int, reached: defaultdict[int, set[int]]
+    def extend(
+        self, early: int, late: int, shift: int, direction: int
     ) -> tuple[tuple[int, int], float]:
         """The best pair of chords to stop at, and how many notes agree on the way there."""
-        time, size, piece, keys = self.time, self.size, self.piece, self.keys
-        pieces = piece[early], piece[late]
-        slack = 0.35 if self.loose[pieces[0]] or self.loose[pieces[1]] else 1e-6
-        stop, origins = (early, late), (time[early], time[late])
-        score = best = 0.0
-        shared = kept = 0.0
-        early, late = early + way, late + way
-        while (piece[early], piece[late]) == pieces and score > best - _PATIENCE:
-            self.effort -= 1
-            one, other = way * (time[early] - origins[0]), way * (time[late] - origins[1])
-            if abs(one - other) <= slack * (one + other):
-                moved = keys[early] << shift if shift >= 0 else keys[early] >> -shift
+        time, size, piece, pitch_sets = self.time, self.size, self.piece, self.pitch_sets
+        early_piece, late_piece = piece[early], piece[late]
+        performed = self.performed[early_piece] or self.performed[late_piece]
+        tolerance = _PLAYED_TOLERANCE if performed else _TOLERANCE
+        best_stop = early, late
+        early_origin, late_origin = time[early], time[late]  # of the last chords that agreed
+        score = best_score = shared = best_shared = 0.0
+        early, late = early + direction, late + direction
+        while piece[early] == early_piece and piece[late] == late_piece:
+            if score <= best_score - _DROP_OFF:
+                break
+            self.budget -= 1
+            early_time = direction * (time[early] - early_origin)
+            late_time = direction * (time[late] - late_origin)
+            if abs(early_time - late_time) <= tolerance * (early_time + late_time):
+                moved = pitch_sets[early] << shift if shift >= 0 else pitch_sets[early] >> -shift
                 # A note that a change of mode has moved by a semitone counts half.
-                bent = ((moved << 1) | (moved >> 1)) & ~moved & keys[late]
-                common = (moved & keys[late]).bit_count() + bent.bit_count() / 2
+                inflected = ((moved << 1) | (moved >> 1)) & ~moved & pitch_sets[late]
+                common = (moved & pitch_sets[late]).bit_count() + inflected.bit_count() / 2
                 score += 2 * common - _BREAK_EVEN * (size[early] + size[late])
                 if common:
                     shared += common
-                    origins = time[early], time[late]
-                    reached[early].add(late)
-                    if score > best:
-                        best, stop, kept = score, (early, late), shared
-                early, late = early + way, late + way
-            elif one < other:
+                    early_origin, late_origin = time[early], time[late]
+                    self.paired[early].add(late)
+                    if score > best_score:
+                        best_score, best_stop, best_shared = score, (early, late), shared
+                early, late = early + direction, late + direction
+            elif early_time < late_time:  # a chord that the other passage lacks
                 score -= _BREAK_EVEN * size[early]
-                early += way
+                early += direction
             else:
                 score -= _BREAK_EVEN * size[late]
-                late += way
-        return stop, kept
+                late += direction
+        return best_stop, best_shared

@@ -16,10 +16,14 @@ from m21nets.score.piece import Piece
 from m21nets.sequences.suffixes import gram_groups
 
 _LEAST_BARS = 3.5  # from the first chord to the last, as in a phrase of four bars
-_LEAST_VARIETY = 0.45  # distinct runs of nine chords, for each chord
+_LEAST_VARIETY, _GRAM = 0.45, 8  # distinct runs of so many steps, for each chord
 _SAME_SPAN = 0.75  # the overlap at which two spans are one
 _LEAST_SHARE = 0.2  # beside that of the most extensive section
-_MOST_CARRIERS = 256  # the longest returns, across which shorter sections are followed
+_MOST_CARRIERS = 256  # the longest repeats, across which shorter sections are followed
+_SPARE_PERIOD = 0.25  # the share of a period by which a circle may be short or long
+_OPENING = 0.15  # the share of its length within which a theme must follow a section's start
+_MOSTLY_HELD, _MOSTLY_ANOTHER = 0.8, 0.85  # shares of a section's chords
+_EPSILON = 1e-6  # quarter notes
 
 
 class Section(NamedTuple):
@@ -27,7 +31,7 @@ class Section(NamedTuple):
 
     spans: list[Span]
     share: float
-    inner: list["Section"]  # the shorter passages that are heard only within longer sections
+    inner: list["Section"]  # the shorter passages that occur only within longer sections
 
 
 class Repeats(NamedTuple):
@@ -47,59 +51,63 @@ def find_repeats(pieces: Sequence[Piece]) -> Repeats:
     return Repeats(chords, pairs, _sections(chords, pairs))
 
 
-def _sections(chords: Chords, repeats: list[RepeatPair]) -> list[Section]:
+def _sections(chords: Chords, pairs: list[RepeatPair]) -> list[Section]:
     """Sections, the most extensive first."""
-    if not repeats:
+    if not pairs:
         return []
-    bars, grams = _bars_elapsed(chords), gram_groups(chords.index, 8).tolist()
+    bars, grams = _bars_elapsed(chords), gram_groups(chords.index, _GRAM).tolist()
 
     def is_passage(first: int, last: int) -> bool:
         long_enough = last - first + 1 >= SHORTEST and bars[last] - bars[first] >= _LEAST_BARS
         # An ostinato repeats at every distance, but has no sections.
         return long_enough and len(set(grams[first:last])) > _LEAST_VARIETY * (last - first)
 
-    groups = [spans for found in repeats if is_passage(*(spans := _periods(chords, found))[0])]
-    notes = np.append(0, np.cumsum(chords.size))
-    sections = [
-        Section(spans, sum(notes[last + 1] - notes[first] for first, last in spans) / notes[-1], [])
-        for spans in _families(groups, _Projector(chords, repeats))
-    ]
+    groups = [_periods(chords, pair) for pair in pairs]
+    groups = [spans for spans in groups if is_passage(*spans[0])]
+    if not groups:
+        return []
+    notes_before = np.append(0, np.cumsum(chords.size))
+    sections = []
+    for spans in _families(groups, _Projector(chords, pairs)):
+        notes = sum(notes_before[last + 1] - notes_before[first] for first, last in spans)
+        sections.append(Section(spans, notes / notes_before[-1], []))
     sections = sorted(_outermost(sections, len(chords.size)), key=lambda section: -section.share)
     return [s for s in sections if s.share >= _LEAST_SHARE * sections[0].share]
 
 
-def _periods(chords: Chords, found: RepeatPair) -> list[Span]:
-    """The two passages or, where they overlap, each whole turn of the circle."""
-    (first, last), (late_first, late_last) = found
+def _periods(chords: Chords, pair: RepeatPair) -> list[Span]:
+    """The two passages or, where they overlap, each period of the circle."""
+    (first, last), (late_first, late_last) = pair
     if last < late_first:
-        return list(found)
+        return list(pair)
     time = chords.time[first : late_last + 1]
     period, length = time[late_first - first] - time[0], time[-1] - time[0]
-    turns = max(int(length / period + 0.25), 2)
+    periods = max(int(length / period + _SPARE_PERIOD), 2)
     # X Y X Y X is a rounded binary form, whose repeated part is Y X.
-    late_start = length / period - turns > 0.25
-    origin = time[-1] - turns * period + 2e-6 if late_start else time[0]
-    edges = first + np.searchsorted(time, origin + period * np.arange(turns + 1) - 1e-6)
+    late_start = length / period - periods > _SPARE_PERIOD
+    origin = time[-1] - periods * period + 2 * _EPSILON if late_start else time[0]
+    edges = first + np.searchsorted(time, origin + period * np.arange(periods + 1) - _EPSILON)
     return [(low, high - 1) for low, high in pairwise(edges.tolist()) if high > low]
 
 
 class _Projector:
-    """Carries a span across the returns of longer passages that hold it."""
+    """Carries a span across the repeats of longer passages that hold it."""
 
-    def __init__(self, chords: Chords, repeats: list[RepeatPair]) -> None:
+    def __init__(self, chords: Chords, pairs: list[RepeatPair]) -> None:
         self.time = chords.time
-        by_length = sorted(repeats, key=lambda found: found.early[0] - found.early[1])
+        by_length = sorted(pairs, key=lambda pair: pair.early[0] - pair.early[1])
         longest = by_length[:_MOST_CARRIERS]
+        # A row for each pair in each direction: the span to carry from, and that to carry to.
         self.sides = np.array([(*a, *b) for pair in longest for a, b in (pair, pair[::-1])])
 
     def images(self, span: Span) -> Iterator[Span]:
-        """Where the returns repeat the span."""
+        """Where the span lies in those repeats."""
         slack = (span[1] - span[0]) // 10
         holds = (self.sides[:, 0] <= span[0] + slack) & (self.sides[:, 1] >= span[1] - slack)
         for first, last, other_first, other_last in self.sides[holds].tolist():
             own, other = self.time[first : last + 1], self.time[other_first : other_last + 1]
             times = np.interp(self.time[list(span)], own[[0, -1]], other[[0, -1]])
-            low, high = (other_first + np.searchsorted(other, times - 1e-6)).tolist()
+            low, high = (other_first + np.searchsorted(other, times - _EPSILON)).tolist()
             yield low, high
 
 
@@ -111,10 +119,10 @@ def _outermost(sections: list[Section], chords: int) -> list[Section]:
     for section in sections:
         spans = section.spans
         held = np.concatenate([holder[first : last + 1] for first, last in spans])
-        reach = int(0.15 * (spans[0][1] - spans[0][0])) + 1
+        reach = int(_OPENING * (spans[0][1] - spans[0][0])) + 1
         # The theme that opens a section is listed in its own right.
         theme = any(opening[max(first - reach, 0) : first + reach + 1].any() for first, _ in spans)
-        if (held >= 0).mean() > 0.8 and not theme:
+        if (held >= 0).mean() > _MOSTLY_HELD and not theme:
             listed[np.bincount(held[held >= 0]).argmax()].inner.append(section)
             continue
         for first, last in spans:
@@ -130,7 +138,7 @@ def _outermost(sections: list[Section], chords: int) -> list[Section]:
 
 def _is_mostly_another(holders: Ints, own: int) -> bool:
     counts = np.bincount(holders)
-    return bool(counts.argmax() != own and counts.max() > 0.85 * len(holders))
+    return bool(counts.argmax() != own and counts.max() > _MOSTLY_ANOTHER * len(holders))
 
 
 def _bars_elapsed(chords: Chords) -> Floats:
@@ -189,7 +197,7 @@ def _without_overlaps(spans: list[Span]) -> list[Span]:
 
 
 def fresh_notes(chords: Chords, sections: list[Section]) -> int:
-    """How many notes are left once the returns of sections are taken out."""
+    """How many notes are left once the repeats of sections are taken out."""
     fresh = np.ones(len(chords.size), bool)
     for section in sections:
         for first, last in section.spans[1:]:

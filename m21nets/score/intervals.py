@@ -8,13 +8,15 @@ import numpy as np
 
 from m21nets.numeric.arrays import Ints
 
-_OCTAVE = np.array([0, 2, 2, 4, 4, 6, 7, 8, 10, 10, 12, 12])
-_RISING = _OCTAVE[np.arange(128) % 12] + 14 * (np.arange(128) // 12)
+STEP, OCTAVE = 2, 14  # the sizes of a second and an octave
+_WITHIN_OCTAVE = np.array([0, 2, 2, 4, 4, 6, 7, 8, 10, 10, 12, 12])  # by semitones
+_RISING = _WITHIN_OCTAVE[np.arange(128) % 12] + OCTAVE * (np.arange(128) // 12)
 _SIZES = np.append(_RISING, -_RISING[:0:-1]).astype(np.int16)  # negative indexes fall
 
 
 def interval_size(semitones: Ints) -> Ints:
-    """
+    """The size of each interval, negative if it falls.
+
     >>> interval_size(np.array([1, 2, -3, -4, 6, 12])).tolist()
     [2, 2, -4, -4, 7, 14]
     """
@@ -28,5 +30,5 @@ def staff_steps(sizes: Ints) -> Ints:
     >>> staff_steps(np.array([2, -4, -7, 8])).tolist()
     [1, -2, -4, 4]
     """
-    steps: Ints = np.sign(sizes) * ((np.abs(sizes) + 1) // 2)
+    steps: Ints = np.sign(sizes) * ((np.abs(sizes) + 1) // STEP)
     return steps

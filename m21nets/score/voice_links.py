@@ -10,13 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.numeric.arrays import Bools, Floats, Ints
-from m21nets.numeric.perceptron import feature_rows, load_perceptrons
+from m21nets.numeric.perceptron import Features, Perceptron, load_perceptrons
 from m21nets.score.metre import pulse
 
 WEIGHTS = Path(__file__).with_name("voice_links.npz")
 _ENDED_BEFORE, _ENDED_AFTER = 16, 6  # how many notes are looked at, in the order of their ends
 _PREDECESSORS = 6
-_NO_RIVAL = -8.0  # the score of a link that has no chance
+_GAP_COST, _ANY_GAP_COST = 8, 3  # in semitones: for the logarithm of a rest, and for having one
+_NEARBY = 3  # semitones
+_OCTAVE = 12
+# Scores are log-odds.
+_NO_RIVAL = -8.0
+_LEAST_FIRST_SCORE = -4.5  # most links fall below this, which spares the second network
+_LEAST_SECOND_SCORE = -2.0
 
 
 class Texture(NamedTuple):
@@ -41,146 +47,180 @@ class Links(NamedTuple):
     after: Ints
 
 
+def successors(texture: Texture) -> list[int]:
+    """The note that follows each note, or -1; the surest links are made first."""
+    networks = load_perceptrons(WEIGHTS)
+    links, features = promising_links(texture, networks["first"])
+    scores = networks["second"](features)
+    accepted = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > _LEAST_SECOND_SCORE)]
+    following, has_predecessor = [-1] * len(texture.pitch), [False] * len(texture.pitch)
+    for before, after in zip(*(side[accepted].tolist() for side in links), strict=True):
+        if following[before] < 0 and not has_predecessor[after]:
+            following[before], has_predecessor[after] = after, True
+    return following
+
+
+def promising_links(texture: Texture, first_network: Perceptron) -> tuple[Links, Features]:
+    """The links that the first network lets through, and what the second reads of them."""
+    links = possible_links(texture)
+    features = link_features(texture, links)
+    scores = first_network(features)
+    kept = np.flatnonzero(scores > _LEAST_FIRST_SCORE)
+    links = Links(links.before[kept], links.after[kept])
+    features = {name: column.take(kept) for name, column in features.items()}
+    return links, features | _context_features(texture, links, scores[kept])
+
+
 def possible_links(texture: Texture) -> Links:
     """For each note, the few that are nearest in pitch among those that have just ended."""
     onset, end, pitch, performed = texture
     by_end = np.argsort(end, kind="stable")
-    place = np.searchsorted(end[by_end], onset, "right")
-    window = place[:, None] + np.arange(-_ENDED_BEFORE, _ENDED_AFTER * performed)
+    ended = np.searchsorted(end[by_end], onset, "right")
+    # From here on, each note has a row, with a column for each note that might precede it.
+    window = ended[:, None] + np.arange(-_ENDED_BEFORE, _ENDED_AFTER if performed else 0)
     before = by_end.take(window, mode="clip")
     usable = (window >= 0) & (window < len(onset)) & (onset[before] < onset[:, None])
     gap = np.abs(onset[:, None] - end[before])
-    distance = np.abs(pitch[before] - pitch[:, None]) + 8 * np.log1p(gap) + 3 * (gap > 0)
+    leap = np.abs(pitch[before] - pitch[:, None])
+    distance = leap + _GAP_COST * np.log1p(gap) + _ANY_GAP_COST * (gap > 0)
     distance[~usable] = np.inf
     nearest = np.argsort(distance, axis=1, kind="stable")[:, :_PREDECESSORS]
     after, rank = np.nonzero(np.take_along_axis(usable, nearest, axis=1))
     return Links(before[after, nearest[after, rank]], after)
 
 
-def link_features(texture: Texture, links: Links) -> Floats:
-    """What the first network reads: one row for each link."""
+class _PianoRoll:
+    """Counts the notes in any rectangle of time and pitch, from two summed-area tables.
+
+    Time is a `moment`, the index of an onset time. Pitch is a `height` above the lowest note.
+    Every range includes its lower bound and not its upper one.
+    """
+
+    def __init__(self, texture: Texture) -> None:
+        times, self.moment = np.unique(texture.onset, return_inverse=True)
+        self.end_moment = np.searchsorted(times, texture.end)
+        self.height = texture.pitch - texture.pitch.min()
+        self.top = int(self.height.max()) + 1
+        self._shape = len(times) + 2, self.top + 1
+        self._begun = self._summed_areas(self.moment)
+        self._held = self._begun - self._summed_areas(self.end_moment)
+
+    def _summed_areas(self, moment: Ints) -> Ints:
+        """At [m, h], how many notes have a moment below m and a height below h."""
+        rows, columns = self._shape
+        cells = np.bincount((moment + 1) * columns + self.height + 1, minlength=rows * columns)
+        counts = cells.reshape(self._shape)
+        return counts.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+
+    def struck(self, first: Ints, stop: Ints, low: Ints | int, high: Ints | int) -> Ints:
+        """How many notes begin in a range of moments and of heights."""
+        under_high: Ints = self._begun[stop, high] - self._begun[first, high]
+        under_low: Ints = self._begun[stop, low] - self._begun[first, low]
+        return under_high - under_low
+
+    def sounding(self, moment: Ints, low: Ints | int, high: Ints | int) -> Ints:
+        """How many notes sound at a moment, in a range of heights."""
+        counts: Ints = self._held[moment + 1, high] - self._held[moment + 1, low]
+        return counts
+
+
+def link_features(texture: Texture, links: Links) -> Features:
+    """What the first network reads of each link."""
     onset, end, pitch, performed = texture
     before, after = links
-    times, slot = np.unique(onset, return_inverse=True)
-    end_slot = np.searchsorted(times, end)
-    height = pitch - pitch.min()
-    top = int(height.max()) + 1
-    begun, ended = (_counts(at, height, len(times), top) for at in (slot, end_slot))
-
-    def struck(first: Ints, stop: Ints, low: Ints | int, high: Ints | int) -> Ints:
-        under_high: Ints = begun[stop, high] - begun[first, high]
-        under_low: Ints = begun[stop, low] - begun[first, low]
-        return under_high - under_low
-
-    def sounding(at: Ints, low: Ints | int, high: Ints | int) -> Ints:
-        under_high: Ints = begun[at + 1, high] - ended[at + 1, high]
-        under_low: Ints = begun[at + 1, low] - ended[at + 1, low]
-        return under_high - under_low
+    roll = _PianoRoll(texture)
+    moment, height, top = roll.moment, roll.height, roll.top
 
     # Where each note stands among the others: at its onset, in its chord, and as it ends.
-    last = end_slot - 1
-    above, below = sounding(slot, height + 1, top), sounding(slot, 0, height)
-    chord_above = struck(slot, slot + 1, height + 1, top)
-    chord_below = struck(slot, slot + 1, 0, height)
-    last_above, last_below = sounding(last, height + 1, top), sounding(last, 0, height)
-    places = np.sqrt([above, below, chord_above, chord_below, last_above, last_below], dtype="f4")
+    above, below = roll.sounding(moment, height + 1, top), roll.sounding(moment, 0, height)
+    chord_above = roll.struck(moment, moment + 1, height + 1, top)
+    chord_below = roll.struck(moment, moment + 1, 0, height)
+    above_at_end = roll.sounding(roll.end_moment - 1, height + 1, top)
+    below_at_end = roll.sounding(roll.end_moment - 1, 0, height)
+
+    def damped(counts: Ints, note: Ints) -> Floats:
+        roots: Floats = np.sqrt(counts, dtype=np.float32)[note]
+        return roots
 
     leap = pitch[after] - pitch[before]
     size = np.abs(leap)
     gap, step = onset[after] - end[before], onset[after] - onset[before]
-    length = np.log2(end - onset)
+    duration = np.log2(end - onset)
+    # The rectangle that a link spans: other notes in it speak against the link.
+    start, stop = moment[before], moment[after]
     low = np.minimum(height[before], height[after])
     high = np.maximum(height[before], height[after]) + 1
-    skipped = slot[before] + 1, slot[after]
-    return feature_rows(
-        [
-            np.full(len(leap), performed),
-            np.clip(leap, -24, 24),
-            np.log1p(size),
-            size == 0,
-            size <= 2,
-            size == 12,
-            gap == 0,
-            np.log1p(np.maximum(gap, 0)),
-            np.maximum(gap / step, -2),
-            np.log2(step),
-            length[before],
-            length[after],
-            np.minimum(np.abs(length[after] - length[before]), 1),
-            *places[:, before],
-            *places[:4, after],
-            np.minimum(np.abs(above[after] - last_above[before]), 2),
-            np.minimum(np.abs(below[after] - last_below[before]), 2),
-            np.log1p(slot[after] - slot[before]),
-            np.log1p(struck(*skipped, low, high)),
-            np.log1p(struck(*skipped, np.maximum(low - 3, 0), np.minimum(high + 3, top))),
-            np.log1p(struck(slot[after], slot[after] + 1, low, high)),
-            np.log1p(struck(slot[before], slot[before] + 1, low, high)),
-            np.log1p(sounding(slot[after], low, high)),
-        ]
-    )
+    near_low, near_high = np.maximum(low - _NEARBY, 0), np.minimum(high + _NEARBY, top)
+    return {
+        "performed": np.full(len(leap), performed),
+        "leap": leap.clip(-2 * _OCTAVE, 2 * _OCTAVE),
+        "size of leap": np.log1p(size),
+        "unison": size == 0,
+        "step or less": size <= 2,
+        "octave": size == _OCTAVE,
+        "legato": gap == 0,
+        "rest": np.log1p(np.maximum(gap, 0)),
+        "rest over inter-onset interval": np.maximum(gap / step, -2),
+        "inter-onset interval": np.log2(step),
+        "duration before": duration[before],
+        "duration after": duration[after],
+        "change of duration": np.minimum(np.abs(duration[after] - duration[before]), 1),
+        "sounding above, before": damped(above, before),
+        "sounding below, before": damped(below, before),
+        "struck above, before": damped(chord_above, before),
+        "struck below, before": damped(chord_below, before),
+        "sounding above, at end of before": damped(above_at_end, before),
+        "sounding below, at end of before": damped(below_at_end, before),
+        "sounding above, after": damped(above, after),
+        "sounding below, after": damped(below, after),
+        "struck above, after": damped(chord_above, after),
+        "struck below, after": damped(chord_below, after),
+        "change of rank from top": np.minimum(np.abs(above[after] - above_at_end[before]), 2),
+        "change of rank from bottom": np.minimum(np.abs(below[after] - below_at_end[before]), 2),
+        "onsets passed": np.log1p(stop - start),
+        "notes skipped": np.log1p(roll.struck(start + 1, stop, low, high)),
+        "nearby notes skipped": np.log1p(roll.struck(start + 1, stop, near_low, near_high)),
+        "struck between, after": np.log1p(roll.struck(stop, stop + 1, low, high)),
+        "struck between, before": np.log1p(roll.struck(start, start + 1, low, high)),
+        "sounding between": np.log1p(roll.sounding(stop, low, high)),
+    }
 
 
-def _counts(slot: Ints, height: Ints, slots: int, heights: int) -> Ints:
-    """At [s, h], how many notes have a slot below s and a height below h."""
-    shape = slots + 2, heights + 1
-    cells = np.bincount((slot + 1) * shape[1] + height + 1, minlength=shape[0] * shape[1])
-    return cells.reshape(shape).cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
-
-
-def promising(scores: Floats) -> Bools:
-    """Most links are hopeless after the first network, and are dropped."""
-    return scores > -4.5
-
-
-def context_features(texture: Texture, links: Links, features: Floats, scores: Floats) -> Floats:
-    """What the second network reads: the first one's rows, its scores and their rivals."""
-    before, after = links
-    pitch, length = texture.pitch, np.log2(texture.end - texture.onset)
-    columns: list[np.typing.ArrayLike] = [scores]
-    means = []
-    for own, other in ((before, after), (after, before)):
-        best, rival = _best_links(own, scores, len(pitch))
-        columns.append(rival)
-        # Seen from `other`, the line would go on through the best link of `own`'s far side.
-        neighbour, strength = np.arange(len(pitch)), np.full(len(pitch), _NO_RIVAL)
-        neighbour[own[best]], strength[own[best]] = other[best], scores[best]
-        mean = (pitch + pitch[neighbour]) / 2
-        mean = (mean + mean[neighbour[neighbour]]) / 2
-        means.append(mean[other])
-        beyond = neighbour[other]
-        columns += [
-            strength[other],
-            np.clip(pitch[beyond] - pitch[other], -12, 12),
-            np.log1p(np.abs(pitch[beyond] - pitch[own])),
-            np.log1p(np.abs(mean[other] - pitch[own])),
-            np.minimum(np.abs(length[beyond] - length[own]), 1),
-        ]
-    columns += [np.clip(means[0] - means[1], -24, 24), np.log1p(np.abs(means[0] - means[1]))]
-    return np.hstack([features, feature_rows(columns)])
+def _context_features(texture: Texture, links: Links, scores: Floats) -> Features:
+    """The first network's score of each link, its rivals, and how its line would go on."""
+    pitch, duration = texture.pitch, np.log2(texture.end - texture.onset)
+    features: Features = {"first score": scores}
+    registers = []
+    # A link is looked at in both directions of time, from its `near` note to its `far` one.
+    for way, (near, far) in {"forwards": links, "backwards": links[::-1]}.items():
+        is_best, rival = _best_links(near, scores, len(pitch))
+        # The note to which the best link of each note leads in this direction, or itself.
+        onward, onward_score = np.arange(len(pitch)), np.full(len(pitch), _NO_RIVAL)
+        onward[near[is_best]], onward_score[near[is_best]] = far[is_best], scores[is_best]
+        of_two_notes = (pitch + pitch[onward]) / 2
+        of_four_notes = (of_two_notes + of_two_notes[onward[onward]]) / 2
+        register, beyond = of_four_notes[far], onward[far]
+        registers.append(register)
+        features |= {
+            f"best rival, {way}": rival,
+            f"score of next link, {way}": onward_score[far],
+            f"next leap, {way}": (pitch[beyond] - pitch[far]).clip(-_OCTAVE, _OCTAVE),
+            f"leap over two links, {way}": np.log1p(np.abs(pitch[beyond] - pitch[near])),
+            f"distance to register, {way}": np.log1p(np.abs(register - pitch[near])),
+            f"change of duration over two links, {way}": np.minimum(
+                np.abs(duration[beyond] - duration[near]), 1
+            ),
+        }
+    shift = registers[0] - registers[1]
+    features["shift of register"] = shift.clip(-2 * _OCTAVE, 2 * _OCTAVE)
+    features["size of shift of register"] = np.log1p(np.abs(shift))
+    return features
 
 
 def _best_links(note: Ints, scores: Floats, notes: int) -> tuple[Bools, Floats]:
     """Whether each link is the best at its note, and the best score among the others there."""
-    first, second = np.full((2, notes), _NO_RIVAL, scores.dtype)
-    np.maximum.at(first, note, scores)
-    best = scores == first[note]
-    np.maximum.at(second, note[~best], scores[~best])
-    return best, np.where(best, second[note], first[note])
-
-
-def successors(texture: Texture) -> list[int]:
-    """The note that follows each note, or -1; the surest links are made first."""
-    networks = load_perceptrons(WEIGHTS)
-    links = possible_links(texture)
-    features = link_features(texture, links)
-    scores = networks["first"](features)
-    kept = promising(scores)
-    links = Links(links.before[kept], links.after[kept])
-    scores = networks["second"](context_features(texture, links, features[kept], scores[kept]))
-    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -2)]
-    following, has_predecessor = [-1] * len(texture.pitch), [False] * len(texture.pitch)
-    for before, after in zip(*(side[order].tolist() for side in links), strict=True):
-        if following[before] < 0 and not has_predecessor[after]:
-            following[before], has_predecessor[after] = after, True
-    return following
+    best, second_best = np.full((2, notes), _NO_RIVAL, scores.dtype)
+    np.maximum.at(best, note, scores)
+    is_best = scores == best[note]
+    np.maximum.at(second_best, note[~is_best], scores[~is_best])
+    return is_best, np.where(is_best, second_best[note], best[note])

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _BLOCK = 8192  # notes linked at a time, which bounds the memory
 _EDGE = 8  # notes at each end of a run that tell its register
+_SHORTEST_NOTE = 1e-4  # quarter notes
 
 
 def find_voices(piece: "Piece") -> tuple[Ints, ...]:
@@ -29,16 +30,17 @@ def find_voices(piece: "Piece") -> tuple[Ints, ...]:
     performed = piece.performed
     lines: list[Ints] = []
     for part in _split(rows, notes["part"]):
-        loose = np.ones(len(part), bool)
+        unassigned = np.ones(len(part), bool)
         voice = notes["voice"][part]
         for places in _split(np.argsort(voice, kind="stable"), voice):
             own = part[places]
-            if voice[places[0]] or (end[own[:-1]] <= onset[own[1:]]).all():
+            notated = voice[places[0]] != 0
+            if notated or (end[own[:-1]] <= onset[own[1:]]).all():  # no two notes overlap
                 top = np.diff(onset[own], append=np.inf) > 0
                 lines.append(own[top])
-                loose[places[top]] = False
-        if loose.any():
-            rest = part[loose]
+                unassigned[places[top]] = False
+        if unassigned.any():
+            rest = part[unassigned]
             texture = Texture.of(onset[rest], end[rest], notes["pitch"][rest], performed)
             lines += [rest[line] for line in _separate(texture)]
     return tuple(lines)
@@ -47,7 +49,7 @@ def find_voices(piece: "Piece") -> tuple[Ints, ...]:
 def sounding_times(piece: "Piece") -> tuple[Floats, Floats]:
     """`Piece.timing`, but no note is so short that it ends as it begins."""
     onset, end = piece.timing
-    return onset, np.maximum(end, onset + 1e-4)
+    return onset, np.maximum(end, onset + _SHORTEST_NOTE)
 
 
 def _split(rows: Ints, column: Ints) -> list[Ints]:
@@ -65,18 +67,24 @@ def _separate(texture: Texture) -> list[Ints]:
         while busy and busy[0][0] <= onset[run[0]]:
             insort(silent, heappop(busy)[1:])
         if silent:
-            register = _mean([pitch[note] for note in run[:_EDGE]])
-            place = bisect_left(silent, (register, 0), hi=len(silent) - 1)
-            place -= place and register - silent[place - 1][0] < silent[place][0] - register
-            line = silent.pop(place)[1]
+            line = _take_nearest(silent, _mean([pitch[note] for note in run[:_EDGE]]))
             lines[line] += run
         else:
             line = len(lines)
             lines.append(run)
         last = run[-1]
+        # A player may hold a note well into the next one.
         free = (onset[last] + end[last]) / 2 if texture.performed else end[last]
         heappush(busy, (free, _mean([pitch[note] for note in lines[line][-_EDGE:]]), line))
     return sorted(map(np.array, lines), key=lambda line: -texture.pitch[line].mean())
+
+
+def _take_nearest(silent: list[tuple[float, int]], register: float) -> int:
+    """Remove the line that is nearest to a register from a sorted list, and give its number."""
+    nearest = bisect_left(silent, (register, 0), hi=len(silent) - 1)
+    if nearest and register - silent[nearest - 1][0] < silent[nearest][0] - register:
+        nearest -= 1
+    return silent.pop(nearest)[1]
 
 
 def _runs(texture: Texture) -> Iterator[list[int]]:

@@ -7,6 +7,7 @@ from mir_eval.pattern import three_layer_FPR
 from corpus_scripts.motif_model.measures import pattern_f1
 from corpus_scripts.motif_model.planting import planted_case
 from m21nets import find_motifs
+from m21nets.errors import ReadError
 from m21nets.numeric.perceptron import Perceptron, load_perceptrons, save_perceptrons
 
 
@@ -25,8 +26,19 @@ def test_motifs_planted_in_new_random_music_are_recovered():
     assert np.mean(scores) > 0.7
 
 
-def test_weights_are_saved_whole(tmp_path):
-    network = Perceptron([np.array([[1.0, -1], [0, 0]]), np.array([[1.0], [2], [3]])])
-    save_perceptrons(tmp_path / "weights.npz", {"one": network})
+LAYERS = [np.array([[1.0, -1], [0, 0], [0, 0]]), np.array([[1.0], [2], [3]])]
+
+
+def test_weights_are_saved_with_their_inputs_and_read_features_by_name(tmp_path):
+    save_perceptrons(tmp_path / "weights.npz", {"one": Perceptron(("leap", "rest"), LAYERS)})
     loaded = load_perceptrons(tmp_path / "weights.npz")["one"]
-    assert loaded(np.array([[2.0], [-2.0]])).tolist() == [5, 7]
+    assert loaded({"rest": np.array([9, 9]), "leap": np.array([2, -2])}).tolist() == [5, 7]
+    with pytest.raises(ReadError, match=r"\['rest', 'silence'\]"):
+        loaded({"leap": np.ones(2), "silence": np.ones(2)})
+
+
+@pytest.mark.parametrize("inputs", [("leap",), ("leap", "leap"), ("leap", "rest", "beat")])
+def test_weights_without_a_name_for_each_input_are_refused(tmp_path, inputs):
+    save_perceptrons(tmp_path / "weights.npz", {"one": Perceptron(inputs, LAYERS)})
+    with pytest.raises(ReadError, match="inputs of 'one'"):
+        load_perceptrons(tmp_path / "weights.npz")
