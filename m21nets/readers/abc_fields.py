@@ -7,9 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from m21nets.readers.signatures import SHORT_MODES
+from m21nets.score.chord_symbols import parse_chord_symbol
 from m21nets.score.key import Key
 from m21nets.score.metre import Metre, checked_metre
-from m21nets.score.pitch import LETTERS_BY_FIFTHS, parse_tpc
+from m21nets.score.pitch import LETTERS_BY_FIFTHS, midi_of, parse_tpc, tpc_of
+from m21nets.score.signs import Clef, Fermata, Sign, Tempo, Words
 
 ALTERATIONS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
@@ -18,6 +20,12 @@ _GERMAN_TONICS = {"H": "B", "Es": "Eb", "As": "Ab", "Des": "Db", "Fis": "F#", "C
 _SETTING = re.compile(r'([A-Za-z]{2,20})\s*=\s*(?:"([^"]*)"|(\S+))')
 _KEY_SETTING = re.compile(r"(?<!\S)(?!(?:maj|min|dor|phr|lyd|mix|exp)[a-z]*=)[a-z]{2,20}=\S+")
 _CLEF = re.compile(r"\b(?:treble|alto|tenor|bass|baritone|perc|none)[0-9]?(?:[+-]8)?|[+-]8va", re.I)
+_CLEF_NAME = re.compile(r"(?i)(treble|alto|tenor|baritone|bass|[GFC](?![a-z]))([1-5]?)")
+_CLEFS = {"treble": ("G", 2), "alto": ("C", 3), "tenor": ("C", 4), "baritone": ("F", 3)}
+_CLEFS |= {"bass": ("F", 4), "g": ("G", 2), "c": ("C", 3), "f": ("F", 4)}
+_JUMPS = {"d.c.": "D.C.", "d.s.": "D.S.", "dacapo": "D.C.", "dacoda": "To Coda"}
+_JUMPS |= {"fine": "Fine", "segno": "Segno", "coda": "Coda"}
+_PITCH = re.compile(r"(\^\^|\^|=|__|_)?([A-Ga-g])([,']*)")
 _ACCIDENTAL = re.compile(r"(\^\^|\^|=|__|_)([A-Ga-g])")
 _TONIC = re.compile(r"(Hp|HP|H|[EA]s|Des|[FC]is|[A-Ga-g][#b♯♭]?)\s*([A-Za-z]*)")
 _METRE = re.compile(r"\(?([0-9]{1,4}(?:\s*\+\s*[0-9]{1,4}){0,20})\)?\s*/\s*([0-9]{1,4})")
@@ -91,6 +99,62 @@ def parse_unit(field: str) -> float:
     if not unit or not int(unit[1]) or not int(unit[2] or 1):
         raise ValueError(f"L:{field[:30]} is not a note length such as 1/8")
     return 4 * int(unit[1]) / int(unit[2] or 1)
+
+
+def parse_tempo(field: str, unit: float) -> Tempo:
+    """A ``Q:`` field. Old books give a bare number, which counts units of so many quarter notes.
+
+    >>> parse_tempo('"Lively" 3/8=40', 0.5)[:2], parse_tempo("120", 0.5)[:2]
+    ((60.0, 'Lively'), (60.0, ''))
+    """
+    words = parse_text(" ".join(re.findall(r'"([^"]*)"', field)))
+    beats, _, count = re.sub(r'"[^"]*"', "", field).rpartition("=")
+    fractions = re.findall(r"([0-9]{1,4})/([1-9][0-9]{0,3})", beats)
+    beat = sum(4 * int(top) / int(bottom) for top, bottom in fractions) or unit
+    number = re.match(r"\s*([0-9]{1,4})(?![0-9/])", count)
+    return Tempo(beat * int(number[1]) if number else 0.0, words)
+
+
+def parse_clef(name: str) -> Clef | None:
+    """A clef such as ``bass``, ``alto2``, ``treble-8`` or ``G2``."""
+    found = _CLEF_NAME.match(name)
+    if not found:
+        return None
+    sign, line = _CLEFS[found[1].lower()]
+    return Clef(sign, int(found[2] or line), ("+8" in name) - ("-8" in name))
+
+
+def parse_interval(notes: str) -> tuple[int, int]:
+    """The semitones and steps from one note to another, as in ``shift=CD`` (abc standard 2.2).
+
+    >>> parse_interval("CD"), parse_interval("c_B")
+    ((2, 1), (-2, -1))
+    """
+    found = _PITCH.findall(notes)
+    if len(found) != 2:
+        raise ValueError(f"{notes[:20]!r} is not two notes, such as CD")
+    places = []
+    for sign, letter, marks in found:
+        octave = letter.islower() + marks.count("'") - marks.count(",")
+        pitch = midi_of(tpc_of(letter, ALTERATIONS.get(sign, 0)), octave)
+        places.append((pitch, 7 * octave + "CDEFGAB".index(letter.upper())))
+    return places[1][0] - places[0][0], places[1][1] - places[0][1]
+
+
+@lru_cache(maxsize=1024)
+def parse_aside(text: str) -> Sign | None:
+    """What a chord symbol, an annotation or a decoration adds to the notation."""
+    inside = text[1:-1].strip()
+    if text[0] in '"“':
+        if inside.startswith(("^", "_", "<", ">", "@")):
+            return Words(parse_text(inside[1:]))
+        first = re.sub(r"(?<=.)\([A-G].*\)$|;.*", "", inside)  # "G(Em)" offers two
+        return parse_chord_symbol(first) or Words(parse_text(inside))
+    if text == "H" or inside.endswith("fermata"):
+        return Fermata()
+    if inside.lower() in _JUMPS or " " in inside:
+        return Words(_JUMPS.get(inside.lower(), inside))
+    return None
 
 
 def parse_text(field: str) -> str:

@@ -12,6 +12,7 @@ from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.limits import MAX_BARS
 from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.pitch import midi_of, tpc_of
+from m21nets.score.signs import Clef, Sign
 
 _NOTE = re.compile(r"([_^=]*)([0-9]*/*[0-9]*)([A-Ga-g])([,']*)(.*)")
 _LENGTH = re.compile(r"([0-9]{0,6})(/{0,8})([0-9]{0,6})")
@@ -60,6 +61,7 @@ class Settings:
     octave: int = 0
     clef_octave: int = 0
     transpose: int = 0
+    interval: tuple[int, int] = (0, 0)  # semitones and steps, from shift= or sound=
     midi_transpose: int | None = None
     drums: bool = False
 
@@ -78,7 +80,9 @@ class Voice:
         self.last_length = 0.0
         self.last: list[tuple[int, str, int, int]] = []  # place in heads, letter, octave, sharps
         self.tied: dict[tuple[int, str, int], int] = {}  # sharps, by layer, letter and octave
-        self.shift = 0
+        self.shift: tuple[int, int | None] = (0, None)
+        self.slot = 0  # the bar being read: the last, unless an overlay has gone back
+        self.group: tuple[int, float] | None = None  # where an open "(&" stands
 
     def play(self, notes: list[str], scale: float, line: int, grace: bool = False) -> None:
         """Add a note or chord, whose first note says how long it lasts, or with none a rest."""
@@ -101,7 +105,7 @@ class Voice:
                 played.append((len(heads), letter, octave, alteration))
                 pitch, tpc = _pitch(letter, alteration, octave + settings.octave)
                 tie = TIE_STOP if held == alteration else 0
-                slot, part = len(self.found.bars), self.number
+                slot, part = self.slot, self.number
                 heads += (
                     slot,
                     self.time,
@@ -159,9 +163,27 @@ class Voice:
         if notes > 1:
             self.tuplets = [*self.tuplets[-3:], (span / notes, count or notes)]
 
-    def overlay(self) -> None:
-        """Go back to the start of the bar, for another voice on the staff."""
-        self.bar_end, self.time, self.layer = max(self.bar_end, self.time), 0.0, self.layer + 1
+    def overlay(self, signs: str) -> None:
+        """Go back for another voice on the staff: a bar for each ``&``, or to an open ``(&``."""
+        if signs == "(&":
+            self.group = self.slot, self.time
+            return
+        bars = self.found.bars
+        if self.slot == len(bars):
+            self.bar_end = max(self.bar_end, self.time)
+        if signs == "&)":
+            self.slot, self.time, self.layer, self.group = len(bars), self.bar_end, 1, None
+            return
+        self.layer += 1
+        if self.group:
+            self.slot, self.time = self.group
+        else:  # right after a barline, the first & stands for the bar before it
+            bars_back = len(signs) - (self.time > 0 or (len(signs) == 1 and self.bar_end > 0))
+            self.slot, self.time = max(self.slot - bars_back, 0), 0.0
+
+    def mark(self, sign: Sign) -> None:
+        """Note a sign that stands before the next note."""
+        self.found.mark(self.slot, self.time, sign)
 
     def rest_bars(self, count: int, line: int) -> None:
         """A rest of several bars. In the middle of a bar it is a slip for an ordinary rest."""
@@ -174,10 +196,16 @@ class Voice:
     def transpose(self) -> None:
         """Make the transposition in the settings hold from here."""
         settings = self.settings
-        shift = settings.transpose + 12 * settings.clef_octave
-        shift = shift if settings.midi_transpose is None else settings.midi_transpose
+        semitones, steps = settings.interval
+        shift: tuple[int, int | None]
+        if settings.midi_transpose is not None:
+            shift = settings.midi_transpose, None
+        elif semitones and not settings.transpose:
+            shift = semitones + 12 * settings.clef_octave, steps + 7 * settings.clef_octave
+        else:
+            shift = semitones + settings.transpose + 12 * settings.clef_octave, None
         if shift != self.shift:
-            self.found.transpositions.append(Transposition(len(self.found.bars), self.time, shift))
+            self.found.transpositions.append(Transposition(self.slot, self.time, *shift))
         self.shift = shift
 
     def end_line(self) -> None:
@@ -189,6 +217,12 @@ class Voice:
 
     def end_bar(self) -> None:
         """Close the bar, if it has begun; a stretch without barlines gets those of its metre."""
+        if self.slot < len(self.found.bars):  # an overlay passes a barline that is known
+            if self.time:
+                self.slot, self.time = self.slot + 1, 0.0
+                if self.slot == len(self.found.bars) and not self.bar_end and not self.group:
+                    self.layer = 1
+            return
         length, metre = max(self.bar_end, self.time), self.settings.metre
         if metre and length > 2 * (full := quarters_in(metre)) - 1e-6:
             count = int(length / full + 1e-6)
@@ -198,5 +232,12 @@ class Voice:
             length -= count * full
         if length > 1e-6:
             self.found.bars.append(StaffBar(length, None, metre))
-        self.time = self.bar_end = 0.0
-        self.layer = 1
+        self.slot, self.time, self.bar_end = len(self.found.bars), 0.0, 0.0
+        if not self.group:
+            self.layer = 1
+
+    def finish(self) -> None:
+        """Close the last bar. A voice that names no clef has the treble."""
+        self.overlay("&)")
+        self.end_bar()
+        self.found.signs.insert(0, (0, 0.0, Clef("G", 2)))

@@ -89,7 +89,7 @@ def build(draft: Draft) -> Piece:
         {n: one_line(each.name) or f"Part {n}" for n, each in enumerate(draft.parts, 1)},
         choose_title(draft.title, draft.movement_title, draft.credits),
         choose_composer(draft.composer, draft.credits),
-        notation.opening_key(bars),
+        notation.opening_key(notes, bars),
         draft.origin,
         draft.spelled,
         metred,

@@ -1,6 +1,6 @@
 """What a format's reader is given, and how it reports damage."""
 
-from io import BytesIO, TextIOWrapper
+from io import StringIO
 from typing import NamedTuple
 
 from m21nets.errors import ReadError
@@ -15,11 +15,20 @@ class Content(NamedTuple):
     first_line: int = 1
     movement: int = 0  # from 1, if the piece is one of several movements in these bytes
 
+    def decoded(self) -> tuple[str, str]:
+        """The text and its encoding: UTF-8, UTF-16 or Windows' Western code page."""
+        from ftfy import guess_bytes
+
+        try:
+            return guess_bytes(self.data)
+        except UnicodeDecodeError as error:
+            raise self.damaged("its UTF-16 text is damaged or cut off") from error
+
     def lines(self) -> list[str]:
-        """The lines of a text format. Its syntax is ASCII, so a stray byte spoils only a name."""
-        if b"\0" in self.data:
-            raise ReadError(f"{self.origin}: is UTF-16 or not text; save it as UTF-8 text")
-        text = TextIOWrapper(BytesIO(self.data), "utf-8-sig", "replace").read()
+        """The lines of a text format."""
+        text = StringIO(self.decoded()[0], newline=None).read().removeprefix("\ufeff")
+        if "\0" in text:
+            raise ReadError(f"{self.origin}: is not text; save it as UTF-8 text")
         lines = text.split("\n", MAX_LINES)
         if len(text) > MAX_LINE_LENGTH and (
             len(lines) > MAX_LINES or max(map(len, lines)) > MAX_LINE_LENGTH

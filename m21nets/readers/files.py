@@ -106,9 +106,13 @@ def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
         count = min(module.count_movements(Content(data, origin)), MAX_PIECES)
         if count > 1:
             return [Portion(data, f"{origin}#{n}", movement=n) for n in range(1, count + 1)]
+    if not hasattr(module, "split"):
+        return [Portion(data, origin)]
     portions: list[Portion] = []
-    for piece, line in module.split(data) if hasattr(module, "split") else ():
-        portions.append(Portion(piece, f"{origin}#{len(portions) + 1}", line))
+    text, encoding = Content(data, origin).decoded()
+    for piece, line in module.split(text):
+        # Each piece gets its own bytes back, since joined books mix encodings.
+        portions.append(Portion(piece.encode(encoding), f"{origin}#{len(portions) + 1}", line))
         if len(portions) > MAX_PIECES:
             raise ReadError(
                 f"{origin}: more than {MAX_PIECES:,} pieces; split it into smaller files"

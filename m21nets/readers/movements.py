@@ -33,7 +33,7 @@ def movements_of(piece: Piece) -> list[Piece]:
                 bars=own_bars,
                 parts={number: name for number, name in piece.parts.items() if number in playing},
                 title=joined_title(piece.title, movements[index].title or f"Movement {index + 1}"),
-                declared_key=notation.opening_key(own_bars),
+                declared_key=notation.opening_key(own_notes, own_bars),
                 origin=f"{piece.origin}#{index + 1}",
                 notation=notation.of_parts(playing),
             )

@@ -17,6 +17,46 @@ _MAJOR_SEVENTH = re.compile(r"(?:(?i:maj?)|M)\(?(?:7|9|11|13)|[∆Δ△^]")
 _SEVENTH = re.compile(r"(?:min|mi|m|-|dim|[o°]|dom)?(?:7|9|11|13)|alt|dom")
 _DEGREE_FIFTHS = (0, 2, 4, -1, 1, 3, 5)  # the major scale, in fifths from its tonic
 
+# The kinds of chord that MusicXML, music21 and Humdrum's **mxhm name.
+SUFFIXES = {
+    "major": "",
+    "minor": "m",
+    "augmented": "+",
+    "diminished": "dim",
+    "dominant": "7",
+    "dominant-seventh": "7",
+    "major-seventh": "maj7",
+    "minor-seventh": "m7",
+    "diminished-seventh": "dim7",
+    "augmented-seventh": "7#5",
+    "augmented-major-seventh": "maj7#5",
+    "half-diminished": "m7b5",
+    "half-diminished-seventh": "m7b5",
+    "major-minor": "m(maj7)",
+    "minor-major-seventh": "m(maj7)",
+    "major-sixth": "6",
+    "minor-sixth": "m6",
+    "dominant-ninth": "9",
+    "major-ninth": "maj9",
+    "minor-ninth": "m9",
+    "dominant-11th": "11",
+    "major-11th": "maj11",
+    "minor-11th": "m11",
+    "dominant-13th": "13",
+    "major-13th": "maj13",
+    "minor-13th": "m13",
+    "suspended-second": "sus2",
+    "suspended-fourth": "sus4",
+    "suspended-fourth-seventh": "7sus4",
+    "Neapolitan": "",
+    "Italian": "It+6",
+    "French": "Fr+6",
+    "German": "Ger+6",
+    "Tristan": "m7b5",
+    "pedal": "1",
+    "power": "5",
+}
+
 
 class ChordSymbol(NamedTuple):
     """A written chord symbol at sounding pitch. `root` and `bass` count fifths from C.
@@ -67,7 +107,6 @@ def parse_chord_symbol(text: str) -> ChordSymbol | None:
         text = text[1:-1]
     if _NO_CHORD.fullmatch(text):
         return NO_CHORD
-    text = re.sub(r"^([A-G])-:", r"\1b:", text)  # Humdrum's flat
     match = _SYMBOL.fullmatch(text.replace("6/9", "69")) if len(text) < 40 else None
     if not match or not _SUFFIX.fullmatch(suffix := match[2].removeprefix(":").strip()):
         return None

@@ -133,12 +133,14 @@ class Notation(NamedTuple):
     chord_symbols: tuple[ChordSymbol, ...] = ()
     movements: tuple[Movement, ...] = ()  # none, or two and more
 
-    def opening_key(self, bars: Table) -> Key | None:
-        """The key that is declared in the first bar, or right after a pickup."""
-        second_bar = bars["start"][1] if len(bars) > 1 else float("inf")
-        if self.keys and (self.keys[0].time < second_bar + bool(bars["missing"][0]) * 1e-6):
-            return self.keys[0].key
-        return None
+    def opening_key(self, notes: Table, bars: Table) -> Key | None:
+        """The key that is declared before the first note, or right after a pickup."""
+        if not self.keys:
+            return None
+        latest = notes["onset"][0] if len(notes) else float("inf")
+        if len(bars) > 1 and bars["missing"][0]:
+            latest = max(latest, bars["start"][1])
+        return self.keys[0].key if self.keys[0].time <= latest else None
 
     def of_parts(self, parts: Collection[int]) -> "Notation":
         """Without the clefs, signatures and fermatas of other parts."""

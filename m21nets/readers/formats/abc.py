@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from m21nets.errors import InputError
@@ -10,26 +11,31 @@ from m21nets.readers.abc_voice import Settings, Voice, parse_length
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft
-from m21nets.score.key import Key
 from m21nets.score.limits import check_size
 from m21nets.score.metre import quarters_in
 from m21nets.score.piece import Piece
-from m21nets.score.signs import DeclaredKey
+from m21nets.score.signs import Barline, DeclaredKey, Ending, KeySignature, Sign, Words
 
-_LANDMARK = re.compile(rb"\n(?:\xef\xbb\xbf|[ \t]{1,8})?([XTK]):")
-_AFTER_BLANK_LINE = re.compile(rb"\n[ \t\r]*\Z")
+_LANDMARK = re.compile(r"\n(?:\ufeff|ï»¿|[ \t]{1,8})?([XTK]):")
+_AFTER_BLANK_LINE = re.compile(r"\n[ \t\r]*\Z")
 _SHARED_FIELD = re.compile(
-    rb"^(?:[CLM]:|(?:\xef\xbb\xbf)?%abc-|(?:I:|%%)propagate).{0,200}\n", re.MULTILINE
+    r"^(?:[CLM]:|\ufeff?(?:%abc-|(?:I:|%%)(?:propagate|abc-charset))).{0,200}\n", re.MULTILINE
 )
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _NOTE = r"(?:[_^=]{1,3}[0-9/]{0,8})?[A-Ga-g][,']*[0-9/]*"
-_ASIDE = r"""["“][^"“”]*["”]|![^!\s|\[\]:]*!|\+[^+\s|]*\+"""  # chord symbols and decorations
+# Old books break lines with a single !, so spaces within !...! must come with a word or a dot.
+_SPACED_DECORATION = (
+    r"!(?=[^!|]{0,30}(?:D\.?[CS]\.|[a-z][h-tw][a-z]|[h-tw]{2}))[A-Za-z][\w .,'-]{1,40}!"
+)
+# Chord symbols, words and decorations.
+_ASIDE = rf"""["“][^"“”]*["”]|![^!\s|\[\]:]*!|{_SPACED_DECORATION}|\+[^+\s|]*\+"""
 _TOKEN = re.compile(
     rf"""(?P<note>{_NOTE})
-    |(?P<space>[\s`)]+|{_ASIDE})
+    |(?P<space>[\s`)]+)
+    |(?P<aside>{_ASIDE}|H)
     |(?P<field>\[[A-Za-z]:[^\[\]]*\])
-    |(?P<bar>(?:\[?\||::|:\|)[|:]*\]?)
+    |(?P<bar>(?:\[?\||::|:\|)[|:]*\]?(?:(?<=\|)[0-9][0-9,-]*)?)
     |(?P<rest>[xz][0-9/]*)
     |(?P<tuplet>\([0-9]{{1,2}}(?::[0-9]{{0,2}}){{0,2}})
     |(?P<broken>>{{1,3}}|<{{1,3}})
@@ -37,36 +43,36 @@ _TOKEN = re.compile(
     |(?P<ending>\[\s*(?:[0-9][0-9,-]*|(?=")))
     |(?P<chord>\[[^\[\]|]*\][0-9/]*)
     |(?P<grace>\{{[^{{}}|]*\}})
-    |(?P<bars>[XZ][0-9]{{0,6}})
-    |(?P<overlay>&)
+    |(?P<bars>[XZ][0-9]*)
+    |(?P<overlay>\(&|&\)|&+)
     |(?P<wrong>[\["{{]|[^ -~])
     |y[0-9]*|.""",
     re.VERBOSE,
 )
-_ENDING = re.compile(r"(?<=\|)[0-9][0-9,-]*")
+_CHARSET = re.compile(rb"(?:%%|I:)abc-charset[ \t]+([\w-]{1,30})")
 _INNER_NOTE = re.compile(rf"{_ASIDE}|({_NOTE}-?)")
 _OLD_CHORD = re.compile(rf"\+(?!f+\+)((?:{_NOTE}){{2,12}})\+")
 _WORD = re.compile(rf"{_ASIDE}|\[[A-Za-z]:[^\[\]]*\]|([h-tw][a-z]?[h-tw]|</)")
 
 
-def split(data: bytes) -> Iterator[tuple[bytes, int]]:
+def split(text: str) -> Iterator[tuple[str, int]]:
     """Each tune, after the fields that the file's header sets for all."""
-    text = b"\n" + (data if b"\n" in data else data.replace(b"\r", b"\n"))
+    text = "\n" + (text if "\n" in text else text.replace("\r", "\n"))
     starts: list[int] = []
     keyed = False
     for mark in _LANDMARK.finditer(text):
         at = mark.start()
         # X: is often left out; a title after a blank line then starts the next tune.
-        untitled = mark[1] == b"T" and keyed and _AFTER_BLANK_LINE.search(text, max(at - 80, 0), at)
-        if mark[1] == b"X" or untitled or (mark[1] == b"K" and not starts):
-            starts.append(0 if mark[1] == b"K" else at)
+        untitled = mark[1] == "T" and keyed and _AFTER_BLANK_LINE.search(text, max(at - 80, 0), at)
+        if mark[1] == "X" or untitled or (mark[1] == "K" and not starts):
+            starts.append(0 if mark[1] == "K" else at)
             keyed = False
-        keyed |= mark[1] == b"K"
+        keyed |= mark[1] == "K"
     shared = _SHARED_FIELD.findall(text[: starts[0] + 1])[-20:] if starts else []
-    line = text.count(b"\n", 0, starts[0] + 1) - len(shared) if starts else 1
+    line = text.count("\n", 0, starts[0] + 1) - len(shared) if starts else 1
     for start, stop in pairwise([*starts, len(text)]):
-        yield b"".join([*shared, text[start + 1 : stop + 1]]), line
-        line += text.count(b"\n", start + 1, stop + 1)
+        yield "".join([*shared, text[start + 1 : stop + 1]]), line
+        line += text.count("\n", start + 1, stop + 1)
 
 
 def read(content: Content) -> Piece:
@@ -74,10 +80,10 @@ def read(content: Content) -> Piece:
     tune = _Tune(content.origin)
     number = content.first_line
     try:
-        for number, line in enumerate(content.lines(), content.first_line):
+        for number, line in enumerate(_in_stated_charset(content).lines(), content.first_line):
             tune.read_line(line.strip().lstrip("\ufeff"), number)
         for voice in tune.voices.values():
-            voice.end_bar()
+            voice.finish()
     except InputError:
         raise
     except ValueError as error:
@@ -85,9 +91,18 @@ def read(content: Content) -> Piece:
     if not tune.in_body:
         raise content.damaged("has no K: line, so it is not ABC or is cut off", f"line {number}")
     parts = [voice.found for voice in tune.voices.values()]
-    if tune.key and parts:
-        parts[0].mark(0, 0, DeclaredKey(tune.key.tpc, tune.key.mode))
     return build(Draft(content.origin, tune.heads, parts, title=tune.title, composer=tune.composer))
+
+
+def _in_stated_charset(content: Content) -> Content:
+    """Obey ``%%abc-charset``, unless the bytes show that the file was saved again as UTF-8."""
+    stated = _CHARSET.search(content.data)
+    if not stated or content.decoded()[1].startswith("utf"):
+        return content
+    try:
+        return content._replace(data=content.data.decode(stated[1].decode()).encode())
+    except (LookupError, ValueError):  # it is unknown, or not that of these bytes
+        return content
 
 
 def _has_words(line: str) -> bool:
@@ -107,7 +122,7 @@ class _Tune:
         self.voices: dict[str, Voice] = {}
         self.current: Voice | None = None
         self.title = self.composer = ""
-        self.key: Key | None = None
+        self.opening: list[Sign] = []  # of the header, for each voice
         self.numbered = self.in_body = self.after_blank = self.in_text = False
 
     def read_line(self, line: str, number: int) -> None:
@@ -148,9 +163,17 @@ class _Tune:
         if name not in self.voices:
             check_size(self.origin, parts=len(self.voices))
             self.current = self.voices[name] = Voice(len(self.voices) + 1, self.header, self.heads)
+            for sign in self.opening:
+                self.current.mark(sign)
             self._clef(self.declared.get(name, ""))
         self.current = self.voices[name]
         return self.current
+
+    def _mark(self, sign: Sign) -> None:
+        if self.current:
+            self.current.mark(sign)
+        else:
+            self.opening.append(sign)
 
     def _field(self, letter: str, value: str) -> None:
         if letter == "X":
@@ -167,6 +190,10 @@ class _Tune:
             self.settings.metre = fields.parse_metre(value)
         elif letter == "K":
             self._key(value)
+        elif letter == "Q":
+            self._mark(fields.parse_tempo(value, self.settings.unit or 0.5))
+        elif letter in "PT" and self.in_body:
+            self._mark(Words(fields.parse_text(value)))
         elif letter == "I":
             self._instruction(value.split())
         elif letter == "V" and value:
@@ -181,9 +208,10 @@ class _Tune:
 
     def _key(self, value: str) -> None:
         key, signature = fields.parse_key(value)
-        if not self.heads:
-            self.key = self.key or key
+        if key:
+            self._mark(DeclaredKey(key.tpc, key.mode))
         if signature is not None:
+            self._mark(KeySignature(sum(signature.values())))
             self.settings.signature = signature
             if self.current:
                 self.current.accidentals.clear()
@@ -197,6 +225,10 @@ class _Tune:
         given, settings = fields.parse_settings(value), self.settings
         if clef := given.get("clef"):
             settings.clef_octave, settings.drums = ("+8" in clef) - ("-8" in clef), "perc" in clef
+            if sign := fields.parse_clef(clef):
+                self._mark(sign)
+        if interval := given.get("shift") or given.get("sound"):
+            settings.interval = fields.parse_interval(interval)
         settings.octave = _small_number(given.get("octave", settings.octave))
         settings.transpose = _small_number(given.get("transpose", settings.transpose))
         if self.current:
@@ -225,7 +257,7 @@ class _Tune:
         if "+" in line:
             line = _OLD_CHORD.sub(r"[\1]", line)
         voice = self.current if line.startswith("[V:") else self.voice
-        for token in _TOKEN.finditer(_ENDING.sub("", line)):
+        for token in _TOKEN.finditer(line):
             kind, text = token.lastgroup, token[0]
             if kind == "field" or voice is None:
                 self._field(text[1:2], text[3:-1].strip())
@@ -243,6 +275,14 @@ def _apply(voice: Voice, kind: str, text: str, line: int) -> None:
     if kind == "bar":
         voice.accidentals.clear()
         voice.end_bar()
+        if text != "|":
+            for sign in _signs_of_barline(text):
+                voice.mark(sign)
+    elif kind == "aside":
+        if sign_or_none := fields.parse_aside(text):
+            voice.mark(sign_or_none)
+    elif kind == "ending":
+        voice.mark(Ending(text[1:].strip()))
     elif kind == "broken":
         voice.break_rhythm(text)
     elif kind == "rest":
@@ -256,11 +296,29 @@ def _apply(voice: Voice, kind: str, text: str, line: int) -> None:
         if notes := list(filter(None, _INNER_NOTE.findall(inside))):
             voice.play(notes, parse_length(length), line, grace=kind == "grace")
     elif kind == "bars":
-        voice.rest_bars(int(text[1:] or 1), line)
+        voice.rest_bars(int(text[1:12] or 1), line)  # more digits are past the limit too
     elif kind == "overlay":
-        voice.overlay()
+        voice.overlay(text)
     elif kind == "wrong":
         raise ValueError(f"{text} is never closed" if text in '["{' else f"{text!r} is not ABC")
+
+
+@lru_cache(maxsize=256)
+def _signs_of_barline(text: str) -> list[Sign]:
+    """The repeats that a barline such as ``:|2`` or ``::`` stands for, and the ending after it."""
+    drawn = text.rstrip("0123456789,-")
+    signs: list[Sign] = []
+    if drawn.startswith(":"):
+        signs.append(Barline("repeat end"))
+    elif drawn.endswith("]") and drawn != "[|]":  # that one is invisible
+        signs.append(Barline("final"))
+    elif drawn.startswith(("||", "[|")) and drawn != "[|]":
+        signs.append(Barline("double"))
+    if drawn.endswith(":"):
+        signs.append(Barline("repeat start"))
+    if label := text.removeprefix(drawn):
+        signs.append(Ending(label))
+    return signs
 
 
 def _small_number(value: str | int) -> int:

@@ -2,52 +2,45 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import count, pairwise
-from typing import TypeAlias
 
 from m21nets.errors import InputError
+from m21nets.readers import kern_tokens
 from m21nets.readers.barring import Barlines
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart
-from m21nets.readers.signatures import SHORT_MODES
-from m21nets.readers.ties import TIE_START, TIE_STOP
-from m21nets.score.key import Key
+from m21nets.readers.kern_tokens import leading_duration, parse_token
 from m21nets.score.limits import MAX_NOTES, MAX_PARTS, check_size
-from m21nets.score.metre import Metre, checked_metre, quarters_in
+from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.piece import Piece
-from m21nets.score.pitch import midi_of, parse_tpc, tpc_of
-from m21nets.score.signs import DeclaredKey
+from m21nets.score.signs import Ending, Fermata, Sign, Tempo, Words
 
-_RHYTHM = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
-_PITCH = re.compile(r"([a-gA-G])\1*")
-_BAR_NUMBER = re.compile(r"=+([0-9]{1,9})")
-_METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3})*)/([0-9]{1,3})(?:%([0-9]{1,2}))?$")
-_KEY = re.compile(r"\*([a-gA-G](?:#{0,2}|-{0,2})):(dor|phr|lyd|mix|aeo|ion|loc)?$")
-_REFERENCE = re.compile(r"!!!(OTL|COM)[^:]*:(.*)")
-_OPENING = re.compile(rb"\*\*kern(?<![^\t\r\n\xbf]\*\*kern)(?=[\t\r\n])")
-_LAST_RECORD = re.compile(rb"\*-(?<=[\r\n]\*-)(?:\t+\*-)*[ \t]*[\r\n]")
-_NEXT_PIECE = re.compile(rb"[\r\n](?:\xef\xbb\xbf)?(!!!!SEGMENT|!!!COM|!!!OTL|\*\*)")
-_VOICE_NAMES = {"*Isoprn": "Soprano", "*Ialto": "Alto", "*Itenor": "Tenor", "*Ibass": "Bass"}
-_Head: TypeAlias = tuple[float, int, int, int]
-_MEANINGFUL = re.compile(r"\*(?:[-+*^vxSX]|I[\"sabt]|M[0-9]|clef|[a-gA-G][#-]*:)")
+_REFERENCE = re.compile(r"!!!(OTL|COM|COC|OPR|OMV|OMD)[^:]*:(.*)")
+_PRINTED_TEXT = re.compile(r"!!LO:(?:TX|REH):(?:[^:]*:)*?t=([^:]*)")
+_OPENING = re.compile(r"\*\*kern(?<![^\t\r\n\ufeff]\*\*kern)(?=[\t\r\n])")
+_LAST_RECORD = re.compile(r"\*-(?<=[\r\n]\*-)(?:\t+\*-)*[ \t]*[\r\n]")
+_NEXT_PIECE = re.compile(r"[\r\n]\ufeff?(!!!!SEGMENT|!!!COM|!!!OTL|\*\*)")
+_MEANINGFUL = re.compile(r"\*(?:[-+*^vxSXI>]|M[0-9M]|clef|k\[|[a-gA-G][#-]*:)")
 _PATHS = frozenset(("*^", "*v", "*-", "*x", "*+"))
+_SPINES_OF_CHORDS = ("**mxhm", "**harte", "**chord", "**chords", "**jazz")
+_SPINES_WITH_RHYTHM = ("**recip", "**harm", "**jazz")
 
 
-def split(data: bytes) -> Iterator[tuple[bytes, int]]:
+def split(text: str) -> Iterator[tuple[str, int]]:
     """Files that were joined end to end come apart where all spines stop and others start."""
     start, line = 0, 1
-    openings = [match.start() for match in _OPENING.finditer(data)]
+    openings = [match.start() for match in _OPENING.finditer(text)]
     for before, opening in pairwise(openings):
-        if last := _LAST_RECORD.search(data, before, opening):
-            following = _NEXT_PIECE.search(data, last.end() - 1, opening + 2)
+        if last := _LAST_RECORD.search(text, before, opening):
+            following = _NEXT_PIECE.search(text, last.end() - 1, opening + 2)
             cut = following.start() + 1 if following else last.end()
-            yield data[start:cut], line
-            start, line = cut, line + data.count(b"\n", start, cut)
-    yield data[start:], line
+            yield text[start:cut], line
+            start, line = cut, line + text.count("\n", start, cut)
+    yield text[start:], line
 
 
 def read(content: Content) -> Piece:
@@ -55,69 +48,14 @@ def read(content: Content) -> Piece:
     return build(_Parser(content).parse())
 
 
-@lru_cache(maxsize=1 << 14)
-def _parse_token(token: str) -> tuple[float, tuple[_Head, ...]]:
-    """How long a token lasts, and (duration, pitch, tpc, tie) for each of its notes."""
-    if " " not in token:
-        return _parse_note(token, None)
-    # A note of a chord may leave out its duration.
-    texts = token.split()
-    shared = next((_parse_note(text, None)[0] for text in texts if _RHYTHM.search(text)), None)
-    notes = [_parse_note(text, shared) for text in texts]
-    length = min((duration for duration, _ in notes if duration), default=0.0)
-    return length, tuple(head for _, heads in notes for head in heads)
-
-
-def _parse_note(text: str, duration: float | None) -> tuple[float, tuple[_Head, ...]]:
-    if "q" in text or "Q" in text:
-        duration = 0.0
-    elif rhythm := _RHYTHM.search(text):
-        duration = _quarters(rhythm[0], text.count("."))
-    elif duration is None:
-        raise ValueError(f"{text[:40]!r} has no duration")
-    name = _PITCH.search(text)
-    if not name or "r" in text or text[name.start() - 1] == "R":  # a rest or a drum
-        return duration, ()
-    pitch, tpc = _pitch(name[0], text.count("#") - text.count("-"))
-    tie = (
-        TIE_START | TIE_STOP
-        if "_" in text
-        else TIE_START * ("[" in text) + TIE_STOP * ("]" in text)
-    )
-    return duration, ((duration, pitch, tpc, tie),)
-
-
-@lru_cache(maxsize=256)
-def _quarters(rhythm: str, dots: int) -> float:
-    reciprocal, _, numerator = rhythm.partition("%")
-    if not int(reciprocal):  # 0 is a breve, 00 a long
-        return 4.0 * (1 << len(reciprocal)) * (2 - 0.5**dots)
-    return 4 * int(numerator or 1) / int(reciprocal) * (2 - 0.5**dots)
-
-
-@lru_cache(maxsize=512)
-def _pitch(letters: str, alteration: int) -> tuple[int, int]:
-    tpc = tpc_of(letters[0], alteration)
-    return midi_of(tpc, 3 + len(letters) if letters.islower() else 4 - len(letters)), tpc
-
-
-@lru_cache(maxsize=256)
-def _parse_metre(token: str) -> Metre | None:
-    if not (metre := _METRE.match(token)):
-        return None
-    beats, unit = sum(map(int, metre[1].split("+"))), int(metre[2])
-    if not unit:
-        return checked_metre(beats << len(metre[2]), 1)
-    return checked_metre(beats * int(metre[3] or 1), unit)
-
-
 @dataclass(slots=True)
 class _Spine:
     part: int  # 0 for lyrics, dynamics and other spines without notes
     voice: int = 1
-    end: float = 0.0  # when its latest note or rest stops
+    end: float = 0.0  # when its next note or rest is due
     ossia: bool = False
     drums: bool = False
+    kind: str = ""  # such as "**harm", for a spine without notes
     joined: list["_Spine"] = field(default_factory=list)  # other parts, until they split off again
 
 
@@ -126,24 +64,29 @@ class _Parser:
         self.content = content
         self.heads: list[float] = []
         self.parts: list[DraftPart] = []
+        self.instruments: dict[int, str] = {}  # by part, from their codes
         self.spines: list[_Spine] = []
         self.sounding: list[tuple[int, _Spine]] = []  # with their columns
+        self.beside: list[tuple[int, _Spine]] = []  # spines of chords or durations
+        # Spines that were split or joined under a note: when they were due, and when it ends.
+        self.holding: list[tuple[_Spine, float, float]] = []
+        self.waiting: list[tuple[int, Sign]] = []  # by part: signs that precede the next event
         self.end = 0.0
         self.starts: list[float] = []  # a bar's start is known only at its first event
         self.numbers: list[int | None] = [None]
         self.metres: list[Metre | None] = [None]
         self.references: dict[str, str] = {}
+        self.section = ""
 
     def parse(self) -> Draft:
-        heads, starts, now, new_bar = self.heads, self.starts, 0.0, True
+        heads, starts, waiting, now, new_bar = self.heads, self.starts, self.waiting, 0.0, True
         sounding, width, number = self.sounding, 0, 0
         lines, room = self.content.lines(), MAX_NOTES * len(HEAD_FIELDS)
         try:
             for number, line in enumerate(lines, self.content.first_line):
                 sign = line[:1]
                 if sign == "!":
-                    if reference := _REFERENCE.match(line):
-                        self.references.setdefault(reference[1], html.unescape(reference[2]))
+                    self._comment(line)
                     continue
                 tokens = line.split("\t")
                 if len(tokens) != width or sign in "* \t" or ". " in line or " ." in line:
@@ -154,7 +97,7 @@ class _Parser:
                     if len(tokens) != width and width:
                         raise ValueError(f"{len(tokens)} fields where {width} spines are open")
                     if sign == "*" or not width:
-                        self._interpret(tokens)
+                        self._interpret(tokens, now)
                         sounding, width = self.sounding, len(self.spines)
                         continue
                 if sign == "=":
@@ -169,16 +112,23 @@ class _Parser:
                             now = spine.end
                 if new_bar and (struck or starts):
                     starts.append(now if struck else self._barline_in_held_notes(now))
+                    self._place_signs(starts[-1])
                     new_bar = False
+                elif waiting and struck:
+                    self._place_signs(now)
                 for column, spine in sounding:
                     token = tokens[column]
                     if token != ".":
-                        length, notes = _parse_token(token)
+                        length, notes = parse_token(token)
+                        if length is None:
+                            length, notes = self._without_duration(token, tokens)
                         spine.end = now + length
                         if not spine.drums:
                             for duration, pitch, tpc, tie in notes:
                                 part, voice = spine.part, spine.voice
                                 heads += (0, now, duration, pitch, tpc, part, voice, tie, number)
+                if ";" in line or self.beside or self.holding:
+                    self._after_event(tokens, now, struck)
                 if len(heads) > room:
                     check_size(self.content.origin, len(heads))
         except InputError:
@@ -189,13 +139,92 @@ class _Parser:
             raise self.content.damaged("ends before its spines do (*-)", f"line {number}")
         if not self.parts:
             raise self.content.damaged("has no **kern spine")
-        bars = len(starts)
-        barlines = Barlines([*starts, self.end], self.numbers[:bars], self.metres[:bars])
-        title, composer = (self.references.get(code, "") for code in ("OTL", "COM"))
-        return Draft(self.content.origin, heads, self.parts, barlines, title, composer)
+        return self._draft()
+
+    def _draft(self) -> Draft:
+        self._place_signs(self.end)
+        total, seen = Counter(self.instruments.values()), Counter[str]()
+        for number, name in sorted(self.instruments.items()):
+            seen[name] += 1
+            part = self.parts[number - 1]
+            part.name = part.name or (f"{name} {seen[name]}" if total[name] > 1 else name)
+        bars = len(self.starts)
+        barlines = Barlines([*self.starts, self.end], self.numbers[:bars], self.metres[:bars])
+        draft = Draft(self.content.origin, self.heads, self.parts, barlines)
+        draft.title, draft.movement_title = kern_tokens.work_and_movement(self.references)
+        draft.composer = self.references.get("COM") or self.references.get("COC", "")
+        return draft
+
+    def _comment(self, line: str) -> None:
+        if reference := _REFERENCE.match(line):
+            code, text = reference[1], _printed(reference[2])
+            if code == "OMD" and self.starts and self.spines:
+                self.waiting.append((1, Words(text)))
+            elif code == "OMD" and not self.starts:
+                self.waiting.append((1, Tempo(0, text)))
+            self.references.setdefault(code, text)
+        elif self.spines and (printed := _PRINTED_TEXT.match(line)):
+            self.waiting.append((1, Words(_printed(printed[1]))))
+
+    def _place_signs(self, time: float) -> None:
+        for part, sign in self.waiting if self.parts else ():
+            self.parts[part - 1].mark(0, time, sign)
+        self.waiting.clear()
+
+    def _without_duration(
+        self, token: str, tokens: list[str]
+    ) -> tuple[float, tuple[kern_tokens.Head, ...]]:
+        """A token takes its time from another spine; a rest that finds none there takes none."""
+        stated = [
+            leading_duration(tokens[i]) for i, s in self.beside if s.kind in _SPINES_WITH_RHYTHM
+        ]
+        if "r" in token:
+            stated += [parse_token(tokens[column])[0] for column, _ in self.sounding]
+        elif not any(stated):
+            raise ValueError(f"{token[:40]!r} has no duration")
+        length = min(filter(None, stated), default=0.0)
+        return length, parse_token(token, length)[1]
+
+    def _after_event(self, tokens: list[str], now: float, struck: bool) -> None:
+        """What few lines have: fermatas, chord symbols, and notes held by no spine of their own."""
+        for column, spine in self.sounding:
+            if ";" in tokens[column]:
+                self.parts[spine.part - 1].mark(0, now, Fermata())
+        if self.holding:
+            self._release(now)
+        changed = [
+            (tokens[column], spine) for column, spine in self.beside if tokens[column] != "."
+        ]
+        if not changed or not self.parts:
+            return
+        time = now if struck else self._time_between_notes(now, [spine for _, spine in changed])
+        for token, spine in changed:
+            if spine.kind in _SPINES_WITH_RHYTHM:
+                spine.end = time + (leading_duration(token) or 0)
+            if spine.kind in _SPINES_OF_CHORDS and (symbol := kern_tokens.parse_chord(token)):
+                self.parts[0].mark(0, time, symbol)
+
+    def _time_between_notes(self, now: float, spines: list[_Spine]) -> float:
+        """When a chord changes on a line where no note starts: by its own rhythm, or half way."""
+        since = max(now, self.starts[-1]) if self.starts else now
+        release = self._next_release(now)
+        due = [spine.end for spine in spines if since <= spine.end < release and spine.end > now]
+        return due[0] if due else since if since > now else (now + release) / 2
+
+    def _release(self, now: float) -> None:
+        """A spine that was silent when it was due goes on holding the longer note."""
+        for spine, due, held in self.holding:
+            if spine.end == due <= now:
+                spine.end = held
+        self.holding = [hold for hold in self.holding if hold[0].end == hold[1]]
+
+    def _next_release(self, now: float) -> float:
+        return min((spine.end for _, spine in self.sounding if spine.end > now), default=now)
 
     def _barline(self, token: str, still_empty: bool) -> bool:
         """Close the bar unless no time has passed in it; say whether the next is yet to start."""
+        if self.holding:
+            self._release(float("inf"))
         if not still_empty:
             start = self.starts[-1]
             for _, spine in self.sounding:
@@ -204,17 +233,20 @@ class _Parser:
                     self.metres.append(self.metres[-1])
                     still_empty = True
                     break
-        if number := _BAR_NUMBER.match(token):
-            self.numbers[-1] = int(number[1])
+        number, signs = kern_tokens.parse_barline(token)
+        if number is not None:
+            self.numbers[-1] = number
+        for sign in signs:
+            self.waiting.append((1, sign))
         return still_empty
 
     def _barline_in_held_notes(self, now: float) -> float:
         """Where a barline falls if no note or rest starts at it: early music has no ties."""
-        release = min((spine.end for _, spine in self.sounding if spine.end > now), default=now)
+        release = self._next_release(now)
         metre = self.metres[len(self.starts) - 1]
         return max(now, min(release, self.starts[-1] + quarters_in(metre))) if metre else release
 
-    def _interpret(self, tokens: list[str]) -> None:
+    def _interpret(self, tokens: list[str], now: float) -> None:
         if not self.spines:
             if self.parts or not tokens[0].startswith("**"):
                 raise ValueError(
@@ -225,32 +257,36 @@ class _Parser:
             self.spines = [_Spine(0) for _ in tokens]
         elif not _MEANINGFUL.search("\t".join(tokens)):
             return
-        if not _PATHS.isdisjoint(tokens):
-            self._change_paths(tokens)
-        else:
+        if _PATHS.isdisjoint(tokens):
             for spine, token in zip(self.spines[::-1], tokens[::-1], strict=True):
                 if token == "**kern":
                     self.parts.append(DraftPart())
                     spine.part = len(self.parts)
+                elif token.startswith("**"):
+                    spine.kind = token
                 elif spine.part and token != "*":
                     self._tandem(spine, token)
             self._choose_reading(tokens)
+        else:
+            self._change_paths(tokens, now)
         if len(self.spines) > MAX_PARTS // 10:
             raise ValueError(f"more than {MAX_PARTS // 10:,} spines are open")
         self.sounding = [(i, s) for i, s in enumerate(self.spines) if s.part and not s.ossia]
+        wanted = _SPINES_OF_CHORDS + _SPINES_WITH_RHYTHM
+        self.beside = [(i, s) for i, s in enumerate(self.spines) if s.kind in wanted]
 
-    def _change_paths(self, tokens: list[str]) -> None:
+    def _change_paths(self, tokens: list[str], now: float) -> None:
         spines: list[_Spine] = []
         exchanged: list[int] = []
         for spine, token, before in zip(self.spines, tokens, ["", *tokens], strict=False):
             if token == "*-":
-                self.end = max(self.end, spine.end)
+                self.end = max(self.end, spine.end if spine.part else 0)
             elif token == before == "*v":
-                spines[-1] = _join(spines[-1], spine)
+                spines[-1] = self._join(spines[-1], spine, now)
             else:
                 spines.append(spine)
                 if token == "*^":
-                    spines.append(self._branch(spine, spines))
+                    spines.append(self._branch(spine, spines, now))
                 elif token == "*+":
                     spines.append(_Spine(0))
                 elif token == "*x":
@@ -261,28 +297,60 @@ class _Parser:
             spines[left], spines[right] = spines[right], spines[left]
         self.spines = spines
 
-    def _branch(self, spine: _Spine, others: list[_Spine]) -> _Spine:
+    def _branch(self, spine: _Spine, others: list[_Spine], now: float) -> _Spine:
         part = spine.joined.pop().part if spine.joined else spine.part
         taken = {other.voice for other in (*self.spines, *others) if other.part == part}
         voice = next(number for number in count(1) if number not in taken)
-        return _Spine(part, voice, spine.end, spine.ossia, spine.drums)
+        branch = _Spine(part, voice, spine.end, spine.ossia, spine.drums)
+        self._hold(branch, self._next_release(now), spine.end, now)
+        return branch
+
+    def _join(self, left: _Spine, right: _Spine, now: float) -> _Spine:
+        if left.part != right.part:
+            left.joined.append(right)
+        elif (right.ossia, right.voice) < (left.ossia, left.voice):
+            left, right = right, left
+        held = [end for spine, _, end in self.holding if spine is left or spine is right]
+        self._hold(left, min(left.end, right.end), max(left.end, right.end, *held), now)
+        return left
+
+    def _hold(self, spine: _Spine, due: float, held: float, now: float) -> None:
+        """Let a spine go on when it is due, though a longer note sounds until `held`."""
+        spine.end = held
+        if spine.part and now < due < held - 1e-9:
+            spine.end = due
+            self.holding.append((spine, due, held))
+            self.end = max(self.end, held)
 
     def _tandem(self, spine: _Spine, token: str) -> None:
-        part = self.parts[spine.part - 1]
-        if token.startswith("*I"):
-            if token.startswith('*I"'):
-                part.name = html.unescape(token[3:])
-            elif not part.name:
-                part.name = _VOICE_NAMES.get(token, "")
+        if sign := kern_tokens.parse_sign(token):
+            self.waiting.append((spine.part, sign))
+        if token.startswith('*I"'):
+            self.parts[spine.part - 1].name = _printed(token[3:])
+        elif token.startswith("*I"):
+            if name := kern_tokens.instrument_name(token):
+                self.instruments.setdefault(spine.part, name)
         elif token.startswith("*clef"):
             spine.drums = token.startswith("*clefX")
         elif token.startswith("*M"):
-            self.metres[-1] = _parse_metre(token) or self.metres[-1]
+            self.metres[-1] = kern_tokens.parse_metre(token) or self.metres[-1]
         elif token in ("*S/fin", "*S-", "*Xstrophe"):
             spine.ossia = False
-        elif named := _KEY.match(token):
-            key = _parse_key(named[1], named[2] or "")
-            part.mark(0, spine.end, DeclaredKey(key.tpc, key.mode))
+        elif token.startswith("*>") and "[" not in token and spine.part == 1:
+            self._section(token.rpartition(">")[2])
+
+    def _section(self, label: str) -> None:
+        """Sections A1 and A2 after section A are its endings. A label that is a word is kept."""
+        ending = re.fullmatch(
+            rf"{re.escape(self.section)}([1-9])|([1-9])(?:st|nd|rd) ending", label
+        )
+        if ending and self.section:
+            self.waiting.append((1, Ending(ending[1] or ending[2])))
+        else:
+            self.section = label
+            self.waiting.append((1, Ending("")))
+            if len(label) > len("A1"):
+                self.waiting.append((1, Words(label)))
 
     def _choose_reading(self, tokens: list[str]) -> None:
         """Of the readings of a passage (``*S/sic``, ``*S/ossia``), the first main one sounds."""
@@ -292,15 +360,5 @@ class _Parser:
                 spine.ossia = token == "*S/ossia" or chosen.setdefault(spine.part, token) != token
 
 
-@lru_cache(maxsize=256)
-def _parse_key(tonic: str, mode: str) -> Key:
-    return Key(parse_tpc(tonic), SHORT_MODES.get(mode) or ("minor" if tonic.islower() else "major"))
-
-
-def _join(left: _Spine, right: _Spine) -> _Spine:
-    if left.part != right.part:
-        left.joined.append(right)
-    elif (right.ossia, right.voice) < (left.ossia, left.voice):
-        left, right = right, left
-    left.end = max(left.end, right.end)
-    return left
+def _printed(text: str) -> str:
+    return html.unescape(text).replace("\\n", " ")
