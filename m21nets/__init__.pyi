@@ -26,6 +26,7 @@ from .api.plots import plot_temporal_composites as plot_temporal_composites
 from .api.reading import read as read
 from .api.reading import read_all as read_all
 from .api.transitions import shared_patterns as shared_patterns
+from .api.transitions import structure_map as structure_map
 from .api.transitions import succession_graph as succession_graph
 from .api.transitions import tr_network as tr_network
 from .api.transitions import transition_map as transition_map
@@ -59,4 +60,5 @@ from .transitions.literal import LiteralNetwork as LiteralNetwork
 from .transitions.network import TRNetwork as TRNetwork
 from .transitions.series import series_symbols as series_symbols
 from .transitions.series import text_sequences as text_sequences
+from .transitions.structure.graph import StructureMap as StructureMap
 from .version import __version__ as __version__

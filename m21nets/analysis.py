@@ -31,6 +31,7 @@ from m21nets.transitions.viewpoints.viewpoint import INTERVALS, Viewpoint
 
 if TYPE_CHECKING:
     from m21nets.transitions.graph import TransitionMap
+    from m21nets.transitions.structure.graph import StructureMap
 
 Result = TypeVar("Result")
 Row: TypeAlias = dict[str, Any]
@@ -201,6 +202,13 @@ class Analysis(Displayable):
         if not self.network.numbers:
             return TransitionMap()
         return transition_map(self.network, self.max_nodes, self.motifs)
+
+    @cached_property
+    def structure(self) -> "StructureMap":
+        """How the piece is built, from cells through motifs and segments to the whole."""
+        from m21nets.transitions.structure.building import structure_map
+
+        return structure_map([self.piece], self.motifs, lambda _: self.form)
 
     def __repr__(self) -> str:
         return f"<Analysis of {self.piece.name!r}: {self.key}>"

@@ -16,7 +16,7 @@ from m21nets.storage import FilePath, atomic_write, full_path
 from m21nets.transitions.selection import DEFAULT_NODES
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint, ViewpointChoice
 
-_MAPS = {"map.graphml": "map"}
+_MAPS = {"map.graphml": "map", "structure.graphml": "structure"}
 _FIRST_RELEASE_MARKS = {
     "analysis.json": rb'{\n  "format": 1,\n  "version": "0\.1\.0",\n.*"sections": .*\n}\n',
     "map.graphml": rb'.{0,200}<key id="n_label" for="node".*</graphml>\n?',

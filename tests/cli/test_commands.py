@@ -46,7 +46,7 @@ def test_the_main_job_needs_no_argument_and_is_the_same_every_time(cli, tmp_path
     result = cli("analyze", "--no-engrave", "-o", tmp_path)
     first = files_in(tmp_path)
     assert "C minor" in result.stdout
-    assert set(first) == {"analysis.json", "map.graphml", "report.html"}
+    assert set(first) == {"analysis.json", "map.graphml", "structure.graphml", "report.html"}
     again = cli("analyze", "--no-engrave", "-o", tmp_path, "--json")
     assert files_in(tmp_path) == first
     assert json.loads(again.stdout) == json.loads(first["analysis.json"])

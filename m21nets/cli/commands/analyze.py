@@ -52,10 +52,10 @@ def command(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Find the key and motifs of a score, and write its map and a report.
+    """Find the keys, harmony, motifs and form of a score; write maps and a report.
 
-    Writes analysis.json, map.graphml for Gephi, and report.html. With no SOURCE, it takes a short
-    quotation of Bach's BWV 847.
+    Writes analysis.json, report.html, and for Gephi map.graphml and structure.graphml. With no
+    SOURCE, it takes a short quotation of Bach's BWV 847.
 
     \b
     m21nets analyze sonata.mxl -o sonata
