@@ -7,7 +7,6 @@ reader marks movements has ``count_movements(content)``, which finds as many wit
 """
 
 MUSIC21_FORMATS = {
-    "mei": (".mei",),
     "capella": (".capx",),
     "musedata": (".md", ".musedata"),
     "noteworthytext": (".nwctxt",),
@@ -21,7 +20,9 @@ SUFFIXES = {
     "abc": (".abc",),
     "dcml": (".tsv",),
     "kern": (".krn", ".kern", ".hum", ".hmd", ".humdrum"),
+    "mei": (".mei",),
     "midi": (".mid", ".midi", ".smf", ".kar", ".rmi"),
+    "musescore": (".mscz", ".mscx"),
     "musicxml": (".musicxml", ".xml", ".mxl"),
     "through_music21": tuple(suffix for each in MUSIC21_FORMATS.values() for suffix in each),
 }

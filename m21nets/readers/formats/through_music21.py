@@ -10,7 +10,7 @@ from pathlib import Path
 from m21nets.errors import ReadError
 from m21nets.readers.content import Content
 from m21nets.readers.formats import MUSIC21_FORMATS
-from m21nets.readers.xml import Archive, chunks_of, elements
+from m21nets.readers.xml import Archive, elements
 from m21nets.score.limits import MAX_MEGABYTES, check_bytes
 from m21nets.score.piece import Piece
 
@@ -54,7 +54,7 @@ def read(content: Content) -> Piece:
 
 def _check_safety(content: Content, suffix: str) -> None:
     """music21 would expand entities and unpack without limit."""
-    documents = [chunks_of(content.data)] if suffix == ".mei" else []
+    documents = []
     if content.data.startswith(b"PK") or suffix == ".capx":
         archive = Archive(content, MAX_MEGABYTES)
         documents = [archive.chunks(name) for name in archive.names if name.endswith(".xml")]
@@ -63,5 +63,5 @@ def _check_safety(content: Content, suffix: str) -> None:
             unpacked = zlib.decompressobj().decompress(content.data[6:], MAX_MEGABYTES * 10**6 + 1)
             check_bytes(content.origin, len(unpacked), MAX_MEGABYTES)
     for chunks in documents:
-        for element in elements(content, chunks, "{*}measure"):
+        for element in elements(content, chunks, "{*}system"):
             element.clear()

@@ -1,0 +1,1 @@
+"""The steps of reading MEI, which `formats.mei` puts together."""

@@ -1,0 +1,1 @@
+"""The steps of reading MuseScore's files, which `formats.musescore` puts together."""

@@ -1,0 +1,83 @@
+"""The bars that all staves of a MuseScore file share: lengths, numbers, repeats and movements."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from m21nets.readers.barring import StaffBar
+from m21nets.readers.musescore import values
+from m21nets.readers.titles import Credit, choose_title
+from m21nets.score.limits import MAX_BARS
+from m21nets.score.metre import Metre, quarters_in
+from m21nets.score.signs import Barline, Movement, Sign
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+_TICKS = 480  # to a quarter note, unless the file says otherwise
+_MARKS = ("noOffset", "irregular", "startRepeat", "endRepeat", "LayoutBreak")
+
+
+class Bars:
+    """They are taken from the first staff, with which MuseScore saves what holds for all."""
+
+    def __init__(self) -> None:
+        self.found: list[StaffBar] = []
+        self.starts = [0.0]
+        self.signs: list[tuple[int, float, Sign]] = []
+        self.metre: Metre = (4, 4)
+        self._division = _TICKS
+        self._next_number = 1
+        self._after_break = False
+        self._credits: list[Credit] = []  # in the frames since the last bar
+
+    def set_division(self, text: str | None) -> None:
+        """Take the number of ticks to a quarter note."""
+        self._division = values.integer(text, "Division", 1, 10**9)
+
+    def offset_of_tick(self, text: str | None, slot: int) -> float:
+        """How far into a bar MuseScore 2 means by a tick, which counts from the score's start."""
+        return values.integer(text, "tick", -(10**12), 10**12) / self._division - self.starts[slot]
+
+    def take_frame(self, frame: "Element", credits: Sequence[Credit]) -> None:
+        """A frame may hold the title of the next movement, or the break that ends the last."""
+        self._credits += credits
+        self._take_break(frame)
+
+    def add(self, measure: "Element") -> None:
+        """Add the next bar, in the metre that is in force by its end."""
+        slot, stated = len(self.found), measure.get("len")
+        length = values.fraction(stated) if stated else quarters_in(self.metre)
+        if length <= 0:
+            raise ValueError(f"the bar has the length {stated!r}")
+        marks = {child.tag: child for child in measure.iterchildren(*_MARKS)}
+        if "noOffset" in marks:
+            self._next_number += values.integer(
+                marks["noOffset"].text, "noOffset", -MAX_BARS, MAX_BARS
+            )
+        counted = "irregular" not in marks or marks["irregular"].text == "0"
+        # A section whose bars count on, as a trio or a coda may, is no movement of its own.
+        if not slot or (self._after_break and self._next_number <= 1):
+            self.signs.append((slot, 0.0, Movement(self._heading())))
+        self.found.append(StaffBar(length, self._next_number if counted else None, self.metre))
+        self.starts.append(self.starts[-1] + length)
+        self._next_number += counted
+        self._after_break, self._credits = False, []
+        if "startRepeat" in marks:
+            self.signs.append((slot, 0.0, Barline("repeat start")))
+        if "endRepeat" in marks:
+            self.signs.append((slot + 1, 0.0, Barline("repeat end")))
+        if "LayoutBreak" in marks:
+            self._take_break(measure)
+
+    def _heading(self) -> str:
+        """The title of a movement. Above the first there also stands the title of the work."""
+        kinds = ("subtitle",) if not self.found else ("title", "subtitle", "")
+        named = [each._replace(kind="title") for each in self._credits if each.kind in kinds]
+        return choose_title("", "", named)
+
+    def _take_break(self, element: "Element") -> None:
+        for each in element.iterchildren("LayoutBreak"):
+            if each.findtext("subtype") == "section":
+                self._after_break = True
+                if each.findtext("startWithMeasureOne") != "0":
+                    self._next_number = 1

@@ -1,0 +1,96 @@
+"""What the values in MuseScore's files mean. A value that makes no sense raises ValueError."""
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from m21nets.score.chord_symbols import ChordSymbol, chord_symbol, parse_chord_symbol
+from m21nets.score.limits import MAX_QUARTERS
+from m21nets.score.signs import Clef
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+TPC_OF_C = 14  # MuseScore counts fifths from F double flat, which is -1
+_TYPES = "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
+_QUARTERS = {name: 16 / 2**index for index, name in enumerate(_TYPES.split())}
+_CLEF = re.compile(r"([GFC])([1-5](?![0-9]))?_?(8v[ab]|15m[ab])?")
+_CLEF_LINES = {"G": 2, "F": 4, "C": 3}
+OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2, "15mb": -2, "22ma": 3, "22mb": -3}
+
+
+def integer(text: str | None, what: str, low: int, high: int) -> int:
+    """The whole number in an element."""
+    try:
+        if low <= (value := int(text or "")) <= high:
+            return value
+    except ValueError:
+        pass
+    raise ValueError(f"<{what}> holds {(text or '')[:20]!r}, not a number from {low} to {high}")
+
+
+def child_integer(element: "Element", tag: str, low: int, high: int, default: int = 0) -> int:
+    """The whole number in a child that may be left out."""
+    text = element.findtext(tag)
+    return default if text is None else integer(text, tag, low, high)
+
+
+@lru_cache(maxsize=256)
+def quarters(kind: str | None, dots: str | None) -> float:
+    """The length of a note value."""
+    if kind not in _QUARTERS:
+        raise ValueError(f"<durationType> holds {(kind or '')[:20]!r}, not a note value")
+    dotted: float = 2 - 0.5 ** integer(dots or "0", "dots", 0, 9)
+    return _QUARTERS[kind] * dotted
+
+
+@lru_cache(maxsize=1024)
+def fraction(text: str | None) -> float:
+    """The quarter notes in a fraction of a whole note, such as ``3/8``."""
+    match = re.fullmatch(r"\s*(-?[0-9]{1,12})(?:/([1-9][0-9]{0,12}))?\s*", text or "")
+    if not match or abs(length := 4 * int(match[1]) / int(match[2] or 1)) > MAX_QUARTERS:
+        raise ValueError(f"{(text or '')[:20]!r} is not a length such as 3/8")
+    return length
+
+
+def duration(element: "Element") -> float:
+    """The quarter notes in a ``duration``, which MuseScore 2 writes as two attributes."""
+    return fraction(element.text or f"{element.get('z')}/{element.get('n')}")
+
+
+def clef(name: str | None, staff: int) -> Clef | None:
+    """The clef of a name such as ``G8vb`` or ``C3``; None for percussion and tablature."""
+    match = _CLEF.match("G8vb" if name == "C_19C" else name or "")  # an old sign for tenors
+    if not match:
+        return None
+    sign, line, octave = match.groups()
+    return Clef(sign, int(line or _CLEF_LINES[sign]), OCTAVES.get(octave, 0), staff)
+
+
+def text_of(element: "Element | None") -> str:
+    """The words in a formatted text, without its musical symbols."""
+    if element is None:
+        return ""
+    words = [element.text or ""]
+    for child in element:
+        if child.tag == "br":
+            words.append(" ")
+        elif child.tag != "sym" and isinstance(child.tag, str):
+            words.append(text_of(child))
+        words.append(child.tail or "")
+    return "".join(words)
+
+
+def harmony(element: "Element", fifths: int) -> ChordSymbol | None:
+    """The chord symbol in a ``Harmony``, moved by some fifths; None for a numeral or for words."""
+    if element.findtext("harmonyType", "0") != "0":
+        return None
+    info = next(element.iterchildren("harmonyInfo"), element)  # from MuseScore 4.6 on
+    suffix = info.findtext("name") or ""
+    if info.find("root") is None:
+        return parse_chord_symbol(suffix)
+    root = child_integer(info, "root", -8, 40)
+    bass = child_integer(info, "bass", -8, 40, child_integer(info, "base", -8, 40, root))
+    if suffix.startswith("="):  # a minor chord that is typed in lower case
+        suffix = "m" + suffix[1:]
+    return chord_symbol(root - TPC_OF_C + fifths, suffix[:40], bass - TPC_OF_C + fifths)
