@@ -6,8 +6,17 @@ from functools import cache
 
 import numpy as np
 
-from corpus_scripts.key_model.labelled import UNKNOWN, Labelled, key_number, label_table
+from corpus_scripts.key_model.labelled import (
+    UNKNOWN,
+    Label,
+    Labelled,
+    chord_fields,
+    chord_number,
+    key_number,
+    label_table,
+)
 from corpus_scripts.key_model.variations import in_order
+from m21nets.keys.chords import CADENCES, CHORD_QUALITIES, SIX_FOUR
 from m21nets.keys.network import MODES
 from m21nets.score.key import Key, scale_fifths
 
@@ -22,6 +31,7 @@ _CHORDS = {
     "iii": (4, 1, 5), "IV": (-1, 3, 0), "iv": (-1, -4, 0), "V": (1, 5, 2), "v": (1, -2, 2),
     "V7": (1, 5, 2, -1), "VI": (-4, 0, -3), "vi": (3, 0, 4), "VII": (-2, 2, -1),
     "viio": (5, 2, -1), "viio7": (5, 2, -1, -4), "Ger": (-4, 0, -3, 6), "It": (-4, 0, 6),
+    "Fr": (-4, 0, 2, 6),
     "I7": (0, 4, 1, -2), "IV7": (-1, 3, 0, -3), "vii": (5, 2, 6), "vii-": (-2, -5, -1),
     "IM7": (0, 4, 1, 5), "IVM7": (-1, 3, 0, 4), "vi7": (3, 0, 4, 1), "i7": (0, -3, 1, -2),
 }
@@ -29,7 +39,7 @@ _CHORDS = {
 _FUNCTIONS = {
     "major": ("I I I I I vi vi iii", "IV IV IV IV ii ii ii ii7 ii7 vi iv II",
               "V V V V7 V7 V7 viio"),
-    "minor": ("i i i i i VI VI III", "iv iv iv iv iio iio iio7 iio7 VI N Ger It",
+    "minor": ("i i i i i VI VI III", "iv iv iv iv iio iio iio7 iio7 VI N Ger It Fr",
               "V V V V7 V7 V7 viio viio7"),
 }
 _PIVOTS = {"major": ("I ii iii IV V vi", "iv N VI"), "minor": ("i III iv V VI", "v N IV VII")}
@@ -65,20 +75,30 @@ def progression(rng: random.Random) -> Labelled:
             events += _wander(key, rng.randint(0, 4), rng)
     if rng.random() < 0.75:
         events.append((key, _pick(key, 1, rng)))
-    if rng.random() < 0.45:
-        events.append((key, _tonic(key)[2:] + _tonic(key)[:2]))  # the cadential six-four
-    events.append((key, _chord(key, rng.choice(("V", "V7")))))
-    if rng.random() < 0.93:
-        events.append((key, _tonic(key)))
+    six_four = len(events) if rng.random() < 0.45 else None
+    if six_four:
+        events.append((key, _tonic(key)[2:] + _tonic(key)[:2]))
+    (cadence,) = rng.choices(("PAC", "HC", "DC"), (88, 8, 4))
+    events.append((key, _chord(key, "V" if cadence == "HC" else rng.choice(("V", "V7")))))
+    if cadence != "HC":
+        goal = _chord(key, "vi" if key.quality == "major" else "VI")
+        events.append((key, goal if cadence == "DC" else _tonic(key)))
 
     values = rng.choice(([1], [1], [1, 1, 1, 2], [1, 1, 1, 0.5]))
     lengths = [rng.choice(values) for _ in events]
     lengths[-1] = rng.choice((1, 2, 2, 4, 4))
     times = np.append(0, np.cumsum(lengths)).tolist()
-    notes = _voiced([chord for _, chord in events], times, rng, inversions=0.3)
+    notes, basses = _voiced([chord for _, chord in events], times, rng, inversions=0.3)
     labels = [
-        (t, key_number(k), UNKNOWN, UNKNOWN) for t, (k, _) in zip(times, events, strict=False)
+        _label(time, *event, bass) for time, event, bass in zip(times, events, basses, strict=False)
     ]
+    if six_four:
+        dominant = chord_number("major", labels[six_four].bass)
+        labels[six_four] = labels[six_four]._replace(chord=dominant, position=SIX_FOUR)
+    top = max(pitch for _, end, pitch, _ in notes if end == times[-1])
+    if cadence == "PAC" and top % 12 != key.tonic_pc:
+        cadence = "IAC"
+    labels[-1] = labels[-1]._replace(cadence=CADENCES.index(cadence))
     piece = _exercise(notes, home, rng.choice((2, 3, 4, 4)))
     return replace(piece, labels=label_table(labels), key=UNKNOWN if moves else piece.key)
 
@@ -91,7 +111,9 @@ def vamp(rng: random.Random) -> Labelled:
     if rng.random() < 0.6:
         chords.append(_tonic(key))
     length = rng.choice((2, 4))
-    notes = _voiced(chords, list(range(0, length * len(chords) + 1, length)), rng, inversions=0.05)
+    times = list(range(0, length * len(chords) + 1, length))
+    notes, basses = _voiced(chords, times, rng, inversions=0.05)
+    labels = [_label(t, key, c, bass) for t, c, bass in zip(times, chords, basses, strict=False)]
     if rng.random() < 0.6:
         pitch, value = 72, rng.choice((0.5, 1))
         for time in np.arange(0, length * (len(chords) - 1) + value, value).tolist():
@@ -101,7 +123,7 @@ def vamp(rng: random.Random) -> Labelled:
                 tpc = min(tones, key=lambda tone: abs(_near(tone, aim) - aim))
                 pitch = _near(tpc, aim)
                 notes.append((time, time + value, pitch, tpc))
-    return _exercise(notes, key, 4)
+    return replace(_exercise(notes, key, 4), labels=label_table(labels))
 
 
 def scale(rng: random.Random) -> Labelled:
@@ -127,6 +149,18 @@ def scale(rng: random.Random) -> Labelled:
 
 def _chord(key: Key, name: str) -> Chord:
     return tuple(key.tpc + fifths for fifths in _CHORDS[name])
+
+
+def _label(time: float, key: Key, chord: Chord, bass: int) -> Label:
+    bass_pc = 7 * bass % 12
+    fields = chord_fields({7 * tone % 12 for tone in chord}, bass_pc)
+    is_augmented_sixth = max(chord) - min(chord) == 10
+    if is_augmented_sixth or max(chord) - min(chord) == 9:  # the spelling tells the root of these
+        quality = "augmented sixth" if is_augmented_sixth else "diminished seventh"
+        tones = [max(chord) + fifths for fifths in CHORD_QUALITIES[quality].fifths]
+        position = tones.index(bass) if bass in tones else UNKNOWN
+        fields = {"chord": chord_number(quality, 7 * tones[0] % 12), "position": position}
+    return Label(time, key_number(key), **fields)._replace(bass=bass_pc)
 
 
 def _tonic(key: Key) -> Chord:
@@ -157,8 +191,8 @@ def _within(key: Key, reach: int) -> list[Key]:
 @cache
 def _pivots(key: Key) -> dict[Chord, float]:
     """The chords through which a key is entered or left, with how usual they are."""
-    plain, borrowed = (names.split() for names in _PIVOTS[key.mode])
-    return {_chord(key, name): 1.0 if name in plain else 0.2 for name in plain + borrowed}
+    diatonic, borrowed = (names.split() for names in _PIVOTS[key.mode])
+    return {_chord(key, name): 1.0 if name in diatonic else 0.2 for name in diatonic + borrowed}
 
 
 @cache
@@ -191,9 +225,10 @@ def _near(tpc: int, pitch: int) -> int:
 
 def _voiced(
     chords: list[Chord], times: list[float], rng: random.Random, inversions: float
-) -> list[Note]:
-    """Four voices that move as little as they can, now and then with a suspension."""
+) -> tuple[list[Note], list[int]]:
+    """Four voices that move as little as they can, some with suspensions; and the bass line."""
     notes: list[Note] = []
+    basses = []
     upper, tones = [58, 64, 70], [0, 0, 0]
     suspensions = rng.choice((0, 0, 0.15))
     for index, chord in enumerate(chords):
@@ -201,6 +236,7 @@ def _voiced(
         inverted = 0 < index < len(chords) - 3 and rng.random() < inversions
         bass = rng.choice((chord[1], *chord[1:])) if inverted else chord[0]
         notes.append((start, end, _near(bass, 46), bass))
+        basses.append(bass)
         left = [tone for tone in chord if tone != bass]
         left += [rng.choice((chord[0], chord[0], chord[2]))] * (3 - len(left))
         rng.shuffle(left)
@@ -215,13 +251,13 @@ def _voiced(
                 notes.append((start, struck, before, tones[voice]))
             tones[voice] = tone
             notes.append((struck, end, upper[voice], tone))
-    return notes
+    return notes, basses
 
 
 def _exercise(notes: list[Note], key: Key, bar: int) -> Labelled:
     onset, end, pitch, tpc = np.array(notes, float).T
     pitch, tpc = pitch.astype(int), tpc.astype(int)
-    labels = label_table([(0.0, key_number(key), UNKNOWN, UNKNOWN)])
+    labels = label_table([Label(0.0, key_number(key))])
     bars, part = np.arange(0, end.max(), bar), np.ones_like(pitch)
     number, mode = key_number(key), MODES.index(key.mode) % 3
     return in_order(

@@ -1,6 +1,7 @@
 """Muon: momentum, with each matrix of updates made nearly orthogonal; Adam for the rest."""
 
 from collections import defaultdict
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -24,7 +25,15 @@ class Optimizer:
         self.groups = [
             (group, torch.zeros(len(group), *shape)) for shape, group in by_shape.items()
         ]
-        self.adam = torch.optim.Adam(others, betas=(0.9, 0.98), foreach=True)
+        self.adam = torch.optim.Adam(others, betas=(0.9, 0.98), fused=True)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"adam": self.adam.state_dict(), "momenta": [each for _, each in self.groups]}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.adam.load_state_dict(state["adam"])
+        for (_, momentum), saved in zip(self.groups, state["momenta"], strict=True):
+            momentum.copy_(saved)
 
     @torch.no_grad()
     def step(self, rate: float) -> None:

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from corpus_scripts.key_model.labelled import UNKNOWN, Labelled, label_table
+from corpus_scripts.key_model.labelled import UNKNOWN, Label, Labelled, label_table
+from m21nets.keys.chords import CHORD_QUALITIES
 from m21nets.keys.network import MODES
+from m21nets.keys.steps import with_block_chords
 from m21nets.score.key import SCALES, scale_fifths
 from m21nets.score.pitch import guess_spelling
 
@@ -50,6 +52,7 @@ def abridged(piece: Labelled, rng: Generator) -> Labelled:
     rest = piece.keeping((piece.onset < start) | (piece.onset >= stop))
     labels = piece.labels[np.append(piece.labels["time"][1:], np.inf) > stop]
     labels["time"] = np.maximum(labels["time"] - (stop - start), start)
+    labels[["cadence", "phrase_end"]][0] = UNKNOWN, UNKNOWN  # what led there is gone
     shift = (rest.onset >= stop) * (stop - start)
     return replace(
         rest,
@@ -71,10 +74,11 @@ def melody(piece: Labelled) -> Labelled:
 
 def thinned(piece: Labelled, rng: Generator) -> Labelled:
     """Without one of the parts, or without some of the notes."""
-    if rng.random() < 0.3:
+    if rng.random() < 0.2:
         kept = piece.part != rng.choice(piece.part)
+        piece = piece.forgetting("cadence", "position")
     else:
-        kept = rng.random(len(piece.onset)) > rng.uniform(0, 0.25)
+        kept = rng.random(len(piece.onset)) > rng.uniform(0, 0.2)
     return piece.keeping(kept) if kept.mean() > 0.3 else piece
 
 
@@ -83,24 +87,27 @@ def rescored(piece: Labelled, rng: Generator) -> Labelled:
     chance = rng.random()
     if chance < 0.5:
         moved = (piece.pitch > np.median(piece.pitch)) & (rng.random(len(piece.pitch)) < chance)
-        return in_order(replace(piece, pitch=piece.pitch + 12 * moved))
+        return in_order(replace(piece.forgetting("cadence"), pitch=piece.pitch + 12 * moved))
     count, part = len(piece.pitch), rng.choice(piece.part)
     doubled = piece.keeping(np.append(np.arange(count), np.flatnonzero(piece.part == part)))
     doubled.pitch[count:] += -12 if part == piece.part.max() else 12
     return in_order(doubled)
 
 
-def block_chords(piece: Labelled, rng: Generator) -> Labelled:
-    """The accompaniment struck as plain chords under the melody, as from a lead sheet."""
-    length = rng.choice([2.0, 4.0])
-    chordal = piece.part == piece.part.max()
-    slot = np.floor((piece.onset - piece.onset[chordal][0]) / length + 0.05)
-    _, firsts = np.unique((12 * slot + piece.pitch % 12)[chordal], return_index=True)
-    start = piece.onset[chordal][0] + slot * length
-    kept = piece.part == piece.part.min()
-    kept[np.flatnonzero(chordal)[firsts]] = True
-    onset, end = np.where(chordal, start, piece.onset), np.where(chordal, start + length, piece.end)
-    return in_order(replace(piece, onset=onset, end=end).keeping(kept))
+def lead_sheet(piece: Labelled) -> Labelled:
+    """The melody over its labelled chords, as `sounds_of` plays written chord symbols."""
+    line = replace(melody(piece), tpc=None)
+    ends = np.append(piece.labels["time"][1:], piece.end.max())
+    semitones = [quality.semitones for quality in CHORD_QUALITIES.values()]
+    chords = [
+        (time, end, [7 * pc for pc in (bass, *(chord + above for above in semitones[chord // 12]))])
+        for (time, chord, bass), end in zip(
+            piece.labels[["time", "chord", "bass"]].tolist(), ends.tolist(), strict=True
+        )
+        if chord != UNKNOWN and end > time
+    ]
+    onset, end, pitch, *_ = with_block_chords(line.sounds(), chords)
+    return replace(line, onset=onset, end=end, pitch=pitch, part=np.ones_like(pitch))
 
 
 def performed(piece: Labelled, rng: Generator) -> Labelled:
@@ -116,15 +123,15 @@ def performed(piece: Labelled, rng: Generator) -> Labelled:
     labels = piece.labels.copy()
     labels["time"] = np.interp(labels["time"], knots, clock)
     end = np.maximum(end, onset + 0.03)
-    return in_order(replace(piece, onset=onset, end=end, labels=labels, tpc=None, bars=None))
+    played = replace(piece, onset=onset, end=end, labels=labels, performed=True)
+    return in_order(replace(played, tpc=None, bars=None))
 
 
 def shifted_ending(piece: Labelled, rng: Generator) -> Labelled:
     """The last stretch a step higher, as in many pop songs."""
     time = rng.uniform(0.6, 0.9) * piece.onset[-1]
     step, key = int(rng.choice([1, 1, 2, 2, 3])), piece.key
-    labels = [(0.0, key, UNKNOWN, UNKNOWN)]
-    labels.append((time, key - key % 12 + (key + step) % 12, UNKNOWN, UNKNOWN))
+    labels = [Label(0.0, key), Label(time, key - key % 12 + (key + step) % 12)]
     pitch = piece.pitch + step * (piece.onset >= time)
     return replace(piece, pitch=pitch, tpc=None, labels=label_table(labels))
 
@@ -139,7 +146,7 @@ def in_mode(piece: Labelled, mode: str) -> Labelled:
     key = 12 * quality + piece.key % 12
     pitch = piece.pitch + np.array(SCALES[mode])[degree_of] - (piece.pitch - key) % 12
     tpc = 7 * key % 12 + np.array(scale_fifths(mode))[degree_of]
-    labels = label_table([(0.0, key, UNKNOWN, UNKNOWN)])
+    labels = label_table([Label(0.0, key)])
     return in_order(replace(piece, pitch=pitch, tpc=tpc, key=key, mode=variant, labels=labels))
 
 

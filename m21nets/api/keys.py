@@ -17,8 +17,29 @@ def find_key(
     part: PartChoice | None = None,
     bars: BarRange | None = None,
 ) -> finding.FoundKey:
-    """The key and mode, from the notes alone; `modes` limits the answers.
+    """The key and mode, from the notes and any chord symbols. A key signature is never read.
 
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, or a name such as ``"corpus:bach/bwv66.6"``.
+    method
+        "network", or one of the simpler methods that the guide to keys lists.
+    modes
+        The modes that the main key may have, such as ``["major", "minor"]``. By default they are
+        those two, dorian, phrygian, lydian and mixolydian.
+    part
+        Only this part: its name or its number from 1, or a list of them.
+    bars
+        Only this bar, or these from ``(first, last)``.
+
+    Returns
+    -------
+    FoundKey
+        With its probability and the alternatives.
+
+    Examples
+    --------
     >>> str(find_key("corpus:bach/bwv66.6"))
     'F# minor'
     """
@@ -36,9 +57,29 @@ def local_keys(
 ) -> list[local.KeySpan]:
     """The keys that the music passes through, in order and without gaps.
 
-    A `sensitivity` above 1 follows briefer changes, one below 1 only longer ones, and 0 none.
-    Spans in the main key have its mode, which `modes` limits; the others are major or minor.
+    Parameters
+    ----------
+    source
+        A file, a music21 stream, a `Piece`, or a name such as ``"corpus:bach/bwv66.6"``.
+    method
+        "network", or one of the simpler methods that the guide to keys lists.
+    modes
+        The modes that the main key may have, such as ``["major", "minor"]``. By default they are
+        those two, dorian, phrygian, lydian and mixolydian.
+    sensitivity
+        Above 1 follows briefer changes, below 1 only longer ones, and 0 none.
+    part
+        Only this part: its name or its number from 1, or a list of them.
+    bars
+        Only this bar, or these from ``(first, last)``.
 
+    Returns
+    -------
+    list of KeySpan
+        Spans in the main key have its mode; the others are major or minor.
+
+    Examples
+    --------
     >>> print(local_keys("corpus:bach/bwv66.6")[-1].key)
     F# minor
     """

@@ -2,24 +2,51 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from music21 import expressions, note
+from music21 import common, expressions, note, spanner, stream
 
 from m21nets.export.palette import motif_color
+from m21nets.export.romantext import key_token
+from m21nets.harmony.results import Cadence, Harmony
 from m21nets.keys.local import KeySpan
 from m21nets.numeric.arrays import Table
 from m21nets.readers.stream import Stream, read_with_heads
 from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
 from m21nets.score.timing import snap
+from m21nets.storage import atomic_write
 
 if TYPE_CHECKING:
     from m21nets.motifs.results import Motif
 
 _ROUNDING = 0.13  # quarter notes by which writing a performance down may move a note
+
+
+def copy_of(score: Stream) -> Stream:
+    """A deep copy in linear time; music21's own searches all slurs for each slurred note."""
+    copied: Stream = score._deepcopySubclassable({})
+    elements = list(copied.recurse())
+    copy_by_id = {id(element.derivation.origin): element for element in elements}
+    for each in elements:
+        for original in each.getSpannedElements() if isinstance(each, spanner.Spanner) else ():
+            if (copy := copy_by_id.get(id(original))) is not None:
+                each.replaceSpannedElement(original, copy)
+                copy.purgeOrphans(excludeStorageStreams=False)
+    return copied
+
+
+def write_musicxml(score: Stream, path: Path) -> None:
+    """Save a score, compressed if the name ends in ``.mxl``; a failure leaves the old file."""
+    with TemporaryDirectory() as folder:
+        form = "mxl" if path.suffix.lower() == ".mxl" else "musicxml"
+        draft = score.write(form, Path(folder, f"score.{form}"))  # type: ignore[no-untyped-call]
+        with atomic_write(path) as file:
+            file.write(Path(draft).read_bytes())
 
 
 class Marker:
@@ -38,6 +65,13 @@ class Marker:
             for element in holder.notes
             for head in getattr(element, "notes", [element])
         }
+        self._changed: dict[int, Stream] = {}
+
+    def finished(self) -> Stream:
+        """The marked stream."""
+        for holder in self._changed.values():
+            holder.coreElementsChanged()
+        return self.score
 
     def shows(self, piece: Piece) -> bool:
         """Whether the stream has the same notes as a piece."""
@@ -58,14 +92,49 @@ class Marker:
 
     def name_keys(self, piece: Piece, spans: Sequence[KeySpan]) -> None:
         """Write the name of each key over the top note with which it begins."""
+        for span, (_, heads) in zip(spans, self._anchors(piece, spans), strict=False):
+            self._write(str(span.key), heads, None)
+
+    def name_harmonies(
+        self, piece: Piece, harmonies: Sequence[Harmony], cadences: Sequence[Cadence]
+    ) -> None:
+        """Write the numerals under the lowest staff, and the cadences over the top note."""
+        lowest = self.score.getElementsByClass(stream.Part).last() or self.score
+        bars: list[Any] = list(lowest.getElementsByClass(stream.Measure)) or [lowest]
+        starts = [
+            float(bar.getOffsetInHierarchy(self.score)) for bar in bars if bar is not self.score
+        ]
+        kinds, key = {cadence.time: cadence.kind for cadence in cadences}, None
+        for harmony, (onset, heads) in zip(
+            harmonies, self._anchors(piece, harmonies), strict=False
+        ):
+            if not heads:
+                continue
+            holder, offset = self._homes[id(heads[0])]
+            if holder is not self.score:
+                offset += holder.getOffsetInHierarchy(self.score)
+            # A written chord may start while no note does.
+            time = max(offset + (harmony.start - onset) * harmony.written, 0)
+            bar = max(bisect(starts, time + 1e-6) - 1, 0)
+            text = f"{key_token(harmony.key)}: " * (harmony.key != key) + harmony.numeral
+            self._insert(text, bars[bar], time - (starts[bar] if starts else 0), "below")
+            self._write(kinds.get(harmony.start, ""), heads, None)
+            key = harmony.key
+
+    def _anchors(
+        self, piece: Piece, spans: Sequence[KeySpan | Harmony]
+    ) -> Iterator[tuple[float, list[note.Note]]]:
+        """For each span, when the next notes are struck, and the highest that the stream has."""
         rows = np.flatnonzero(piece.notes["duration"] * ~piece.notes["held"])
         onset = piece.timing.onset[rows]
-        for span in spans if len(rows) else ():
-            first = onset[min(int(onset.searchsorted(snap(span.start))), len(onset) - 1)]
+        # Rounding a performance to its grid may have moved the first notes to just before.
+        starts = snap([span.start for span in spans]) - (piece.quantize or 0) / 2
+        for index in onset.searchsorted(starts).tolist() if len(rows) else ():
+            first = onset[min(index, len(onset) - 1)]
             together = rows[onset.searchsorted(first) : onset.searchsorted(first, "right")][::-1]
             top_down = together[np.argsort(piece.notes["part"][together], kind="stable")]
-            heads = [head for row in top_down for head in self._heads_of(piece, row[None])]
-            self._write(str(span.key), heads, None)
+            found = (self._heads_of(piece, row[None]) for row in top_down)
+            yield float(first), next(filter(None, found), [])
 
     def _heads_of(self, piece: Piece, rows: Table) -> list[note.Note]:
         """The noteheads of some rows, or none unless the stream has them all."""
@@ -102,11 +171,18 @@ class Marker:
 
     def _write(self, text: str, heads: list[note.Note], color: str | None) -> None:
         """Put words over the first of some noteheads."""
-        for head in heads[:1]:
-            words = expressions.TextExpression(text)
-            words.placement, words.style.color = "above", color
-            holder, offset = self._homes[id(head)]
-            holder.insert(offset, words)
+        if text and heads:
+            self._insert(text, *self._homes[id(heads[0])], "above", color)
+
+    def _insert(
+        self, text: str, holder: Stream, offset: Any, placement: str, color: str | None = None
+    ) -> None:
+        words = expressions.TextExpression(text)
+        words.placement, words.style.color = placement, color
+        holder.coreInsert(
+            common.opFrac(offset), words, ignoreSort=True
+        )  # `insert` takes linear time
+        self._changed[id(holder)] = holder
 
 
 def _sounding(piece: Piece, rows: Table) -> list[tuple[float, int, int, int]]:

@@ -32,8 +32,8 @@ class LocalEvidence(NamedTuple):
     edges: Floats
     probabilities: Floats  # (steps, 2, 12)
     scores: Floats  # likewise; the local keys are the path with the highest sum
-    brief_scores: Floats  # those that a high sensitivity leans to
-    change_cost: float  # what a change of key must add to the sum
+    change_costs: Floats | float  # what a change of key at each step must add to the sum
+    tonicized: Floats | None = None  # probabilities that follow applied chords, if known
 
 
 def profile_evidence(piece: Piece, profiles: Floats) -> Evidence:
@@ -50,4 +50,4 @@ def local_profile_evidence(piece: Piece, profiles: Floats) -> LocalEvidence:
     fit = np.tensordot(shares(sounding_time(sounds, steps)), logs, (-1, -1))
     padded = np.pad(fit, [(_PROFILE_REACH, _PROFILE_REACH), (0, 0), (0, 0)])
     nearby = sliding_window_view(padded, 2 * _PROFILE_REACH + 1, axis=0).sum(axis=-1)
-    return LocalEvidence(steps.edges, softmax(nearby, (1, 2)), fit, fit, _PROFILE_CHANGE_COST)
+    return LocalEvidence(steps.edges, softmax(nearby, (1, 2)), fit, _PROFILE_CHANGE_COST)

@@ -1,6 +1,6 @@
 """From a method's evidence to a ranked, spelled answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from m21nets.keys.evidence import Evidence
 from m21nets.keys.methods import DEFAULT_METHOD, load_method, modal_composite
 from m21nets.keys.spelling import Speller
 from m21nets.numeric.probability import softmax
-from m21nets.score.key import SCALES, Key
+from m21nets.score.key import SCALES, Key, mode_named
 from m21nets.score.piece import Piece
 
 if TYPE_CHECKING:
@@ -24,11 +24,27 @@ _SAVED_ALTERNATIVES = 4
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FoundKey(Key, Displayable):
-    """A key with its probability, and the other keys from likeliest to least likely."""
+    """A key with its probability, and the other keys from likeliest to least likely.
+
+    It equals a `Key`, or a music21 key, with the same tonic and mode.
+
+    Attributes
+    ----------
+    tpc
+        The tonic, in fifths from C; `tonic` is its name.
+    mode
+        Such as "major" or "dorian".
+    probability
+        That the tonic and the mode are right.
+    alternatives
+        Every other key that was considered, likeliest first.
+    correlation
+        With the key's profile, for methods that have one; otherwise None.
+    """
 
     probability: float = 1.0
     alternatives: tuple["FoundKey", ...] = ()
-    correlation: float | None = None  # for methods that correlate
+    correlation: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON, with the nearest rivals."""
@@ -38,6 +54,14 @@ class FoundKey(Key, Displayable):
         ]
         probability = round(self.probability, 4)
         return super().to_dict() | {"probability": probability, "alternatives": rivals}
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """One row for a table, with the likeliest rival."""
+        row = self.to_dict()
+        rival = next(iter(row.pop("alternatives")), {"key": None, "probability": None})
+        return [
+            row | {"alternative": rival["key"], "alternative_probability": rival["probability"]}
+        ]
 
     def to_music21(self) -> "music21.key.Key":
         """A music21 key with the likeliest alternatives, so that ``tonalCertainty()`` works."""
@@ -71,12 +95,10 @@ def find_key(
 
 
 def _checked(modes: Sequence[str]) -> list[str]:
-    names = [modes] if isinstance(modes, str) else list(modes)
+    names = list(modes) if isinstance(modes, Iterable) and not isinstance(modes, str) else [modes]
     if not names:
         raise OptionError("modes is empty: name at least one")
-    for name in names:
-        check_choice("mode", name, SCALES)
-    return names
+    return list(map(mode_named, names))
 
 
 def _weigh(piece: Piece, method: str, modes: list[str] | None) -> tuple[Evidence, list[str]]:

@@ -1,19 +1,20 @@
 """Local keys: from a method's evidence at each step to spans of one key."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from m21nets.errors import OptionError
+from m21nets.errors import OptionError, check_number
 from m21nets.keys.evidence import QUALITIES, LocalEvidence
 from m21nets.keys.finding import find_key
 from m21nets.keys.methods import DEFAULT_METHOD, finds_local_keys, load_method, method_names
 from m21nets.keys.spelling import Speller
 from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.paths import best_path, run_means
 from m21nets.score.bars import bar_and_beat
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
@@ -22,10 +23,24 @@ from m21nets.score.timing import snap
 
 @dataclass(frozen=True)
 class KeySpan:
-    """A stretch of music in one key, from `start` to `end` in quarter notes.
+    """A stretch of music in one key.
 
-    It starts at `beat` of `bar`, as printed. Its last note starts at `end_beat` of `end_bar`.
-    `probability` is the mean over the span for the key's tonic and quality.
+    Attributes
+    ----------
+    start, end
+        In quarter notes from the start of the score.
+    key
+        Major or minor; a span in the main key has its mode.
+    bar, beat
+        Where it starts, as printed. A pivot chord counts for the new key.
+    end_bar, end_beat
+        Where its last note starts.
+    probability
+        That the tonic and the quality are right: the mean over the span.
+    seconds, end_seconds
+        `start` and `end` at the tempo of the source.
+    metred
+        False if the metre is unknown, and the bars are only nominal.
     """
 
     start: float
@@ -36,6 +51,20 @@ class KeySpan:
     end_bar: int
     end_beat: float
     probability: float
+    seconds: float = 0.0
+    end_seconds: float = 0.0
+    metred: bool = True
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "KeySpan":
+        """The record that `to_dict` describes.
+
+        Parameters
+        ----------
+        values
+            What `to_dict` gave, or a row of a table with the same columns as text.
+        """
+        return cls(**record_fields(cls, values))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
@@ -43,13 +72,31 @@ class KeySpan:
         return values | Key.to_dict(self.key) | {"probability": round(self.probability, 4)}
 
     def __str__(self) -> str:
+        if not self.metred:
+            return f"{self.key} from {self.seconds:.1f} s to {self.end_seconds:.1f} s"
         return f"{self.key} from bar {self.bar}, beat {self.beat:.3g}, to bar {self.end_bar}"
 
 
-class KeyProbabilities(NamedTuple):
-    """``probabilities[i, quality, tonic_pc]`` holds from ``edges[i]`` to ``edges[i + 1]``.
+def record_fields(record: Any, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of some plain values that are fields of a dataclass, each with the field's type."""
+    readers = {Key: Key.parse, bool: lambda value: str(value).lower() in ("true", "1")}
+    return {
+        field.name: readers.get(field.type, field.type)(values[field.name])  # type: ignore[arg-type, operator]
+        for field in fields(record)
+        if field.name in values
+    }
 
-    Quality 0 is major and 1 is minor. The 24 values of a step sum to 1.
+
+class KeyProbabilities(NamedTuple):
+    """How likely each key is at each step.
+
+    Attributes
+    ----------
+    edges
+        Step i lasts from ``edges[i]`` to ``edges[i + 1]``, in quarter notes.
+    probabilities
+        ``[step, quality, tonic_pc]``, where quality 0 is major and 1 is minor. The 24 values of a
+        step sum to 1.
     """
 
     edges: Floats
@@ -57,7 +104,26 @@ class KeyProbabilities(NamedTuple):
 
 
 def key_probabilities(piece: Piece, *, method: str = DEFAULT_METHOD) -> KeyProbabilities:
-    """How likely each major and minor key is at each step of about a beat."""
+    """How likely each major and minor key is at each step of about a beat.
+
+    Parameters
+    ----------
+    piece
+        What `m21nets.read` gives.
+    method
+        One of those that `m21nets.local_keys` takes.
+
+    Returns
+    -------
+    KeyProbabilities
+        The edges of the steps, and 24 probabilities for each.
+
+    Examples
+    --------
+    >>> from m21nets import read
+    >>> key_probabilities(read("corpus:bach/bwv66.6")).probabilities.shape[1:]
+    (2, 12)
+    """
     evidence = _follow(piece, method)
     return KeyProbabilities(evidence.edges.copy(), evidence.probabilities.copy())
 
@@ -74,57 +140,37 @@ def local_keys(
 
     `main_key` is what `find_key` gives with the same options, if the caller has that already.
     """
-    if not 0 <= sensitivity < math.inf:
-        raise OptionError(f"sensitivity is {sensitivity}: give 0 or more; the default is 1")
+    check_number("sensitivity", sensitivity)
     evidence = _follow(piece, method)
-    cost = evidence.change_cost / sensitivity if sensitivity else math.inf
-    brevity = 1 - 1 / max(sensitivity, 1)
-    scores = (1 - brevity) * evidence.scores + brevity * evidence.brief_scores
-    path = best_path(scores.reshape(-1, 24), cost)
+    if sensitivity > 1 and evidence.tonicized is not None:
+        mixed = evidence.tonicized + (evidence.probabilities - evidence.tonicized) / sensitivity
+        evidence = evidence._replace(probabilities=mixed, scores=mixed)
+    costs = evidence.change_costs / float(sensitivity) if sensitivity else math.inf
+    path = best_path(evidence.scores.reshape(-1, 24), costs)
     home = main_key or find_key(piece, method=method, modes=modes)
     if (path == path[0]).all():  # music that never leaves its key is in its main key
         path[:] = 12 * QUALITIES.index(home.quality) + home.tonic_pc
     return list(_spans(piece, evidence, path, home))
 
 
-def best_path(scores: Floats, change_cost: float) -> Ints:
-    """The column for each row that gives the highest total, less a cost for each change.
-
-    This is Viterbi's algorithm for a hidden Markov model whose changes are all equally likely.
-
-    >>> best_path(np.array([[2.0, 0], [0, 1], [2, 0], [0, 9]]), 1.0).tolist()
-    [0, 0, 0, 1]
-    """
-    totals = scores.astype(np.float64)
-    for before, now in pairwise(totals):
-        now += np.maximum(before, before[before.argmax()] - change_cost)
-    leaders = totals.argmax(axis=1).tolist()
-    worth_keeping = totals >= totals.max(axis=1, keepdims=True) - change_cost
-    path = leaders.copy()
-    for step in range(len(path) - 2, -1, -1):
-        if worth_keeping[step, path[step + 1]]:
-            path[step] = path[step + 1]
-    return np.array(path)
-
-
 def _spans(piece: Piece, evidence: LocalEvidence, path: Ints, home: Key) -> Iterator[KeySpan]:
     """The runs of one key in a path, spelled and placed in the score."""
     firsts = np.flatnonzero(np.diff(path, prepend=-1))
-    lengths = np.diff(evidence.edges)
     chosen = evidence.probabilities.reshape(-1, 24)[np.arange(len(path)), path]
-    means = np.add.reduceat(chosen * lengths, firsts) / np.add.reduceat(lengths, firsts)
+    means = run_means(chosen, np.diff(evidence.edges), firsts)
 
     onsets = snap(piece.notes["onset"])
     times = np.append(evidence.edges[firsts], piece.end)
     times[0] = min(piece.bars["start"][0], onsets[0])
     rows = [*np.searchsorted(onsets, times[:-1]).tolist(), len(onsets)]
     bars, beats = bar_and_beat(piece.bars, times[:-1])
+    seconds = piece.tempo_map.seconds(times).round(3).tolist()
     for index, (first_row, stop_row) in enumerate(pairwise(rows)):
         row, tonic_pc = divmod(int(path[firsts[index]]), 12)
         at_home = (home.tonic_pc, home.quality) == (tonic_pc, QUALITIES[row])
         mode = home.mode if at_home else QUALITIES[row]
         tonic = Speller(piece, slice(first_row, stop_row), home).tonic(tonic_pc, mode)
-        last = piece.notes[stop_row - 1]
+        last = piece.notes[max(stop_row - 1, 0)]
         yield KeySpan(
             start=float(times[index]),
             end=float(times[index + 1]),
@@ -134,6 +180,9 @@ def _spans(piece: Piece, evidence: LocalEvidence, path: Ints, home: Key) -> Iter
             end_bar=int(last["bar"]),
             end_beat=float(last["beat"]),
             probability=min(float(means[index]), 1.0),
+            seconds=seconds[index],
+            end_seconds=seconds[index + 1],
+            metred=piece.metred,
         )
 
 

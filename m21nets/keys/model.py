@@ -1,64 +1,82 @@
-"""The whole trained model: a committee of networks, and a linear model for each idiom."""
+"""The trained model of keys and harmony: its file, and what it predicts of a piece's keys."""
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.keys.features import features_of
-from m21nets.keys.idioms import IdiomModel
-from m21nets.keys.network import IDIOMS, Committee, Verdict
-from m21nets.keys.steps import Sounds, cut_into_steps
-from m21nets.keys.tallies import tallies_of
+from m21nets.errors import ReadError
+from m21nets.keys.features import feature_names, key_features
+from m21nets.keys.layers import Layers
+from m21nets.keys.network import KeyPrediction, predict_keys
+from m21nets.keys.steps import Sounds, Steps, cut_into_steps
 from m21nets.numeric.arrays import Floats
 from m21nets.storage import FilePath, load_arrays, save_arrays
 
-_KIND, _VERSION = "key model", 1
-# Short music is the hardest to judge and costs the least, so more members hear it.
-_MEMBER_STEPS, _FEWEST_MEMBERS = 200, 2
-_WORTH_ASKING = 0.02  # the least probability of an idiom at which its model has a say
+WEIGHTS = Path(__file__).with_name("network.npz")
+_KIND, _VERSION = "key model", 2
 
 
-class KeyModel:
-    """Trained weights by name; those of the networks have a first axis for the member."""
+class Prediction(NamedTuple):
+    """The keys of a piece, with the notes and steps as the networks saw them.
+
+    Those notes are lowered by `shift` semitones to start on a C, which makes even the rounding
+    errors the same in every transposition. The keys are in the same transposition.
+    """
+
+    shift: int
+    sounds: Sounds
+    steps: Steps
+    keys: KeyPrediction
+
+
+class Model:
+    """Trained weights by name."""
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self.weights = weights
 
     @classmethod
-    def load(cls, path: FilePath) -> "KeyModel":
-        """Read a file that `save` wrote."""
-        _, shapes, arrays = load_arrays(path, _KIND, _VERSION)
+    def load(cls, path: FilePath) -> "Model":
+        """Read a file that `save` wrote, if it was trained on the features that we compute."""
+        _, details, arrays = load_arrays(path, _KIND, _VERSION)
+        for group, names in feature_names().items():
+            if details.get("inputs", {}).get(group) != names:
+                raise ReadError(f"{path}: was trained on other {group}; train it again")
+        shapes = details["shapes"]
         ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
-        parts = zip(shapes, np.split(arrays["weights"].astype(np.float32), ends[:-1]), strict=True)
+        parts = zip(shapes, np.split(arrays["weights"], ends[:-1]), strict=True)
         return cls({name: values.reshape(shapes[name]) for name, values in parts})
 
     def save(self, path: FilePath) -> None:
         """As one array, which loads several times as fast as a hundred small ones."""
         shapes = {name: values.shape for name, values in self.weights.items()}
         joined = np.concatenate([values.ravel() for values in self.weights.values()])
-        save_arrays(path, _KIND, _VERSION, shapes, {"weights": joined.astype(np.float16)})
+        details = {"inputs": feature_names(), "shapes": shapes}
+        save_arrays(path, _KIND, _VERSION, details, {"weights": joined.astype(np.float16)})
 
     @cached_property
-    def committee(self) -> Committee:
-        return Committee.of({n: w for n, w in self.weights.items() if not n.startswith(IDIOMS)})
+    def key_layers(self) -> Layers:
+        return Layers(self.weights, "keys.")
 
-    def judge(self, sounds: Sounds) -> tuple[Floats, Verdict]:
-        """The edges of the steps, and the keys of the whole and of each step."""
+    @cached_property
+    def chord_layers(self) -> Layers:
+        return Layers(self.weights, "chords.")
+
+    def predict(self, sounds: Sounds, keep_state: bool = False) -> Prediction:
+        """The keys of the whole and of each step; `keep_state` is for the chord network."""
+        shift = int(sounds.pitch[0])
+        sounds = sounds._replace(pitch=sounds.pitch - shift)
         steps = cut_into_steps(sounds)
-        features = features_of(sounds, steps)
-        members = max(_MEMBER_STEPS // len(features.step_facts), _FEWEST_MEMBERS)
-        heard = self.committee[:members].judge(features)
-        asked = {name: p for name, p in zip(IDIOMS, heard.idiom, strict=True) if p >= _WORTH_ASKING}
-        if not asked:
-            return steps.edges, heard
-        tallies = tallies_of(sounds, steps, features)
-        neither = max(1 - sum(asked.values()), 0)
-        key, local = neither * heard.key, neither * heard.local
-        for name, probability in asked.items():
-            model = IdiomModel(*(self.weights[f"{name}.{part}"] for part in IdiomModel._fields))
-            revised = model.revise(heard, tallies)
-            key = key + probability * revised.key
-            local = local + probability * revised.local
-        return steps.edges, heard._replace(key=key, local=local)
+        features = key_features(sounds, steps)
+        keys = predict_keys(self.key_layers, features, keep_state)
+        return Prediction(shift, sounds, steps, keys)
+
+
+@cache
+def shipped_model() -> Model:
+    """The model that comes with the package."""
+    return Model.load(WEIGHTS)

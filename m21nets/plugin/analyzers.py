@@ -7,7 +7,8 @@ from music21 import key, pitch
 from music21.analysis import discrete
 
 from m21nets.api.composites import tonal_composite
-from m21nets.api.keys import find_key
+from m21nets.api.harmony import cadences, harmonies
+from m21nets.api.keys import find_key, local_keys
 from m21nets.api.motifs import find_motifs
 from m21nets.api.reading import read
 from m21nets.api.transitions import transition_map
@@ -20,7 +21,7 @@ from m21nets.score.pitch import PITCH_CLASS_NAMES, music21_name, parse_tpc
 
 
 class Analyzer(discrete.DiscreteAnalysis, ABC):
-    """`options` go to the m21nets function behind the analyser."""
+    """What all our analysers share."""
 
     defaults: ClassVar[dict[str, Any]] = {}  # for subclasses that music21 itself instantiates
 
@@ -54,7 +55,15 @@ class Analyzer(discrete.DiscreteAnalysis, ABC):
 
 
 class KeyAnalyzer(Analyzer):
-    """Key and mode, by `find_key`."""
+    """Key and mode, by `find_key`.
+
+    Parameters
+    ----------
+    referenceStream
+        Accepted as music21's own analysers accept it.
+    **options
+        Keywords of `find_key`.
+    """
 
     name = "m21nets Key Analysis"
     identifiers = ["m21nets.key"]  # noqa: RUF012
@@ -94,7 +103,15 @@ class KeyAnalyzer(Analyzer):
 
 
 class CompositeAnalyzer(Analyzer):
-    """The tonal composite. A window takes the colour of its strongest pitch class."""
+    """The tonal composite. A window takes the colour of its strongest pitch class.
+
+    Parameters
+    ----------
+    referenceStream
+        Accepted as music21's own analysers accept it.
+    **options
+        Keywords of `tonal_composite`.
+    """
 
     name = "m21nets Tonal Composite"
     identifiers = ["m21nets.composite"]  # noqa: RUF012
@@ -130,8 +147,88 @@ class _CountingAnalyzer(Analyzer):
         return [["From", [(step, self.solutionToColor(step)) for step in steps]]]
 
 
+class LocalKeyAnalyzer(_CountingAnalyzer):
+    """The local keys. A window gives the number of changes of key in it.
+
+    Parameters
+    ----------
+    referenceStream
+        Accepted as music21's own analysers accept it.
+    **options
+        Keywords of `local_keys`.
+    """
+
+    name = "m21nets Local Keys"
+    identifiers = ["m21nets.local_keys"]  # noqa: RUF012
+
+    def getSolution(self, subStream: Stream) -> Any:
+        return local_keys(subStream, **self.options)
+
+    def summarize(self, piece: Piece) -> int:
+        return len(local_keys(piece, **self.options)) - 1
+
+    def solutionUnitString(self) -> str:
+        return "Changes of key"
+
+
+class HarmonyAnalyzer(_CountingAnalyzer):
+    """The chords and their numerals. A window gives the number of chords in it.
+
+    Parameters
+    ----------
+    referenceStream
+        Accepted as music21's own analysers accept it.
+    **options
+        Keywords of `harmonies`.
+    """
+
+    name = "m21nets Harmony"
+    identifiers = ["m21nets.harmony"]  # noqa: RUF012
+
+    def getSolution(self, subStream: Stream) -> Any:
+        return harmonies(subStream, **self.options)
+
+    def summarize(self, piece: Piece) -> int:
+        return len(harmonies(piece, **self.options))
+
+    def solutionUnitString(self) -> str:
+        return "Chords"
+
+
+class CadenceAnalyzer(_CountingAnalyzer):
+    """The cadences. A window gives the number of them in it.
+
+    Parameters
+    ----------
+    referenceStream
+        Accepted as music21's own analysers accept it.
+    **options
+        Keywords of `cadences`.
+    """
+
+    name = "m21nets Cadences"
+    identifiers = ["m21nets.cadences"]  # noqa: RUF012
+
+    def getSolution(self, subStream: Stream) -> Any:
+        return cadences(subStream, **self.options)
+
+    def summarize(self, piece: Piece) -> int:
+        return len(cadences(piece, **self.options))
+
+    def solutionUnitString(self) -> str:
+        return "Cadences"
+
+
 class TransitionAnalyzer(_CountingAnalyzer):
-    """The transition map. A window gives the number of repeats in it."""
+    """The transition map. A window gives the number of repeats in it.
+
+    Parameters
+    ----------
+    referenceStream
+        Accepted as music21's own analysers accept it.
+    **options
+        Keywords of `transition_map`.
+    """
 
     name = "m21nets Transition Map"
     identifiers = ["m21nets.transitions"]  # noqa: RUF012
@@ -152,7 +249,15 @@ class TransitionAnalyzer(_CountingAnalyzer):
 
 
 class MotifAnalyzer(_CountingAnalyzer):
-    """The motifs. A window gives the number of their occurrences in it."""
+    """The motifs. A window gives the number of their occurrences in it.
+
+    Parameters
+    ----------
+    referenceStream
+        Accepted as music21's own analysers accept it.
+    **options
+        Keywords of `find_motifs`.
+    """
 
     name = "m21nets Motifs"
     identifiers = ["m21nets.motifs"]  # noqa: RUF012

@@ -5,7 +5,7 @@
 >>> data.addData(corpus.parse("bach/bwv66.6"), classValue="Bach")
 >>> data.process()
 >>> len(data.getFeaturesAsList(includeClassLabel=False, includeId=False))
-30
+31
 """
 
 from abc import ABC, abstractmethod
@@ -40,7 +40,13 @@ class _Extractor(features.FeatureExtractor, ABC):
 
     @abstractmethod
     def measure(self, piece: Piece) -> Iterable[float]:
-        """The values of the feature."""
+        """The values of the feature.
+
+        Parameters
+        ----------
+        piece
+            The notes of the stream.
+        """
 
     def process(self) -> None:
         """Fill in the vector."""
@@ -69,13 +75,16 @@ class ModalCompositeFeature(_Extractor):
 
 
 class KeyFeature(_Extractor):
-    """The tonic's pitch class, and the mode: 0 major, 1 minor, 2 dorian, and so on."""
+    """The tonic's pitch class; the mode: 0 major, 1 minor, 2 dorian and so on; the probability.
 
-    id, name, dimensions, discrete = "M21NETS3", "Tonic and Mode", 2, True
+    `DataSet` turns a failure into zeros, which only the probability tells from C major.
+    """
+
+    id, name, dimensions = "M21NETS3", "Tonic and Mode", 3
 
     def measure(self, piece: Piece) -> Iterable[float]:
         key = find_key(piece)
-        return key.tonic_pc, list(CHURCH_MODES).index(key.church_mode)
+        return key.tonic_pc, list(CHURCH_MODES).index(key.church_mode), key.probability
 
 
 class ModulationFeature(_Extractor):

@@ -1,7 +1,9 @@
 """A key as a value: a spelled tonic and a mode."""
 
 import re
+import sys
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from m21nets.errors import OptionError, check_choice
@@ -38,13 +40,15 @@ NORTH_INDIAN_SCALES = {
 SCALES = CHURCH_MODES | MINOR_VARIANTS | NORTH_INDIAN_SCALES  # semitones above the tonic
 
 _MAJOR_SCALE_FIFTHS = (0, 2, 4, -1, 1, 3, 5)
-_SHORT_MODES = {mode[:3]: mode for mode in CHURCH_MODES} | {
-    "m": "minor",
-    "aeo": "minor",
-    "aeolian": "minor",
-    "ion": "major",
-    "ionian": "major",
-}
+_OTHER_NAMES = {"aeolian": "minor", "ionian": "major"}
+_SHORT_MODES = {mode[:3]: mode for mode in (*CHURCH_MODES, *_OTHER_NAMES)} | {"m": "minor"}
+
+
+def mode_named(name: object) -> str:
+    """Our name for a mode, in which aeolian is minor and ionian is major."""
+    lower = name.strip().lower() if isinstance(name, str) else name
+    check_choice("mode", lower, SCALES | _OTHER_NAMES)
+    return _OTHER_NAMES.get(str(lower), str(lower))
 
 
 def scale_fifths(mode: str) -> tuple[int, ...]:
@@ -57,6 +61,18 @@ def scale_fifths(mode: str) -> tuple[int, ...]:
 class Key:
     """A tonic and a mode. Two keys are equal when both agree, spelling included.
 
+    A key also equals the music21 key of the same tonic and mode.
+
+    Attributes
+    ----------
+    tpc
+        The tonic, in fifths from C: 1 is G and -1 is F.
+    mode
+        A church mode, a variant of the minor or a North Indian scale. Aeolian becomes "minor",
+        and ionian "major".
+
+    Examples
+    --------
     >>> key = Key.parse("Eb dorian")
     >>> key.tonic, key.tonic_pc, key.quality, key.sharps
     ('Eb', 3, 'minor', -5)
@@ -66,11 +82,27 @@ class Key:
     mode: str = "major"
 
     def __post_init__(self) -> None:
-        check_choice("mode", self.mode, SCALES)
+        if not isinstance(self.tpc, int | Integral):
+            raise OptionError(
+                f"the tonic is {self.tpc!r}: give fifths from C, or use Key.parse('C minor')"
+            )
+        if not isinstance(self.mode, str) or self.mode not in SCALES:
+            object.__setattr__(self, "mode", mode_named(self.mode))
 
     @staticmethod
-    def parse(text: "str | Key") -> "Key":
-        """Read ``"Eb dorian"``, ``"F sharp minor"``, ``"Am"``, or ``"c"`` for C minor."""
+    def parse(text: "str | Key | music21.key.Key") -> "Key":
+        """The key that a text names.
+
+        Parameters
+        ----------
+        text
+            Such as ``"Eb dorian"``, ``"F sharp minor"``, ``"Am"``, or ``"c"`` for C minor. A key,
+            ours or music21's, will do too.
+
+        Returns
+        -------
+        Key
+        """
         if isinstance(text, Key):
             return text
         normalized = re.sub(
@@ -121,7 +153,13 @@ class Key:
         return music21.key.Key(music21_name(self.tpc), self.church_mode)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Key) and (self.tpc, self.mode) == (other.tpc, other.mode)
+        if isinstance(other, Key):
+            return (self.tpc, self.mode) == (other.tpc, other.mode)
+        music21 = sys.modules.get("music21")  # if it is not imported, `other` is none of its keys
+        if music21 and isinstance(other, music21.key.Key):
+            mode = _OTHER_NAMES.get(other.mode, other.mode)
+            return (music21_name(self.tpc), self.mode) == (other.tonic.name, mode)
+        return NotImplemented
 
     def __hash__(self) -> int:
         return hash((self.tpc, self.mode))

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from m21nets import M21NetsError, Piece, find_key, local_keys, read
-from m21nets.keys.local import best_path, key_probabilities
-from m21nets.keys.network import Committee
+from m21nets.keys.local import key_probabilities
+from m21nets.keys.model import Model
+from m21nets.numeric.paths import best_path
 from tests.keys.music import C_CADENCE, E_FLAT_CADENCE, any_notes, changed, chords
 from tests.melodies import melody
 
@@ -114,8 +115,8 @@ def test_probabilities_of_each_step_sum_to_one(method):
 
 
 def test_the_network_runs_once_for_a_piece(monkeypatch):
-    runs, judge = [], Committee.judge
-    monkeypatch.setattr(Committee, "judge", lambda *given: runs.append(1) or judge(*given))
+    runs, predict = [], Model.predict
+    monkeypatch.setattr(Model, "predict", lambda *a, **k: runs.append(1) or predict(*a, **k))
     piece = chords(C_CADENCE)
     key_probabilities(piece).probabilities[:] = 0  # a caller's copy
     assert local_keys(piece)[0].key == find_key(piece)

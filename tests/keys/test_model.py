@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from m21nets.keys.idioms import IdiomModel
+from m21nets.keys.tallies import TALLIES, tallies_of
 
 from m21nets import find_key, read
 from m21nets.keys.features import features_of
-from m21nets.keys.idioms import IdiomModel
 from m21nets.keys.methods.network import WEIGHTS
 from m21nets.keys.model import KeyModel
 from m21nets.keys.network import IDIOMS, Verdict
 from m21nets.keys.steps import cut_into_steps, sounds_of
-from m21nets.keys.tallies import TALLIES, tallies_of
 from tests.keys.music import C_CADENCE, any_notes, changed, chords
 from tests.melodies import melody
 

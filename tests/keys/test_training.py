@@ -95,8 +95,9 @@ def test_numpy_computes_what_pytorch_trained():
 
 def test_the_model_of_a_fold_learns_nothing_from_that_fold():
     pytest.importorskip("torch")
-    from corpus_scripts.key_model.train import assemble, known_to
     from corpus_scripts.key_model.twin import Twin
+
+    from corpus_scripts.key_model.train import assemble, known_to
 
     pieces = [labelled(source, work=str(work)) for source in SOURCES for work in range(20)]
     assert {p.source for p in known_to(0, pieces) if p.fold == 0} == set(SOURCES[:2]) | {SOURCES[3]}

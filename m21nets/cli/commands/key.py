@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from m21nets.cli import options
-from m21nets.cli.output import say, say_json, say_table
+from m21nets.cli.output import say, say_csv, say_json, say_table
 
 if TYPE_CHECKING:
     from m21nets.keys.finding import FoundKey
@@ -18,31 +18,25 @@ _WORTH_NAMING = 0.1  # the probability from which a second key is printed
 @click.command("key")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--local", is_flag=True, help="List the changes of key, by bar and beat.")
-@click.option(
-    "--sensitivity",
-    type=click.FloatRange(min=0),
-    help="With --local: above 1 follows briefer changes, below 1 only longer ones.  [default: 1]",
-)
+@options.sensitivity
 @options.method
-@click.option(
-    "--modes",
-    metavar="MODES",
-    help="The modes that the main key may have, as in 'major,minor' or 'bhairav,todi'.",
-)
+@options.modes
 @options.part
 @options.bars
 @options.as_json
+@options.as_csv
 def command(
     sources: tuple[str, ...],
     local: bool,
-    sensitivity: float | None,
+    sensitivity: float,
     method: str,
-    modes: str | None,
+    modes: list[str] | None,
     part: options.Parts,
     bars: options.Bars,
     as_json: bool,
+    as_csv: bool,
 ) -> None:
-    """Print the key and mode of each piece, from its notes alone.
+    """Print the key and mode of each piece, from its notes and chord symbols.
 
     \b
     m21nets key corpus:bach/bwv66.6
@@ -51,30 +45,34 @@ def command(
     """
     from m21nets.api.keys import find_key, local_keys
     from m21nets.cli.sources import Batch
+    from m21nets.display import rows_of
 
-    if sensitivity is not None and not local:
+    if sensitivity != 1 and not local:
         raise click.UsageError("--sensitivity goes with --local")
-    names = None if modes is None else [name.strip().lower() for name in modes.split(",")]
-    readiness = 1.0 if sensitivity is None else sensitivity
     records: list[dict[str, Any]] = []
 
     def report(piece: "Piece") -> None:
-        key = find_key(piece, method=method, modes=names)
+        key, source = find_key(piece, method=method, modes=modes), {"source": piece.origin}
         spans = []
         if local:
-            spans = local_keys(piece, method=method, modes=names, sensitivity=readiness)
+            spans = local_keys(piece, method=method, modes=modes, sensitivity=sensitivity)
         if as_json:
             changes = {"local_keys": [span.to_dict() for span in spans]} if local else {}
-            records.append({"source": piece.origin, **key.to_dict(), **changes})
-            return
-        say(f"{piece.origin}: {_describe(key)}")
-        if local:
-            say_table(["Bar", "Beat", "To bar", "Key", "Probability"], map(_row, spans))
+            records.append(source | key.to_dict() | changes)
+        elif as_csv:
+            records.extend(source | row for each in spans or [key] for row in rows_of(each))
+        else:
+            say(f"{piece.origin}: {_describe(key)}")
+            if local:
+                place = ["Bar", "Beat", "To bar"] if piece.metred else ["Seconds", "To"]
+                say_table([*place, "Key", "Probability"], map(_row, spans))
 
     batch = Batch(sources, part, bars)
     batch.run(report)
     if as_json:
         say_json(records)
+    elif as_csv:
+        say_csv(records)
     batch.finish()
 
 
@@ -84,7 +82,10 @@ def _describe(key: "FoundKey") -> str:
 
 
 def _row(span: "KeySpan") -> list[object]:
-    return [span.bar, f"{span.beat:.3g}", span.end_bar, span.key, _percent(span.probability)]
+    place: list[object] = [span.bar, f"{span.beat:.3g}", span.end_bar]
+    if not span.metred:
+        place = [f"{span.seconds:.1f}", f"{span.end_seconds:.1f}"]
+    return [*place, span.key, _percent(span.probability)]
 
 
 def _percent(probability: float) -> str:

@@ -11,6 +11,7 @@ from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 
 if TYPE_CHECKING:
+    from m21nets.harmony.results import Harmony
     from m21nets.keys.local import KeySpan
 
 
@@ -18,7 +19,13 @@ class Tonality(Protocol):
     """The tonal analyses that viewpoints draw on. An `Analysis` hands on its own."""
 
     @property
+    def key(self) -> Key: ...
+
+    @property
     def local_keys(self) -> list["KeySpan"]: ...
+
+    @property
+    def harmonies(self) -> list["Harmony"]: ...
 
 
 @dataclass
@@ -28,10 +35,22 @@ class DefaultTonality:
     piece: Piece
 
     @cached_property
+    def key(self) -> Key:
+        from m21nets.keys.finding import find_key
+
+        return find_key(self.piece)
+
+    @cached_property
     def local_keys(self) -> list["KeySpan"]:
         from m21nets.keys.local import local_keys
 
-        return local_keys(self.piece)
+        return local_keys(self.piece, main_key=self.key)
+
+    @cached_property
+    def harmonies(self) -> list["Harmony"]:
+        from m21nets.harmony.finding import find_harmonies
+
+        return find_harmonies(self.piece, self.local_keys)
 
 
 @dataclass
@@ -50,6 +69,13 @@ class Context:
             return self.piece.timing.onset[:1], [self.key]
         spans = self.tonality.local_keys
         return np.array([s.start for s in spans]), [Key(s.key.tpc, s.key.mode) for s in spans]
+
+    @cached_property
+    def harmonies(self) -> list["Harmony"]:
+        """The chords, named in the local keys or in `key`."""
+        from m21nets.harmony.finding import find_harmonies
+
+        return find_harmonies(self.piece, self.key) if self.key else self.tonality.harmonies
 
     def keys_at(self, times: Floats) -> list[Key]:
         """The key at each time."""

@@ -8,6 +8,8 @@ from numbers import Real
 from typing import Any
 
 from m21nets.errors import InputError, OptionError
+from m21nets.harmony.numerals import parse_numeral
+from m21nets.score.chord_symbols import parse_chord_symbol
 from m21nets.score.key import Key
 from m21nets.score.pitch import parse_pitch, parse_tpc
 from m21nets.score.timing import as_fraction, snap
@@ -33,6 +35,16 @@ def _key(symbol: Any) -> tuple[int, str]:
     return key.tonic_pc, key.mode
 
 
+def _numeral(symbol: Any) -> str:
+    return str(parse_numeral(getattr(symbol, "figure", symbol)))  # music21's numerals have that
+
+
+def _chord_symbol(symbol: Any) -> tuple[int, str, int]:
+    if not (chord := parse_chord_symbol(str(getattr(symbol, "figure", symbol)))):
+        raise ValueError(symbol)
+    return chord.root_pc, chord.quality, chord.bass_pc
+
+
 def _tick(symbol: Any) -> frozenset[tuple[int, bool]]:
     notes = [] if symbol == "rest" else _words(symbol)
     return frozenset((_pitch(note.removeprefix("~")), note.startswith("~")) for note in notes)
@@ -54,6 +66,10 @@ _IDENTITIES: dict[str, Callable[[Any], Hashable]] = {
     "duration-ratio": _number,
     "chord": lambda symbol: frozenset(map(_pitch_class, _words(symbol))),
     "key": _key,
+    "relative-key": _numeral,
+    "numeral": _numeral,
+    "bare-numeral": lambda symbol: parse_numeral(_numeral(symbol)).bare,
+    "chord-symbol": _chord_symbol,
     "grid": _tick,
 }
 

@@ -1,4 +1,4 @@
-"""Viewpoints with one sequence for all parts together."""
+"""Viewpoints on all that sounds at each moment, with one sequence for all parts together."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from m21nets.errors import InputError
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.pitch import pitch_name, tpc_name
-from m21nets.score.timing import TICKS_PER_QUARTER, snap, ticks
+from m21nets.score.timing import TICKS_PER_QUARTER, ticks
 from m21nets.transitions.viewpoints.context import Context
 
 MAX_TICKS = 2_000_000
@@ -54,12 +54,6 @@ def chord(context: Context) -> Track:
     return Track(moments / TICKS_PER_QUARTER, symbols)
 
 
-def key(context: Context) -> Track:
-    """``"Eb major"``: one symbol for each local key."""
-    starts, keys = context.key_changes
-    return Track(snap(starts), list(map(str, keys)))
-
-
 def grid(context: Context) -> Track:
     """``"~C3 Eb4"`` or ``"rest"``: all that sounds at each tick, with ``~`` on held notes."""
     rows, onset, end = _timed_notes(context)
@@ -86,4 +80,4 @@ def grid(context: Context) -> Track:
     return Track((first + tick * np.arange(total)) / TICKS_PER_QUARTER, symbols)
 
 
-VERTICAL: dict[str, Callable[[Context], Track]] = {"chord": chord, "key": key, "grid": grid}
+VERTICAL: dict[str, Callable[[Context], Track]] = {"chord": chord, "grid": grid}

@@ -13,6 +13,7 @@ from m21nets.numeric.arrays import Table
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.transitions.viewpoints.context import Context, DefaultTonality, Tonality
+from m21nets.transitions.viewpoints.harmonic import HARMONIC
 from m21nets.transitions.viewpoints.lines import Line, TimeLine, VoiceLine
 from m21nets.transitions.viewpoints.melodic import MELODIC
 from m21nets.transitions.viewpoints.symbols import identity, text
@@ -22,7 +23,8 @@ from m21nets.transitions.viewpoints.vertical import VERTICAL, Track
 OwnViewpoint: TypeAlias = Callable[[Table], Iterable[Hashable]]
 ViewpointChoice: TypeAlias = str | OwnViewpoint | Sequence[str | OwnViewpoint]
 
-NAMES = (*MELODIC, *VERTICAL)
+_ACROSS_PARTS = VERTICAL | {name: each.track for name, each in HARMONIC.items()}
+NAMES = (*MELODIC, *_ACROSS_PARTS)
 OWN = "own function"  # stands in a saved network for a function, which cannot be saved
 
 
@@ -63,7 +65,13 @@ class Viewpoint:
     @property
     def follows_voices(self) -> bool:
         """Whether each voice gives a sequence; if not, a piece gives one."""
-        return not all(name in VERTICAL for name in self.names)
+        return not all(name in _ACROSS_PARTS for name in self.names)
+
+    @property
+    def needs(self) -> set[str]:
+        """The attributes of a `Tonality` that it reads."""
+        needed = {need for name in self.names if name in HARMONIC for need in HARMONIC[name].needs}
+        return needed | ({"local_keys"} if "degree" in self.names else set())
 
     def view(
         self, piece: Piece, tonality: Tonality | None = None
@@ -76,7 +84,7 @@ class Viewpoint:
             )
         piece.require_notes()
         context = Context(piece, tonality or DefaultTonality(piece), self.key, self.tick)
-        tracks = {name: VERTICAL[name](context) for name in self.names if name in VERTICAL}
+        tracks = {n: _ACROSS_PARTS[n](context) for n in self.names if n in _ACROSS_PARTS}
         if not self.follows_voices:
             times = np.unique(np.concatenate([track.times for track in tracks.values()]))
             columns = [_sample(tracks[name], times) for name in self.names]

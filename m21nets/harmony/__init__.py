@@ -1,0 +1,1 @@
+"""Chords, Roman numerals and cadences."""

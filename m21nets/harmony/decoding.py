@@ -1,0 +1,99 @@
+"""From the network's probabilities for each frame to a sequence of chords, still without a key."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from m21nets.harmony.network import ChordPrediction, predict_chords
+from m21nets.harmony.numerals import Chord
+from m21nets.keys.chords import CHORD_QUALITIES, POSITIONS, QUALITY_NAMES, SIX_FOUR
+from m21nets.keys.methods.network import prediction_with_state
+from m21nets.keys.model import Prediction, shipped_model
+from m21nets.keys.network import TINY
+from m21nets.keys.steps import sounding_time
+from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.paths import best_path, run_means
+from m21nets.score.piece import Piece
+
+# A change costs so much for each nat of surprise, against steps of time in the right chord.
+_CHORD_COST, _POSITION_COST = 0.1, 0.25
+_LONGEST_FRAME = 2  # units; a longer note or rest weighs no more
+_FRENCH_TONE, _GERMAN_TONE = 8, 9  # semitones above the raised fourth
+_FOURTH_TONE_SHARE = 0.05  # of the sound of an augmented sixth; with less, it is the Italian one
+_POSSIBLE = np.array(
+    [
+        [position < len(quality.fifths) for position in range(len(POSITIONS))]
+        for quality in CHORD_QUALITIES.values()
+    ]
+)
+_POSSIBLE[QUALITY_NAMES.index("major"), SIX_FOUR] = True
+
+
+class Decoded(NamedTuple):
+    """The chords of a piece, and the evidence for its cadences."""
+
+    starts: Floats
+    chords: list[Chord]
+    probabilities: Floats  # of each chord's root and quality
+    tonicized_pc: Ints  # the tonic to which each chord points
+    frame_starts: Floats
+    cadence: Floats  # (frames, CADENCES)
+    unit: float  # the usual length of a step
+
+
+def decoded(piece: Piece) -> Decoded:
+    """The chords of a piece, which are found once and kept with it."""
+    return piece.cached(_predict_and_decode)
+
+
+def _predict_and_decode(piece: Piece) -> Decoded:
+    keys = prediction_with_state(piece)
+    return decode(keys, predict_chords(shipped_model().chord_layers, keys))
+
+
+def decode(keys: Prediction, predicted: ChordPrediction) -> Decoded:
+    """The chords that are expected to be right for longest, with few needless changes."""
+    frames = predicted.frames
+    index = np.arange(len(predicted.change))
+    lengths = np.diff(frames.edges)
+    weights = np.minimum(lengths / frames.unit, _LONGEST_FRAME)[:, None]
+    surprise = -np.log(predicted.change + TINY)
+
+    by_chord = predicted.chord.reshape(len(index), -1)
+    chord = best_path(by_chord * weights, _CHORD_COST * surprise)
+    quality, root = np.divmod(chord, 12)
+    new_chord = np.diff(chord, prepend=-1) != 0
+    by_position = np.where(
+        _POSSIBLE[quality], predicted.position[index, :, root] * weights, -np.inf
+    )
+    position = best_path(by_position, _POSITION_COST * surprise * ~new_chord)
+
+    firsts = np.flatnonzero(new_chord | (np.diff(position, prepend=-1) != 0))
+    root_pcs = (root[firsts] + keys.shift) % 12
+    names = [QUALITY_NAMES[each] for each in quality[firsts].tolist()]
+    chords = list(map(Chord, root_pcs.tolist(), names, position[firsts].tolist()))
+    if "augmented sixth" in names:
+        sounding = np.add.reduceat(sounding_time(keys.sounds, frames), firsts)
+        chords = list(map(_with_variant, chords, np.roll(sounding, keys.shift, axis=1)))
+    step = keys.steps.of_note[frames.first_notes[firsts]]
+    return Decoded(
+        frames.edges[firsts],
+        chords,
+        run_means(by_chord[index, chord], lengths, firsts),
+        (keys.keys.tonicized[step].sum(axis=1).argmax(axis=1) + keys.shift) % 12,
+        frames.edges[:-1],
+        predicted.cadence,
+        frames.unit,
+    )
+
+
+def _with_variant(chord: Chord, sounding: Floats) -> Chord:
+    """An augmented sixth is German, French or Italian by its fourth tone."""
+    if chord.quality != "augmented sixth":
+        return chord
+    french, german = (
+        sounding[(chord.root_pc + tone) % 12] for tone in (_FRENCH_TONE, _GERMAN_TONE)
+    )
+    if max(french, german) < _FOURTH_TONE_SHARE * sounding.sum() and chord.position < 3:
+        return chord._replace(variant="It")
+    return chord._replace(variant="Fr" if french > german else "Ger")

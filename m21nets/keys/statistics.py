@@ -1,0 +1,102 @@
+"""Statistics of a whole piece, for the linear models of `styles`: chords, lines and their moves.
+
+Like the networks' features, they depend on neither absolute pitch, tempo nor parts.
+"""
+
+import numpy as np
+
+from m21nets.composites.profiles import on_every_tonic
+from m21nets.keys.features import KeyFeatures, Named
+from m21nets.keys.steps import LEGATO, Sounds, Steps
+from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.probability import shares
+
+_TRIADS = np.zeros((2, 12))
+_TRIADS[0, [0, 4, 7]] = _TRIADS[1, [0, 3, 7]] = 1.2, 1, 1  # the root counts a little more
+_CHORDS = on_every_tonic(_TRIADS).reshape(24, 12)
+_REGISTERS = {"lowest": -1.8, "low": -0.6, "high": 0.6, "highest": 1.8}  # standard deviations
+_ABOVE = (np.arange(12)[:, None] + np.arange(12)) % 12  # a pitch class plus an interval
+_COVERING = 4  # a held note hides at most this many lower ones from the leading line
+_RARE = 0.04  # up to this share of the time, it matters just how rare a pitch class is
+
+
+def statistics_of(sounds: Sounds, steps: Steps, features: KeyFeatures) -> Named:
+    """Composites of 12 values, each between 0 and 1. Shares are given by their square roots."""
+    of_steps, time = features.steps.composites, features.pools[0]
+    low, high = of_steps["bass"].argmax(axis=1), of_steps["top at the start"].argmax(axis=1)
+    moves = np.flatnonzero(np.diff(low))
+    triad = ((of_steps["sounding"] + of_steps["bass"] / 2) @ _CHORDS.T).argmax(axis=1)
+    major, minor = np.bincount(triad, time, 24).reshape(2, 12)
+    line, lengths = _leading_line(sounds, steps)
+    on_barline = features.steps.scalars["on a barline"]
+    counted: dict[str, Floats] = {
+        "top": _count(high, time),
+        "melody": _count(line, lengths),
+        "long notes of the melody": _count(line, lengths**3),
+        "bass on barlines": shares(np.add(on_barline, 1e-6) @ of_steps["bass at the start"]),
+        "major triads": major,
+        "minor triads": minor,
+        **_registers(sounds, steps),
+        **_by_interval("sounding with", _sounding_together(of_steps["sounding"] ** 2)),
+        **_by_interval("bass under", _pairs(high, low, time)),
+        **_by_interval("bass reached from", _pairs(low[moves], low[moves + 1])),
+        **_by_interval("melody reached from", _pairs(line[:-1], line[1:])),
+    }
+    share = features.piece["sounding"] ** 2
+    return {
+        **features.piece,
+        "share": share,
+        "share while rare": np.minimum(share / _RARE, 1),
+        "ever struck": features.piece["struck up to three times"] > 0,
+        **{name: np.sqrt(values) for name, values in counted.items()},
+    }
+
+
+def from_each_tonic(composites: Floats) -> Floats:
+    """Composites ``(..., 12, count)`` as one tonic-first vector for each of the 12 tonics."""
+    return composites[..., _ABOVE, :].reshape(*composites.shape[:-2], 12, -1)
+
+
+def _by_interval(name: str, rows: Floats) -> dict[str, Floats]:
+    return {f"{name} +{semitones}": row for semitones, row in enumerate(rows)}
+
+
+def _count(pitch: Ints, weight: Floats) -> Floats:
+    return shares(np.bincount(pitch % 12, weight, 12))
+
+
+def _pairs(pitch: Ints, other: Ints, weight: Floats | None = None) -> Floats:
+    """The share of each interval above each pitch class of `other`: ``(12, 12)``."""
+    cell = (pitch - other) % 12 * 12 + other % 12
+    return shares(np.bincount(cell, weight, 144)).reshape(12, 12)
+
+
+def _registers(sounds: Sounds, steps: Steps) -> dict[str, Floats]:
+    """A composite for each of four overlapping registers."""
+    height = (sounds.pitch - sounds.pitch.mean()) / (sounds.pitch.std() + 1)
+    length = np.minimum((sounds.end - sounds.onset) / steps.unit, 4)
+    return {
+        f"{name} register": _count(sounds.pitch, length * np.exp(-1.5 * (height - centre) ** 2))
+        for name, centre in _REGISTERS.items()
+    }
+
+
+def _sounding_together(sounding: Floats) -> Floats:
+    """How much each pitch class sounds within three steps of each interval up to the tritone."""
+    near = (sounding + np.roll(sounding, 1, axis=0) + np.roll(sounding, 2, axis=0)) / 3
+    together: Floats = (near.T @ near / len(near))[np.arange(12), _ABOVE[:7]]
+    return together
+
+
+def _leading_line(sounds: Sounds, steps: Steps) -> tuple[Ints, Floats]:
+    """The highest note of each onset, unless a held one covers it; and the steps to the next."""
+    margin = LEGATO * steps.unit
+    firsts = np.flatnonzero(np.diff(sounds.onset, prepend=-np.inf) > margin)
+    onset, pitch = sounds.onset[firsts], np.maximum.reduceat(sounds.pitch, firsts)
+    on_top = sounds.pitch == np.repeat(pitch, np.diff(firsts, append=len(sounds.pitch)))
+    end = np.maximum.reduceat(np.where(on_top, sounds.end, -np.inf), firsts)
+    leads = pitch >= np.median(pitch) - 12
+    for back in range(1, _COVERING + 1):
+        leads[back:] &= (pitch[:-back] <= pitch[back:] + 4) | (end[:-back] < onset[back:] + margin)
+    lengths = np.diff(onset[leads], append=end[leads][-1]) / steps.unit
+    return pitch[leads], np.minimum(lengths, 4)
