@@ -16,6 +16,9 @@ from m21nets.errors import check_number
 from m21nets.form.finding import find_form
 from m21nets.form.results import Form
 from m21nets.form.sections import find_sections
+from m21nets.harmony.cadences import find_cadences
+from m21nets.harmony.finding import find_harmonies
+from m21nets.harmony.results import Cadence, Harmony
 from m21nets.keys.finding import FoundKey, find_key
 from m21nets.keys.local import KeySpan, local_keys
 from m21nets.keys.methods import DEFAULT_METHOD, finds_local_keys, load_method
@@ -139,7 +142,7 @@ class Analysis(Displayable):
 
     @entry(
         "local-keys",
-        "key tonic mode start end bar beat end_bar probability",
+        "key tonic mode start end bar beat end_bar probability end_beat seconds end_seconds metred",
         key_changes=lambda spans: len(spans) - 1,
     )
     def local_keys(self) -> list[KeySpan]:
@@ -153,6 +156,21 @@ class Analysis(Displayable):
             main_key=self.key if found_alike else None,
         )
         return Results(spans)
+
+    @entry(
+        "harmony",
+        "numeral key symbol quality root_pc bass_pc start end bar beat seconds metred probability "
+        "written",
+        chords=len,
+    )
+    def harmonies(self) -> list[Harmony]:
+        """The chords, with their numerals in the local keys."""
+        return Results(find_harmonies(self.piece, self.local_keys))
+
+    @entry("harmony", "kind key time bar beat seconds metred probability", cadences=len)
+    def cadences(self) -> list[Cadence]:
+        """The cadences."""
+        return Results(find_cadences(self.piece, self.harmonies))
 
     @cached_property
     def tonal_composite(self) -> Floats:
@@ -186,7 +204,7 @@ class Analysis(Displayable):
     )
     def form(self) -> Form:
         """The segments of the piece, and the name of its form."""
-        return find_form(self.piece, self.local_keys, [], self.motifs)
+        return find_form(self.piece, self.local_keys, self.cadences, self.motifs)
 
     @cached_property
     def network(self) -> TRNetwork:

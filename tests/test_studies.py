@@ -8,6 +8,7 @@ from corpus_scripts.studies import (
     corpus_listener,
     folk_tunes,
     fugue_subjects,
+    two_composers,
 )
 from m21nets import Autoassociator
 
@@ -54,3 +55,15 @@ def test_folk_tunes(tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "Third" not in printed
     assert "1.00 One (north) = Other (south)" in printed
+
+
+def test_two_composers(tmp_path, capsys):
+    cadences = {"dominant": "[G,,G,B,D]2", "plagal": "[F,,A,CF]2"}
+    for name, chord in cadences.items():
+        (tmp_path / name).mkdir()
+        for bars in range(2, 12):
+            music = f"[C,G,CE]2{chord}|[C,G,CE]4|" * bars
+            (tmp_path / name / f"{bars}.abc").write_text(f"X:1\nM:4/4\nL:1/4\nK:C\n{music}\n")
+    two_composers.main(tmp_path / "out", *(str(tmp_path / name) for name in cadences))
+    assert "100% of dominant, 0% of the rest" in capsys.readouterr().out
+    assert nx.read_graphml(tmp_path / "out/progressions/difference.graphml").has_edge("V", "I")

@@ -48,8 +48,8 @@ viewpoint = click.option(
     "--viewpoint",
     metavar="NAME",
     help="What the patterns are made of: interval, pitch, pitch-class, diatonic-interval, contour, "
-    "degree, duration, duration-ratio, chord, key or grid. Join several with +.  "
-    "[default: interval]",
+    "degree, duration, duration-ratio, chord, grid, numeral, bare-numeral, chord-symbol, "
+    "root-motion, key or relative-key. Join several with +.  [default: interval]",
 )
 tick = click.option(
     "--tick",

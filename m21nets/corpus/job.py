@@ -64,7 +64,8 @@ class Recipe:
     @staticmethod
     def for_viewpoint(viewpoint: Viewpoint) -> "Recipe":
         """The least that must be kept to see pieces from a viewpoint."""
-        return Recipe.of(["patterns"])
+        options = {entry.name: entry.option for entry in ANALYSES} | {"key": "keys"}
+        return Recipe.of(["patterns", *(str(options[need]) for need in viewpoint.needs)])
 
     @cached_property
     def mask(self) -> int:

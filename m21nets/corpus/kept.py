@@ -4,15 +4,24 @@ from array import array
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 from m21nets.analysis import ANALYSES, Row
 from m21nets.corpus.job import ORIGIN
 from m21nets.corpus.store import Entry, Store
+from m21nets.harmony.results import Harmony
+from m21nets.keys.local import KeySpan
 from m21nets.score.key import Key
 from m21nets.score.packing import piece_from_bytes
 from m21nets.score.piece import Piece
 from m21nets.transitions.viewpoints.context import DefaultTonality, Tonality
+
+Tables: TypeAlias = dict[str, list[list[Any]]]
+
+
+def _named_rows(tables: Tables, name: str) -> list[Row]:
+    columns = next((entry.columns for entry in ANALYSES if entry.name == name), ())
+    return [dict(zip(columns, row, strict=True)) for row in tables.get(name, ())]
 
 
 @dataclass
@@ -50,25 +59,47 @@ class KeptPiece:
         return row
 
     @cached_property
-    def tables(self) -> dict[str, list[list[Any]]]:
+    def tables(self) -> Tables:
         """The rows of each analysis, with the columns of its entry in `ANALYSES`."""
         kept = self.store.tables(cast(bytes, self.entry.key))
         return {e.name: kept[e.name] for e in ANALYSES if e.option in self.analyses}
 
     def rows(self, name: str) -> list[Row]:
         """The rows of one analysis by the names of their columns; none if it was not chosen."""
-        columns = next((entry.columns for entry in ANALYSES if entry.name == name), ())
-        return [dict(zip(columns, row, strict=True)) for row in self.tables.get(name, ())]
+        return _named_rows(self.tables, name)
 
     @property
     def tonality(self) -> Tonality:
-        """Its keys and harmony, for viewpoints."""
-        return DefaultTonality(self.piece)
+        """Its keys and harmony, for viewpoints; what was not kept is found when asked for."""
+        return _KeptTonality(self.piece, self.row.get("key"), self.tables)
 
     @cached_property
     def piece(self) -> Piece:
         """Its notes and voices, which are kept with ``"patterns"``."""
         return piece_from_bytes(self.store.notes(cast(bytes, self.entry.key)), self.entry.source)
+
+
+@dataclass
+class _KeptTonality(DefaultTonality):
+    key_name: str | None
+    tables: Tables
+
+    @cached_property
+    def key(self) -> Key:
+        return Key.parse(self.key_name) if self.key_name else super().key
+
+    @cached_property
+    def local_keys(self) -> list[KeySpan]:
+        return (
+            list(map(KeySpan.from_dict, _named_rows(self.tables, "local_keys")))
+            or super().local_keys
+        )
+
+    @cached_property
+    def harmonies(self) -> list[Harmony]:
+        return (
+            list(map(Harmony.from_dict, _named_rows(self.tables, "harmonies"))) or super().harmonies
+        )
 
 
 class KeptPieces:

@@ -11,12 +11,14 @@ from m21nets.corpus.store import Entry as Entry
 from m21nets.export.tables import csv_file
 
 _WHICH = ("id", "path", "piece")
-_PIECE_COLUMNS = (
+_FIRST_COLUMNS = (
     *_WHICH,
     *("title", "composer", "notes", "bars", "parts", "quarters", "key", "tonic", "mode"),
-    *("probability", "declared_key", "key_agrees"),
-    *(name for entry in ANALYSES for name in entry.summary),
+    *("probability", "declared_key", "key_agrees", "key_changes", "motifs"),
     *("family", "seconds", "metred"),
+)
+_PIECE_COLUMNS = tuple(
+    dict.fromkeys([*_FIRST_COLUMNS, *(name for entry in ANALYSES for name in entry.summary)])
 )
 _PITCH_CLASSES = tuple(f"pc{pitch_class}" for pitch_class in range(12))
 

@@ -113,10 +113,10 @@ def test_the_results_of_corpus_runs_serve_without_their_scores(folders):
         analyze_corpus(name, f"{name}-out", jobs=1, progress=False) for name in ("early", "late")
     ]
     assert compare(["early", "late"], output="early-out", jobs=1).analyzed == 12
-    expected = compare(["early", "late"], "degree").statistics
+    expected = compare(["early", "late"], "numeral").statistics
     for name in ("early", "late"):
         (folders / name).rename(f"{name}-gone")
-    comparison = compare(dict(zip(["early", "late"], runs, strict=True)), "degree")
+    comparison = compare(dict(zip(["early", "late"], runs, strict=True)), "numeral")
     assert (comparison.analyzed, comparison.statistics) == (0, expected)
 
 

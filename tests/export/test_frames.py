@@ -8,7 +8,7 @@ CHORALE = "corpus:bach/bwv66.6"
 FUNCTIONS = """
     read read_all analyze find_key local_keys find_motifs find_form tonal_composite
     temporal_composites expectations surprise tritone_balance tr_network transition_map
-    succession_graph
+    succession_graph harmonies cadences structure_map
 """
 OTHERS = {
     "occurrences": lambda piece: m21nets.find_motifs(piece)[0].occurrences,

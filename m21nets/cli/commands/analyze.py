@@ -1,5 +1,6 @@
 """``m21nets analyze``"""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -104,8 +105,11 @@ def _summarize(analysis: "Analysis", files: list[Path]) -> None:
         f"{span.key} ({piece.span_text(span.start, span.start)})" for span in spans[:_LISTED]
     ]
     say(f"  Local keys  {', '.join(changes + ['...'] * (len(spans) > _LISTED))}")
+    kinds = Counter(cadence.kind for cadence in analysis.cadences)
+    cadences = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common()) or "none"
+    say(f"  Harmony     {len(analysis.harmonies):,} chords; cadences: {cadences}")
     for rank, motif in enumerate(analysis.motifs[:3], 1):
-        say(f"  Motif {rank}     {motif}")
+        say(f"  Motif {rank}     {motif}" + f", {motif.role}" * bool(motif.role))
     say(f"  Form        {analysis.form}")
     say(f"  Map         {len(analysis.map)} nodes; {analysis.network.cell_count:,} cells in all")
     say(f"  Wrote       {', '.join(map(str, files))}\n")
