@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from m21nets.readers.mei import values
 from m21nets.readers.mei.markup import EDITORIAL, XML_ID, children, edited, name_of, reference
 from m21nets.readers.mei.values import Attributes
+from m21nets.score.metre import Metre, quarters_in
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
 _TIMED = frozenset({"note", "chord", "rest", "space", "tabGrp"})
 _GROUPS = frozenset({"beam", "bTrem", "ligature", "clefGrp", "layer"})
 _SIGNS = frozenset({"clef", "keySig", "meterSig", "meterSigGrp"})
-WHOLE_BARS = frozenset({"mRest", "mSpace", "multiRest", "mRpt", "mRpt2", "multiRpt"})
-PARTIAL_REPEATS = frozenset({"beatRpt", "halfmRpt"})
-_UNTIMED = _SIGNS | WHOLE_BARS
+_WHOLE_BARS = frozenset({"mRest", "mSpace", "multiRest", "mRpt", "mRpt2", "multiRpt"})
+_PARTIAL_REPEATS = frozenset({"beatRpt", "halfmRpt"})
+_UNTIMED = _SIGNS | _WHOLE_BARS
+_WHOLE = 4.0
 _NEUMES = frozenset({"syllable", "neume", "uneume", "ineume"})
 
 
@@ -44,11 +46,16 @@ class TupletSpan:
 
 @dataclass
 class Bar:
-    """A ``measure``, and the lengths that its metre gives it and its beats."""
+    """A ``measure`` and its metre."""
 
     element: "Element"
-    length: float
-    beat: float
+    metre: Metre
+
+    @property
+    def is_compound(self) -> bool:
+        """Whether its beats are divided in three."""
+        count, unit = self.metre
+        return count % 3 == 0 and (count > 3 or unit > 4)
 
     @cached_property
     def by_id(self) -> dict[str, "Element"]:
@@ -64,6 +71,7 @@ class Layer:
     pulses: float
     default_length: float
     events: list[Event] = field(default_factory=list)
+    has_open_spaces: bool = False
     _latest_length: float = 1.0
     _has_marked_tuplets: bool = False
 
@@ -97,7 +105,7 @@ class Layer:
 
     def _collect_group(self, name: str, element: "Element", sounds: bool) -> None:
         first = len(self.events)
-        if name in PARTIAL_REPEATS:
+        if name in _PARTIAL_REPEATS:
             self.events.append(Event(name, element, {}, self._repeated_length(name, element)))
         elif name in _NEUMES:
             raise values.EarlyNotationError("neume notation")
@@ -114,9 +122,13 @@ class Layer:
     def _repeated_length(self, name: str, element: "Element") -> float:
         if name == "halfmRpt":
             dur = element.get("dur")
-            return values.quarters(dur, element.get("dots")) if dur else self.bar.length / 2
+            return (
+                values.quarters(dur, element.get("dots"))
+                if dur
+                else quarters_in(self.bar.metre) / 2
+            )
         beats = element.get("beatdef") or element.get("beatDef") or "1"
-        return self.bar.beat * values.number(beats, "beatdef", 0, 9999)
+        return 4 / self.bar.metre[1] * values.number(beats, "beatdef", 0, 9999)
 
     def _share(self, event: Event) -> None:
         """A note that two layers share sounds in the other one, which also gives its value."""
@@ -144,7 +156,10 @@ class Layer:
         if self.pulses and pulses.isdecimal() and pulses != attributes.get("dur.ges"):
             event.in_tuplet = True  # whatever tuplet it is in, that is its real length
             return int(pulses[:12]) / self.pulses
-        return None if event.name == "space" else self.default_length or self._latest_length
+        if event.name == "space":
+            self.has_open_spaces = True
+            return None
+        return self.default_length or self._latest_length
 
     def apply_tuplets(self, spans: Sequence[TupletSpan]) -> list[TupletSpan]:
         """Shorten what spans or the attribute ``tuplet`` put in a tuplet; returns the open spans.
@@ -171,22 +186,37 @@ class Layer:
                     self._make_tuplet(self.events[first : _end_of_mark(self.events, first)], None)
         return still_open
 
+    def find_bar_rest(self) -> None:
+        """A whole rest by itself fills a bar of any metre."""
+        if len(self.events) == 1 and self.events[0].name == "rest" and self.length == _WHOLE:
+            self.events[0].name, self.events[0].length = "mRest", 0.0
+
     def _make_tuplet(self, events: Sequence[Event], ratio: float | None) -> None:
         if ratio is None:
-            beats, written = self.bar.length / self.bar.beat, sum(e.length or 0.0 for e in events)
-            ratio = values.usual_ratio(
-                written, compound=beats % 3 == 0 and (beats > 3 or self.bar.beat < 1)
-            )
+            written = sum(event.length or 0.0 for event in events)
+            ratio = values.usual_ratio(written, compound=self.bar.is_compound)
         _scale(events, ratio)
         for event in events:
             event.in_tuplet = True
 
-    def fill_spaces(self) -> None:
+    @property
+    def length(self) -> float:
+        """The sum of the note values that it states."""
+        return sum(event.length or 0.0 for event in self.events)
+
+    def fill_spaces(self, bar_length: float) -> None:
         """Share what the other events leave of the bar among the spaces without a value."""
-        if spaces := [event for event in self.events if event.length is None]:
-            left = self.bar.length - sum(event.length or 0.0 for event in self.events)
-            for space in spaces:
-                space.length = max(left, 0.0) / len(spaces)
+        spaces = [event for event in self.events if event.length is None]
+        left = max(bar_length - self.length, 0.0)
+        values_in_beam = {
+            event.element.getparent(): event.length for event in self.events[::-1] if event.length
+        }
+        for index, space in enumerate(spaces):
+            space.length = left / (len(spaces) - index)
+            holder = space.element.getparent()
+            if holder is not None and name_of(holder.tag) == "beam":  # its note is on another staff
+                space.length = min(space.length, values_in_beam.get(holder) or left)
+            left -= space.length
 
 
 def tuplet_span(attributes: Attributes) -> TupletSpan:

@@ -12,7 +12,7 @@ from m21nets.readers.mei.controls import CONTROLS, WITH_TEXT, Control, Controls,
 from m21nets.readers.mei.layers import Bar, Event, Layer, TupletSpan, tuplet_span
 from m21nets.readers.mei.markup import XML_ID, children, text_of
 from m21nets.readers.mei.pitches import UNSTATED, Written, sounding_heads
-from m21nets.readers.mei.staves import Staff, Staves, metre_of
+from m21nets.readers.mei.staves import Staff, Staves, metre_of, signature_of
 from m21nets.readers.mei.values import ALTERATIONS, STEPS
 from m21nets.readers.staff_heads import VOICES_TO_A_STAFF, Repeat, bar_starts, heads_for_draft
 from m21nets.readers.ties import TIE_START, TIE_STOP
@@ -62,14 +62,17 @@ class Music:
         staves, spans, controls = self._sort_out(measure)
         if self._repeating:
             self._end_repeats(staves)
+        bar = Bar(measure, self.staves.metre or (4, 4))
+        layers = [each for place in staves for each in self._layers(bar, *place, spans)]
+        may_be_short = opens_movement or measure.get("metcon") == "false"
+        if any(layer.has_open_spaces for layer, _, _ in layers):
+            _fill_spaces([layer for layer, _, _ in layers], may_be_short)
         length, count, resting = 0.0, 1, False
-        for staff, element in staves:
-            for layer, voice in self._layers(measure, staff, element, spans):
-                end, bars = self._place(layer.events, staff, voice)
-                length, count = max(length, end), max(count, bars)
-                resting = resting or bars > 0
+        for layer, staff, voice in layers:
+            end, bars = self._place(layer.events, staff, voice)
+            length, count, resting = max(length, end), max(count, bars), resting or bars > 0
         full = quarters_in(self.staves.metre) if self.staves.metre else 0.0
-        if resting and not opens_movement and measure.get("metcon") != "false":
+        if resting and not may_be_short:
             length = max(length, full)
         for name, element in controls:
             self._keep_control(name, element)
@@ -117,24 +120,20 @@ class Music:
             raise ValueError(f"more than {_MOST_TUPLET_SPANS} tuplets in one bar")
         return staves, spans, controls
 
-    def _bar(self, measure: "Element") -> Bar:
-        metre = self.staves.metre or (4, 4)
-        return Bar(measure, quarters_in(metre), 4 / metre[1])
-
     def _layers(
-        self, measure: "Element", staff: Staff, element: "Element", spans: list[TupletSpan]
-    ) -> list[tuple[Layer, int]]:
-        """The layers of one staff, each with the number of its voice."""
-        layers: list[tuple[Layer, int]] = []
+        self, bar: Bar, staff: Staff, element: "Element", spans: list[TupletSpan]
+    ) -> list[tuple[Layer, Staff, int]]:
+        """The layers of one staff, each with that staff and the number of its voice."""
+        layers: list[tuple[Layer, Staff, int]] = []
         for name, child in children(element):
             if name == "layer":
-                layer = Layer(self._bar(measure), staff.pulses, staff.default_length)
+                layer = Layer(bar, staff.pulses, staff.default_length)
                 layer.collect(child, sounds=child.get("visible") != "false")
                 self._open_tuplets += layer.apply_tuplets(spans)
-                layer.fill_spaces()
+                layer.find_bar_rest()
                 label = child.get("n", "")
                 voice = int(label) if label.isdecimal() and len(label) < 3 else len(layers) + 1
-                layers.append((layer, voice % VOICES_TO_A_STAFF))
+                layers.append((layer, staff, voice % VOICES_TO_A_STAFF))
             elif name == "staffDef":
                 self.staves.define_staff(child, self.slot, element.get("n", "1"))
         return layers
@@ -250,7 +249,8 @@ class Music:
             if "shape" in event.attributes and event.attributes.get("cautionary") != "true":
                 staff.set_clef(event.attributes, slot, time)
         elif name == "keySig":
-            staff.set_key_element(event.element, slot, time)
+            if key := signature_of(event.element):
+                staff.set_key(key, slot, time)
         elif name in ("meterSig", "meterSigGrp"):
             self.staves.metre = metre_of(event.element) or self.staves.metre
         elif name in _BARS_REPEATED:
@@ -303,6 +303,15 @@ class Music:
         ]
         while self._repeating and all(resumes) and (resumes or not following):
             self._add_bar(self.bars[self.slot - 1].length, None)
+
+
+def _fill_spaces(layers: list[Layer], may_be_short: bool) -> None:
+    """Spaces without a value fill the bar, which is as long as the other layers show."""
+    longest = max((layer.length for layer in layers if not layer.has_open_spaces), default=0.0)
+    length = longest if longest and may_be_short else max(longest, quarters_in(layers[0].bar.metre))
+    for layer in layers:
+        if layer.has_open_spaces:
+            layer.fill_spaces(length)
 
 
 def _is_silent(attributes: values.Attributes) -> bool:

@@ -50,7 +50,6 @@ def sounding_heads(
     slot, offset, duration, step, _, _, _, octaves, staff, shown, voice, _ = notes.T
     tie = notes[:, Written.TIE].astype(np.int64)
     tie[list(tied)] |= TIE_START
-    tie[[row for row in tied.values() if row is not None]] |= TIE_STOP
     pairs = _tied_pairs(tie, part * _STEP_RANGE + step, time, duration, tied)
     tie[[last for _, last in pairs]] |= TIE_STOP
 
@@ -89,10 +88,10 @@ def _tied_pairs(
     for first, candidate, adjacent in zip(
         firsts.tolist(), following.tolist(), meets.tolist(), strict=True
     ):
-        last = tied.get(first)
+        last = tied.get(first)  # converters point the ties of a unison all to one part
         if last is not None and line[last] == line[first]:
             pairs.append((first, last))
-        elif last is None and adjacent and candidate != first:
+        elif adjacent and candidate != first:
             pairs.append((first, candidate))
     return pairs
 

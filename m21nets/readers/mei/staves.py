@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from m21nets.readers.draft import DraftPart, Transposition
 from m21nets.readers.mei import values
-from m21nets.readers.mei.markup import XML_ID, children, reference, text_of
+from m21nets.readers.mei.markup import XML_ID, children, name_of, reference, text_of
 from m21nets.readers.mei.values import ALTERATIONS, STEPS, Attributes
 from m21nets.readers.titles import one_line
 from m21nets.score.limits import check_size
@@ -33,6 +33,15 @@ _TUNINGS = {
 }
 
 
+class Signature(NamedTuple):
+    """A key signature. An irregular one has `listed` semitones for each step."""
+
+    sharps: int
+    mode: str = ""
+    tonic: str = ""
+    listed: list[int] | None = None
+
+
 @dataclass(eq=False)
 class Staff:
     """One staff, and what is in force on it at the place that has been reached."""
@@ -45,6 +54,8 @@ class Staff:
     sharps: int = 0
     clef_octave: int = 0
     semitones: int = 0
+    fifths: int = 0  # from written to sounding pitch
+    has_own_key: bool = False  # its signature was given apart from the score's
     unpitched: bool = False
     tablature: bool = False
     courses: dict[str, int] = field(default_factory=dict)  # the pitch of each open string
@@ -63,33 +74,18 @@ class Staff:
             line_number = int(values.number(line, "clef.line", 0, 99))
             self.found.mark(slot, offset, Clef(sign, line_number, self.clef_octave, self.number))
 
-    def set_key(self, attributes: Attributes, slot: int, offset: float, prefix: str = "") -> None:
-        """Take a key from a ``keySig`` element, or with the prefix ``key.`` from a definition."""
-        stated = attributes.get(prefix + "sig") or attributes.get("keysig")  # MEI 5 has `keysig`
-        sharps = values.sharps(stated or "")
-        if sharps is None:
-            return
+    def set_key(self, key: Signature, slot: int, offset: float, *, own: bool = True) -> None:
+        """Take a key signature: its own, or the whole score's, which is then at concert pitch."""
+        shift = self.fifths if self.has_own_key and not own else 0
+        sharps = key.sharps - shift
+        self.has_own_key |= own
         self.sharps = sharps
-        self.signature = [-alteration_of(fifths - sharps) for fifths in _STEP_FIFTHS]
-        if self.number > 1:
-            return
-        mode, tonic = attributes.get(prefix + "mode", ""), attributes.get(prefix + "pname")
-        self.found.mark_key(slot, offset, sharps, mode)
-        if (tonic, mode, sharps) == ("c", "major", 0):  # with its tonic, it is no mere default
-            self.found.mark(slot, offset, DeclaredKey(0, "major"))
-
-    def set_key_element(self, element: "Element", slot: int, offset: float) -> None:
-        """Take a ``keySig``, which may list its accidentals one by one."""
-        listed = [each for name, each in children(element) if name == "keyAccid"]
-        signature = [0] * len(STEPS)
-        for each in listed:
-            if (step := STEPS.get(each.get("pname", ""))) is not None:
-                signature[step] = ALTERATIONS.get(each.get("accid", ""), 0)
-        count = max(-7, min(sum(signature), 7))
-        nearest = {"sig": f"{abs(count)}{'s' if count > 0 else 'f'}"} if listed else {}
-        self.set_key({**dict(element.items()), **nearest}, slot, offset)
-        if listed:
-            self.signature = signature
+        regular = [-alteration_of(fifths - sharps) for fifths in _STEP_FIFTHS]
+        self.signature = key.listed or regular
+        if self.number == 1:
+            self.found.mark_key(slot, offset, sharps, key.mode)
+            if (key.tonic, key.mode, sharps) == ("c", "major", 0):  # with a tonic it is no default
+                self.found.mark(slot, offset, DeclaredKey(0, "major"))
 
     def set_tuning(self, standard: str | None, courses: list["Element"]) -> None:
         """Tune the strings of a tablature, by the name of a tuning or course by course."""
@@ -203,7 +199,8 @@ class Staves:
                 check_size(self.origin, parts=len(self.all))
             elif own[index].semitones:
                 _transpose(own[index], {"trans.semi": "0"}, slot)
-            own[index].set_key({"sig": "0"}, slot, 0.0)
+            own[index].has_own_key = False
+            own[index].set_key(Signature(0), slot, 0.0, own=False)
             self.by_label[label] = own[index]
             if definition is not None and (identity := definition.get(XML_ID)):
                 self.by_label["#" + identity] = own[index]
@@ -214,6 +211,7 @@ class Staves:
     def _define(self, staff: Staff | None, definition: "Element", slot: int) -> None:
         attributes = dict(definition.items())
         self.metre = values.metre(attributes, "meter.") or self.metre
+        key = _signature(attributes, "key.")
         if staff:
             _define_by_attributes(staff, attributes, slot)
         for name, child in children(definition):
@@ -221,10 +219,12 @@ class Staves:
                 self.metre = metre_of(child) or self.metre
             elif staff and name == "clef":
                 staff.set_clef(dict(child.items()), slot, 0.0)
-            elif staff and name == "keySig":
-                staff.set_key_element(child, slot, 0.0)
+            elif name == "keySig":
+                key = signature_of(child) or key
             elif staff and name == "tuning":
                 staff.set_tuning(child.get("tuning.standard"), child.findall("{*}course"))
+        if staff and key:
+            staff.set_key(key, slot, 0.0, own=name_of(definition.tag) == "staffDef")
         if staff and "trans.semi" in attributes:
             _transpose(staff, attributes, slot)
 
@@ -239,6 +239,26 @@ def metre_of(element: "Element") -> Metre | None:
     return values.metre({"count": str(count), "unit": str(unit)})
 
 
+def signature_of(element: "Element") -> Signature | None:
+    """The signature of a ``keySig``, which may list its accidentals one by one."""
+    signs = {
+        each.get("pname"): ALTERATIONS.get(each.get("accid", ""), 0)
+        for each in element.iterfind("{*}keyAccid")
+    }
+    if not signs:
+        return _signature(dict(element.items()))
+    listed = [signs.get(letter, 0) for letter in STEPS]
+    return Signature(max(-7, min(sum(listed), 7)), listed=listed)
+
+
+def _signature(attributes: Attributes, prefix: str = "") -> Signature | None:
+    get = attributes.get
+    sharps = values.sharps(get(prefix + "sig") or get("keysig", ""))  # MEI 5 has `keysig`
+    if sharps is None:
+        return None
+    return Signature(sharps, get(prefix + "mode", ""), get(prefix + "pname", ""))
+
+
 def _define_by_attributes(staff: Staff, attributes: Attributes, slot: int) -> None:
     notation = attributes.get("notationtype", "")
     if notation.startswith("tab"):
@@ -246,7 +266,6 @@ def _define_by_attributes(staff: Staff, attributes: Attributes, slot: int) -> No
         staff.set_tuning("lute.renaissance.6" if "lute" in notation else "guitar.standard", [])
     if "clef.shape" in attributes:
         staff.set_clef(attributes, slot, 0.0, "clef.")
-    staff.set_key(attributes, slot, 0.0, "key.")
     if "ppq" in attributes:
         staff.pulses = values.number(attributes["ppq"], "ppq", 0, 1e9)
     if "dur.default" in attributes:
@@ -264,8 +283,9 @@ def _transpose(staff: Staff, attributes: Attributes, slot: int) -> None:
     if semitones == 12 * staff.clef_octave:  # the notes under such a clef have their octave already
         semitones, steps = 0, 0
     if semitones != staff.semitones:
-        staff.semitones = semitones
-        staff.found.transpositions.append(Transposition(slot, 0.0, semitones, steps, staff.number))
+        change = Transposition(slot, 0.0, semitones, steps, staff.number)
+        staff.semitones, staff.fifths = semitones, change.fifths
+        staff.found.transpositions.append(change)
 
 
 def _label(element: "Element") -> str:

@@ -24,6 +24,7 @@ class Staff:
     fifths: int  # from written to sounding pitch
     names: set[str]  # its own, and those of the staves that it is linked to
     is_copy: bool = False
+    under_drum_clef: bool = False
     keys: list[tuple[int, float, int, str]] = field(default_factory=list)  # at sounding pitch
 
     def change_instrument(self, instrument: "Element") -> None:

@@ -43,6 +43,7 @@ _GRACES_AFTER = frozenset({"grace8after", "grace16after", "grace32after"})
 _CHORD_DETAILS = _GRACES | _GRACES_AFTER | {"duration", "Tuplet", "track", "move", "staffMove"}
 _CHORD_DETAILS |= {"small", "Articulation"}
 _NOTE_DETAILS = frozenset({"Spanner", "Tie", "endSpanner", "visible", "head", "play", "small"})
+_NOTE_DETAILS |= {"tpc2"}
 _SLASH_HEADS = ("slash", "5")  # MuseScore 2 numbers the shapes
 _WORDS = ("StaffText", "SystemText", "RehearsalMark", "Marker", "Jump")
 _BARLINES: dict[str | None, BarlineKind] = {
@@ -151,7 +152,7 @@ class StaffReader:
             length = (stated or values.quarters(kind, dots)) * ratio / self._stretch
 
         heads, first = self._notes.heads, len(self._notes.heads)
-        if not (staff.drums or staff.is_copy):
+        if not (staff.drums or staff.under_drum_clef or staff.is_copy):
             for note in notes:
                 if found := self._read_note(note, small):
                     pitch, tpc, tie = found
@@ -194,6 +195,9 @@ class StaffReader:
                 tie |= TIE_START
             elif tag == "endSpanner":
                 tie |= TIE_STOP * (child.get("id") in self._ties)
+            elif tag == "tpc2":  # as shown, which can differ even where nothing is transposed
+                if not self._staff.fifths and not self._instruments.concert_pitch:
+                    tpc = child.text
             elif tag == "small":
                 small = child.text != "0"
             elif tag == "play":
@@ -273,6 +277,7 @@ class StaffReader:
     def _clef(self, element: "Element") -> None:
         if element.findtext("isCourtesy") != "1":
             name = element.findtext("concertClefType") or element.findtext("subtype")
+            self._staff.under_drum_clef = (name or "").startswith("PERC")
             self._mark(values.clef(name, self._staff.number))
 
     def _barline(self, element: "Element") -> None:
