@@ -6,10 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from m21nets.errors import ReadError
-from m21nets.numeric.arrays import Floats
+from m21nets.numeric.arrays import Bools, Floats
 from m21nets.readers.barring import line_up, table_of_bars
-from m21nets.readers.draft import HEAD_FIELDS, Draft, Transposition
+from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition
 from m21nets.readers.placing import place_signs
+from m21nets.readers.silent import HIDDEN, copied_heads, hidden_heads
 from m21nets.readers.ties import merge_ties
 from m21nets.readers.titles import choose_composer, choose_title, one_line
 from m21nets.readers.voicing import STAFF, number_voices
@@ -54,9 +55,9 @@ def build(draft: Draft) -> Piece:
         staff = np.full(len(voice), float(draft.spelled))
 
     for number, each in enumerate(draft.parts, 1):
-        if each.transpositions:
+        if each.transpositions and (changes := _transpositions(each, draft.software)):
             rows = (part == number).nonzero()[0]
-            shifts = _shifts(each.transpositions, bar_starts[number - 1], onset[rows], staff[rows])
+            shifts = _shifts(changes, bar_starts[number - 1], onset[rows], staff[rows])
             pitch[rows] += shifts[:, 0]
             tpc[rows] += shifts[:, 1]
     wrong = (pitch < 0) | (pitch > 127) | (np.abs(tpc) > MAX_FIFTHS)
@@ -67,6 +68,11 @@ def build(draft: Draft) -> Piece:
             "accidentals; correct it"
         )
 
+    if (silent := _silent_heads(draft, tie, onset, pitch, part, staff)) is not None:
+        columns = onset, duration, reach, pitch, tpc, part, staff, voice, tie, link
+        onset, duration, reach, pitch, tpc, part, staff, voice, tie, link = (
+            column[~silent] for column in columns
+        )
     if draft.coded_voices:
         voice = number_voices(part, voice, onset).astype(np.float64)
     check_size(draft.origin, parts=voice.max(initial=0))
@@ -77,17 +83,20 @@ def build(draft: Draft) -> Piece:
         onset=onset,
         duration=tidy(duration),
         pitch=pitch,
-        tpc=tpc if draft.spelled else guess_spelling(pitch.astype(np.int64)),
+        tpc=tpc,
         part=part,
         voice=voice,
         link=link,
         staff=staff,
     )
+    if not draft.spelled:
+        signature = notation.signatures[0].sharps if notation.signatures else 0
+        notes["tpc"] = guess_spelling(notes["pitch"], signature)
     return Piece(
         notes,
         bars,
         {n: one_line(each.name) or f"Part {n}" for n, each in enumerate(draft.parts, 1)},
-        choose_title(draft.title, draft.movement_title, draft.credits),
+        choose_title(draft.title, draft.movement_title, draft.credits, draft.movement_number),
         choose_composer(draft.composer, draft.credits),
         notation.opening_key(notes, bars),
         draft.origin,
@@ -95,6 +104,36 @@ def build(draft: Draft) -> Piece:
         metred,
         notation=notation,
     )
+
+
+def _silent_heads(
+    draft: Draft, tie: Floats, onset: Floats, pitch: Floats, part: Floats, staff: Floats
+) -> Bools | None:
+    """The heads that are invisible or copied; None if there can be none."""
+    if not draft.coded_voices:  # no such format has either
+        return None
+    silent = hidden_heads(tie, onset, pitch, part) if tie.max(initial=0) >= HIDDEN else None
+    tablatures = {
+        (number, clef.staff)
+        for number, each in enumerate(draft.parts, 1)
+        for clef in each.clefs
+        if clef.sign == "TAB"
+    }
+    if tablatures and len(onset):
+        copied = copied_heads(tablatures, onset, pitch, np.column_stack([part, staff]))
+        silent = copied if silent is None else silent | copied
+    return silent
+
+
+def _transpositions(part: DraftPart, software: Sequence[str]) -> list[Transposition]:
+    """Sibelius states the octave of a tenor's clef a second time, as a transposition."""
+    if not any("Sibelius" in name for name in software):
+        return part.transpositions
+    in_clefs = {12 * clef.octave for clef in part.clefs}
+    return [
+        change._replace(semitones=0, steps=0) if change.semitones in in_clefs else change
+        for change in part.transpositions
+    ]
 
 
 def _shifts(

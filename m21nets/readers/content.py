@@ -7,6 +7,27 @@ from m21nets.errors import ReadError
 from m21nets.score.limits import MAX_LINE_LENGTH, MAX_LINES
 
 
+def decode(data: bytes) -> tuple[str, str]:
+    """Text and its encoding: the first of UTF-8, UTF-16 and Windows' Western code page that fits.
+
+    >>> decode(b"Fl\\xf6te")
+    ('Flöte', 'cp1252')
+    """
+    from charset_normalizer import from_bytes
+
+    # Scores are not prose, so the library's statistics are given one character and no veto.
+    # Latin-1 takes the five bytes that Windows leaves undefined.
+    text = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=float("inf"),
+        cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"],
+        preemptive_behaviour=False,
+    )[0]
+    return str(text), text.encoding
+
+
 class Content(NamedTuple):
     """The bytes of one piece, how messages name it, and the file's line at which it starts."""
 
@@ -15,20 +36,16 @@ class Content(NamedTuple):
     first_line: int = 1
     movement: int = 0  # from 1, if the piece is one of several movements in these bytes
 
-    def decoded(self) -> tuple[str, str]:
-        """The text and its encoding: UTF-8, UTF-16 or Windows' Western code page."""
-        from ftfy import guess_bytes
-
-        try:
-            return guess_bytes(self.data)
-        except UnicodeDecodeError as error:
-            raise self.damaged("its UTF-16 text is damaged or cut off") from error
+    def text(self) -> str:
+        """The text, with ``\\n`` at the end of each line."""
+        text = StringIO(decode(self.data)[0], newline=None).read()
+        if "\0" in text:
+            raise ReadError(f"{self.origin}: is not text; save it as UTF-8 text")
+        return text
 
     def lines(self) -> list[str]:
         """The lines of a text format."""
-        text = StringIO(self.decoded()[0], newline=None).read().removeprefix("\ufeff")
-        if "\0" in text:
-            raise ReadError(f"{self.origin}: is not text; save it as UTF-8 text")
+        text = self.text()
         lines = text.split("\n", MAX_LINES)
         if len(text) > MAX_LINE_LENGTH and (
             len(lines) > MAX_LINES or max(map(len, lines)) > MAX_LINE_LENGTH

@@ -1,5 +1,6 @@
 """What a reader hands to the builder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import Barlines, StaffBar
 from m21nets.readers.signatures import key_of_signature
 from m21nets.readers.titles import Credit
-from m21nets.score.signs import DeclaredKey, KeySignature, Sign
+from m21nets.score.signs import Clef, DeclaredKey, KeySignature, Sign
 
 HEAD_FIELDS = ("slot", "offset", "duration", "pitch", "tpc", "part", "voice", "tie", "link")
 
@@ -40,23 +41,31 @@ class DraftPart:
     transpositions: list[Transposition] = field(default_factory=list)
     signs: list[tuple[int, float, Sign]] = field(default_factory=list)
 
+    @property
+    def clefs(self) -> list[Clef]:
+        """The clefs that were marked."""
+        return [sign for _, _, sign in self.signs if isinstance(sign, Clef)]
+
     def mark(self, slot: int, offset: float, sign: Sign) -> None:
         """Note a sign as it is written, placed like a head; the builder fills in part and time.
 
         The barline that closes a bar is at ``(slot + 1, 0)``. ``Ending("1")`` opens a bracket and
         ``Ending("")`` closes it; one left open runs to the next ending or special barline. It does
         no harm to mark a sign in every part, or a clef or signature that is already in force.
+        ``Clef("TAB", 5)`` marks a tablature, which is left out if it copies another staff.
         """
         self.signs.append((slot, offset, sign))
 
-    def mark_key(self, slot: int, offset: float, sharps: int, mode: str = "") -> None:
+    def mark_key(
+        self, slot: int, offset: float, sharps: int, mode: str = "", *, chosen: bool = False
+    ) -> None:
         """Note a signature, and the key that it declares with the mode that a program saved.
 
-        C major declares nothing, since it is what programs save when nobody has chosen.
+        C major is what programs save when nobody has `chosen`, and then declares nothing.
         """
         self.mark(slot, offset, KeySignature(sharps))
         key = key_of_signature(sharps, mode)
-        if key and (sharps or key.mode != "major"):
+        if key and (chosen or sharps or key.mode != "major"):
             self.mark(slot, offset, DeclaredKey(key.tpc, key.mode))
 
 
@@ -66,7 +75,8 @@ class Draft:
 
     `heads` has the values of `HEAD_FIELDS` for each notehead in turn, flat for the sake of speed;
     part 1 is ``parts[0]``. A reader that knows times from the start of the score gives those as
-    offsets, with `barlines` in place of slots and the bars of each part.
+    offsets, with `barlines` in place of slots and the bars of each part. A head that is not
+    printed has `silent.HIDDEN` added to its tie flags.
     """
 
     origin: str
@@ -78,4 +88,6 @@ class Draft:
     coded_voices: bool = False  # voices are given as `voicing` codes, which also tell the staff
     spelled: bool = True
     movement_title: str = ""  # of the one movement or song that the file holds
+    movement_number: str = ""
+    software: Sequence[str] = ()  # the programs that saved it, whose habits the builder knows
     credits: list[Credit] = field(default_factory=list)

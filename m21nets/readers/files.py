@@ -12,20 +12,23 @@ from types import ModuleType
 
 from m21nets.errors import ReadError
 from m21nets.readers import formats
-from m21nets.readers.content import Content
+from m21nets.readers.content import Content, decode
 from m21nets.readers.movements import movements_of
+from m21nets.readers.xml import root_name
 from m21nets.score.limits import MAX_MEGABYTES, MAX_PIECES, check_bytes
 from m21nets.score.piece import Piece
 
 NUMBERED = re.compile(r"(.+\S)#([0-9]{1,9})", re.DOTALL)  # book.abc#3: the third piece of a file
 OPENING = 4096  # bytes
-_ADVICE = {
-    ".mscz .mscx": "a MuseScore file; in MuseScore, choose File > Export > MusicXML",
+_OTHER_PROGRAMS = {
     ".sib": "a Sibelius file; in Sibelius, choose File > Export > MusicXML",
     ".mus .musx": "a Finale file; in Finale, choose File > Export > MusicXML",
     ".dorico": "a Dorico file; in Dorico, choose File > Export > MusicXML",
     ".gp .gp3 .gp4 .gp5 .gpx": "a Guitar Pro file; export it from there as MusicXML",
+    ".cap": "an old Capella file; in Capella, save it as .capx or export MusicXML",
     ".ly": "a LilyPond file; add a \\midi block and use the MIDI file that LilyPond writes",
+}
+_ADVICE = _OTHER_PROGRAMS | {
     ".pdf .png .jpg .jpeg .tif .tiff": (
         "a PDF or picture, which holds no notes; export MusicXML from the program that made it, "
         "or from a scanning program such as Audiveris"
@@ -34,6 +37,9 @@ _ADVICE = {
         "audio, which holds no notes; transcribe it, and export MIDI or MusicXML"
     ),
 }
+# A file named .xml is told by its root element.
+_FORMAT_OF_ROOT = {"mei": "mei", "meiCorpus": "mei", "music": "mei", "museScore": "musescore"}
+_OTHER_SCORE_ROOTS = ("score-partwise", "score-timewise", "opus", "html")  # html: a failed download
 
 
 class Portion(Content):
@@ -42,7 +48,7 @@ class Portion(Content):
     def read(self) -> Piece:
         """Parse it."""
         if not self.movement:
-            piece: Piece = _format(self.origin).read(self)
+            piece: Piece = _reader(self.data, self.origin).read(self)
             return piece
         movements = _movements(self.data, file_and_number(self.origin)[0])
         if self.movement > len(movements):
@@ -63,18 +69,26 @@ def readers() -> dict[str, str]:
 
 
 def is_score(path: Path, head: bytes | None = None) -> bool:
-    """Whether a file met in a folder is meant as a score, unlike a README.md or a list of keys.
+    """Whether a file met in a folder may be a score, unlike a README.md or a list of keys.
 
+    So may one of a program that we cannot read, whose error will say what to export.
     `head` stands in for the file's contents, as for a member of an archive.
     """
     suffix = path.suffix.lower()
-    if suffix not in readers() or path.name.startswith("._"):  # macOS leaves those in archives
+    if path.name.startswith("._"):  # macOS leaves those in archives
         return False
+    if suffix not in readers():
+        return any(suffix in suffixes.split() for suffixes in _OTHER_PROGRAMS)
     recognises = getattr(import_module(readers()[suffix]), "recognises", None)
+    recognises = _may_be_xml_score if suffix == ".xml" else recognises
     if recognises and head is None and isfile(path):  # noqa: PTH113
         with suppress(OSError), path.open("rb") as file:  # reading it will report the error
             head = file.read(OPENING)
     return not recognises or head is None or bool(recognises(suffix, head[:OPENING]))
+
+
+def _may_be_xml_score(suffix: str, opening: bytes) -> bool:
+    return root_name(opening) in (None, *_FORMAT_OF_ROOT, *_OTHER_SCORE_ROOTS)
 
 
 def load(path: Path) -> bytes:
@@ -101,7 +115,7 @@ def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
     check_bytes(origin, len(data), _megabytes(origin))
     if not data or data.isspace():
         raise ReadError(f"{origin}: the file is empty; save or fetch it again")
-    module = _format(origin)
+    module = _reader(data, origin)
     if movements and hasattr(module, "count_movements"):
         count = min(module.count_movements(Content(data, origin)), MAX_PIECES)
         if count > 1:
@@ -109,7 +123,7 @@ def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
     if not hasattr(module, "split"):
         return [Portion(data, origin)]
     portions: list[Portion] = []
-    text, encoding = Content(data, origin).decoded()
+    text, encoding = decode(data)
     for piece, line in module.split(text):
         # Each piece gets its own bytes back, since joined books mix encodings.
         portions.append(Portion(piece.encode(encoding), f"{origin}#{len(portions) + 1}", line))
@@ -140,11 +154,19 @@ def suffix_of(origin: str) -> str:
     return splitext(file_and_number(origin)[0])[1].lower()  # noqa: PTH122
 
 
+def _reader(data: bytes, origin: str) -> ModuleType:
+    if suffix_of(origin) == ".xml" and (name := _FORMAT_OF_ROOT.get(root_name(data) or "")):
+        return import_module(f"{formats.__name__}.{name}")
+    return _format(origin)
+
+
 @lru_cache(maxsize=16)
 def _format(origin: str) -> ModuleType:
     suffix = suffix_of(origin)
     if suffix in readers():
         return import_module(readers()[suffix])
     advice = next((text for suffixes, text in _ADVICE.items() if suffix in suffixes.split()), None)
-    unknown = "not a known kind of score; give a .musicxml, .mxl, .mid, .krn, .abc or .mei file"
+    unknown = (
+        "not a known kind of score; give a .musicxml, .mxl, .mid, .krn, .abc, .mei or .mscz file"
+    )
     raise ReadError(f"{origin}: is {advice or unknown}")

@@ -43,6 +43,7 @@ _CODES = """
     vibra Vibraphone, xylo Xylophone, glock Glockenspiel, caril Carillon
 """
 _INSTRUMENTS = dict(entry.strip().split(" ", 1) for entry in _CODES.split(","))
+KEYBOARDS = ("Piano", "Fortepiano", "Harpsichord", "Clavichord", "Organ", "Celesta", "Harp")
 
 
 @lru_cache(maxsize=1 << 14)

@@ -5,20 +5,41 @@ import struct
 from typing import Any, NamedTuple
 
 from m21nets.errors import ReadError
-from m21nets.readers.content import Content
+from m21nets.readers.content import Content, decode
+from m21nets.readers.midi_events import (
+    END_OF_TRACK,
+    NOTE_OFF,
+    NOTE_ON,
+    ROLAND_DRUMS,
+    YAMAHA_DRUMS,
+    Event,
+    drum_changes,
+    events_of,
+    mended,
+)
 from m21nets.score.limits import check_size
 
-_END = b"\xff\x2f\x00"
+_FAULTS = (RuntimeError, ValueError, IndexError, OverflowError)
 _LAST_MARKER = "m21nets: end"
+_MARKER = bytes([0xFF, 6, len(_LAST_MARKER)]) + _LAST_MARKER.encode()
+_MELODIC_CHANNELS = [channel for channel in range(16) if channel != 9]
+# For each channel: a tick later, the release of every key.
+_RELEASES = [
+    bytes([1, NOTE_OFF + channel, 0, 0]) + b"".join(bytes([0, key, 0]) for key in range(1, 128))
+    for channel in range(16)
+]
+_SETUP_BYTES = 1024  # sounds are chosen at the start of a track
+# A drum bank on a melodic channel, perhaps after other controllers that share its status byte.
+_DRUM_BANK = re.compile(rb"[\xb0-\xb8\xba-\xbf](?:[\0-\x7f]{3}){0,8}\0[\x78\x7e\x7f]")
 _SHORT_META_EVENT = re.compile(rb"\x00\xff(.)([\x00-\x7f])", re.DOTALL)
 
 
 class MidiFile(NamedTuple):
-    """A symusic Score for each track, the ticks in a quarter note, and the first track's name."""
+    """A symusic Score for each track, the ticks in a quarter note, and each track's name."""
 
     tracks: list[Any]
     division: int
-    name: str
+    names: list[str]
 
 
 def parse_midi(content: Content) -> MidiFile:
@@ -44,28 +65,60 @@ def parse_midi(content: Content) -> MidiFile:
             chunks.append(data[position + 8 : stop])
             check_size(content.origin, parts=len(chunks))
         position = stop
-    tracks = []
-    for number, events in enumerate(chunks, 1):
-        try:
-            tracks.append(_parse_track(events, division))
-        except (RuntimeError, ValueError, IndexError, OverflowError) as error:
-            raise content.damaged(f"is damaged ({error})", f"track {number}") from error
-    return MidiFile(tracks, division, _name(chunks[0]))
+    tracks = [_as_it_stands(events, division) for events in chunks]
+    if any(track is None for track in tracks) or any(map(_may_hold_drums, chunks)):
+        tracks = _mended_tracks(content, chunks, division)
+    return MidiFile(tracks, division, list(map(_name, chunks)))
 
 
-def _parse_track(events: bytes, division: int) -> Any:
+def _parse(events: bytes, division: int) -> Any:
     import symusic
 
-    # A marker before the track's end shows whether the parser got there in step.
-    marked = events.endswith(_END) and not events.endswith(_END + b"\0" + _END)
-    if marked:
-        marker = bytes([0xFF, 6, len(_LAST_MARKER)]) + _LAST_MARKER.encode()
-        events = events[: -len(_END)] + marker + b"\0" + _END
     header = struct.pack(">4sIHHH4sI", b"MThd", 6, 0, 1, division, b"MTrk", len(events))
-    track = symusic.Score.from_midi(header + events)
-    if marked and not any(marker.text == _LAST_MARKER for marker in track.markers):
-        raise ValueError("its events stop before its end")
+    return symusic.Score.from_midi(header + events)
+
+
+def _as_it_stands(events: bytes, division: int) -> Any:
+    """A track, or None if it needs mending: symusic would drop a note that is not released.
+
+    A marker at its end shows whether the parser got there in step, and after it every key is
+    released, so that a note which lasts beyond the marker was never released in the file.
+    """
+    if not events.endswith(END_OF_TRACK):
+        return None
+    releases = b"".join(_RELEASES[c] for c in _MELODIC_CHANNELS if NOTE_ON + c in events)
+    try:
+        track = _parse(
+            events[: -len(END_OF_TRACK)] + _MARKER + releases + b"\0" + END_OF_TRACK, division
+        )
+    except _FAULTS:
+        return None
+    last = track.markers[-1] if len(track.markers) else None
+    if last is None or last.text != _LAST_MARKER or track.end() > last.time:
+        return None
     return track
+
+
+def _may_hold_drums(events: bytes) -> bool:
+    """Whether a bank or a system message may turn another channel than the tenth into drums."""
+    setup = events[:_SETUP_BYTES]
+    return bool(
+        _DRUM_BANK.search(setup) or ROLAND_DRUMS.search(setup) or YAMAHA_DRUMS.search(setup)
+    )
+
+
+def _mended_tracks(content: Content, chunks: list[bytes], division: int) -> list[Any]:
+    listed: list[list[Event]] = []
+    tracks = []
+    try:
+        for number, chunk in enumerate(chunks, 1):  # noqa: B007 (the message names it)
+            listed.append(events_of(chunk))
+        drums = drum_changes(listed)
+        for number, events in enumerate(listed, 1):  # noqa: B007
+            tracks.append(_parse(mended(events, drums), division))
+    except _FAULTS as error:
+        raise content.damaged(f"is damaged ({error})", f"track {number}") from error
+    return tracks
 
 
 def _name(events: bytes) -> str:
@@ -73,5 +126,5 @@ def _name(events: bytes) -> str:
     while event := _SHORT_META_EVENT.match(events, position):
         position = event.end() + event[2][0]
         if event[1] == b"\x03":
-            return events[event.end() : position].decode("utf-8", "replace")
+            return decode(events[event.end() : position])[0]
     return ""

@@ -43,7 +43,9 @@ def place_signs(
     transposing: set[int] = set()
     for number, (part, starts) in enumerate(zip(parts, bar_starts, strict=True), 1):
         last = len(starts) - 1
-        shifts = sorted((starts[t.slot] + t.offset, t.fifths) for t in part.transpositions)
+        shifts = sorted(
+            (starts[t.slot] + t.offset, t.fifths) for t in part.transpositions if t.staff < 2
+        )
         if any(fifths for _, fifths in shifts):
             transposing.add(number)
         keys = found[DeclaredKey] = []
@@ -67,7 +69,9 @@ def place_signs(
             signs.sort(key=_TIME)
     barlines = _barlines(found[Barline])
     return Notation(
-        _changes(found[Clef]),
+        _changes(
+            [clef for clef in found[Clef] if clef.sign in ("G", "F", "C") and 1 <= clef.line <= 5]
+        ),
         _changes(found[KeySignature]),
         _first_at_each_time(found[DeclaredKey]),
         barlines,
@@ -178,7 +182,7 @@ def _tempos(signs: list[Tempo]) -> tuple[Tempo, ...]:
 
 def _words(signs: list[Words]) -> tuple[Words, ...]:
     cleaned = (Words(one_line(text), time) for text, time in signs)
-    return tuple(dict.fromkeys(sign for sign in cleaned if sign.text))
+    return tuple(dict.fromkeys(sign for sign in cleaned if any(map(str.isalpha, sign.text))))
 
 
 def _movements(signs: list[Movement], edges: Sequence[float]) -> tuple[Movement, ...]:

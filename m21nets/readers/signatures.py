@@ -1,5 +1,6 @@
 """Keys as files state them."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from m21nets.score.key import CHURCH_MODES, Key
@@ -18,3 +19,9 @@ def key_of_signature(sharps: int, mode: str) -> Key | None:
     mode = mode.strip().lower()
     mode = _OTHER_NAMES.get(mode, mode)
     return Key(sharps - Key(0, mode).sharps, mode) if mode in CHURCH_MODES else None
+
+
+def only_music21(software: Sequence[str]) -> bool:
+    """Whether music21 alone made a score. Unlike other programs, it has no default key."""
+    # Its own streams name it by a bare version number.
+    return bool(software) and all("music21" in name or name[:1].isdigit() for name in software)

@@ -5,6 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from m21nets.errors import ReadError
+from m21nets.readers.content import Content
 from m21nets.score.limits import MAX_MEGABYTES, check_bytes
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?")
@@ -12,14 +13,12 @@ _HEADING = re.compile(r"(?i)(?!(n/?a|nan|inf)$)[^\W\d]")  # a word, but none for
 
 
 def read_text(path: str) -> str:
-    """The contents of a UTF-8 file."""
+    """The contents of a text file."""
     try:
         check_bytes(path, Path(path).stat().st_size, MAX_MEGABYTES)
-        text = Path(path).read_text("utf-8-sig")
+        text = Content(Path(path).read_bytes(), path).text()
     except OSError as error:
         raise ReadError(f"{path}: cannot be opened ({error.strerror}); check the path") from error
-    except UnicodeDecodeError as error:
-        raise ReadError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from error
     if not text.strip():
         raise ReadError(f"{path}: the file is empty; save it again")
     return text

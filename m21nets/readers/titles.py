@@ -14,6 +14,9 @@ _PLACEHOLDER = re.compile(
     r"|tempo track|sequence ?\d*"
     r"|.*\.(?:mxl|xml|musicxml|msc[xz]|midi?|krn|musx?|sib|mei|abc|capx?))[\])]?"
 )
+_NUMBERED = re.compile(r"(?:(?:No|Nr|N°|Nº)\.? ?[0-9]{1,3}\b|(?:[0-9]{1,3}|[IVX]{1,5})[.):])")
+_FOOTER = re.compile(r"(?i)©|\(c\)|copyright|https?:|www\.")
+_SMALLEST_TITLE = 13  # points
 
 
 class Credit(NamedTuple):
@@ -35,7 +38,7 @@ def one_line(name: str) -> str:
 def given(name: str) -> str:
     """A name on one line, or nothing if it is a placeholder such as "Untitled score"."""
     name = one_line(name)
-    return "" if _PLACEHOLDER.fullmatch(name) else name
+    return "" if not name or _PLACEHOLDER.fullmatch(name) else name
 
 
 def joined_title(work: str, movement: str) -> str:
@@ -59,20 +62,28 @@ def _words(title: str) -> str:
     return " ".join(re.findall(r"\w+", title.casefold()))
 
 
-def choose_title(work: str, movement: str, credits: Sequence[Credit] = ()) -> str:
-    """The work and its movement or song; the printed title where the metadata has neither."""
+def choose_title(work: str, movement: str, credits: Sequence[Credit] = (), number: str = "") -> str:
+    """The work and its movement or song; what the metadata lacks is taken from the printed page."""
     work, movement = given(work), given(movement)
-    if credits and not work and not movement:
+    if credits and not movement:
         centred = [each for each in credits if not each.kind and each.align == "center"]
-        largest = sorted(centred, key=lambda each: -each.size)
-        work = _first([*_of_kind(credits, "title"), *largest])
-        movement = _first(_of_kind(credits, "subtitle"))
+        large = [each for each in centred if not 0 < each.size < _SMALLEST_TITLE]
+        printed = _first([*_of_kind(credits, "title"), *sorted(large, key=lambda c: -c.size)])
+        lower = (given(each.text) for each in (*_of_kind(credits, "subtitle"), *centred))
+        numbered = next((text for text in lower if text != printed and _NUMBERED.match(text)), "")
+        if not work:
+            work, movement = printed, numbered
+        else:
+            movement = numbered or (printed if _NUMBERED.match(printed) else "")
+    if work and not movement and (number := one_line(number)).isalnum():
+        movement = f"No. {number}"
     return joined_title(work, movement)
 
 
 def choose_composer(composer: str, credits: Sequence[Credit] = ()) -> str:
-    """The composer in the metadata, or else the printed one."""
-    return given(composer) or _first(_of_kind(credits, "composer"))
+    """The composer in the metadata, or else the printed one, who stands at the right."""
+    at_right = [each for each in credits if not each.kind and each.align == "right"]
+    return given(composer) or _first([*_of_kind(credits, "composer"), *at_right])
 
 
 def _of_kind(credits: Sequence[Credit], kind: str) -> list[Credit]:
@@ -80,5 +91,5 @@ def _of_kind(credits: Sequence[Credit], kind: str) -> list[Credit]:
 
 
 def _first(credits: Sequence[Credit]) -> str:
-    names = (given(credit.text) for credit in credits)
+    names = (given(credit.text) for credit in credits if not _FOOTER.search(credit.text))
     return next((name for name in names if any(map(str.isalpha, name))), "")

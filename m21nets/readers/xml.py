@@ -1,6 +1,7 @@
 """XML and zip archives, read within limits; no entity or DTD is ever fetched or expanded."""
 
 import lzma
+import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
@@ -17,6 +18,19 @@ if TYPE_CHECKING:
 
 _CHUNK = 1 << 16
 ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+_MARKUP = re.compile(
+    rb"<(?:!--.*?(?:-->|\Z)|(?:[\w.-]{1,40}:)?([A-Za-z_][\w.-]{0,80})[\s/>])", re.DOTALL
+)
+
+
+def root_name(data: bytes) -> str | None:
+    """The name of the first element, without a prefix; None if these bytes do not reach one."""
+    for size in (_CHUNK // 16, MAX_BAR_MEGABYTES * 1_000_000):  # it may follow a long comment
+        opening = data[:size].replace(b"\0", b"")  # the tags of UTF-16 become ASCII
+        for markup in _MARKUP.finditer(opening):
+            if markup[1]:
+                return markup[1].decode()
+    return None
 
 
 def chunks_of(data: bytes) -> Iterator[bytes]:

@@ -13,7 +13,7 @@ _SUFFIX = re.compile(
     r"(?:maj|Maj|MAJ|ma|min|Min|MIN|mi|hdim|dim|Dim|aug|Aug|sus|add|alt|dom|omit|no|Ger|Fr|It"
     r"|[-+mMoø°Ø∆Δ△^0-9#♯b♭(),*/ ])*"
 )
-_MAJOR_SEVENTH = re.compile(r"(?:(?i:maj?)|M)\(?(?:7|9|11|13)|[∆Δ△^]")
+_MAJOR_SEVENTH = re.compile(r"(?:(?i:maj?)|M)(?:\(?7|9|11|13)|[∆Δ△^]")
 _SEVENTH = re.compile(r"(?:min|mi|m|-|dim|[o°]|dom)?(?:7|9|11|13)|alt|dom")
 _DEGREE_FIFTHS = (0, 2, 4, -1, 1, 3, 5)  # the major scale, in fifths from its tonic
 
@@ -131,6 +131,8 @@ def _bass(root: int, name: str) -> int:
 def _quality(suffix: str) -> str:
     suffix = suffix.replace("♭", "b").replace("♯", "#").replace(" ", "")
     lower = suffix.lower()
+    if suffix.startswith("(") and "b3" in suffix:  # Harte's list of degrees
+        suffix = lower = "m7" + suffix if "b7" in suffix else "m" + suffix
     major_seventh = _MAJOR_SEVENTH.search(suffix)
     seventh = _SEVENTH.match(lower.lstrip("(")) and not major_seventh
     flat_fifth = "b5" in suffix or "-5" in suffix
@@ -148,7 +150,7 @@ def _quality(suffix: str) -> str:
         return "minor seventh" if seventh or "(b7" in suffix else "minor"
     if major_seventh:
         return "major seventh"
-    if seventh:
+    if seventh or (re.search("[(,]b7", suffix) and not suffix.startswith("5")):
         return "dominant seventh"
     if lower.startswith(("aug", "+")) or "#5" in suffix:
         return "augmented"

@@ -38,12 +38,17 @@ def _part_number(piece: "Piece", part: object) -> int:
     return matches[0]
 
 
-def notes_in_bars(piece: "Piece", choice: BarRange) -> tuple[Table, Table]:
-    """The notes that sound in a range of bars, cut to fit it, and those bars."""
+def bar_range(choice: BarRange) -> tuple[int, int]:
+    """The first and last bar that ``bars=`` asks for."""
     pair = tuple(choice) if isinstance(choice, list | tuple) else (choice, choice)
     if len(pair) != 2 or not all(isinstance(bar, Integral) for bar in pair) or pair[0] > pair[1]:
         raise OptionError(f"bars={choice!r}: give a bar number, or (first, last) in rising order")
-    number = piece.bars["number"]
+    return pair[0], pair[1]
+
+
+def notes_in_bars(piece: "Piece", choice: BarRange) -> tuple[Table, Table]:
+    """The notes that sound in a range of bars, cut to fit it, and those bars."""
+    pair, number = bar_range(choice), piece.bars["number"]
     rows = np.flatnonzero((number >= pair[0]) & (number <= pair[1]))
     if not len(rows):
         raise InputError(

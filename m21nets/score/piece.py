@@ -102,19 +102,13 @@ class Piece(Displayable):
             return checked_column(name, values, count, (low, high)).astype(np.int64)
 
         pitches = integers("pitch", pitch, 0, 0, 127)
-        tpcs = (
-            guess_spelling(pitches)
-            if tpc is None
-            else integers("tpc", tpc, 0, -MAX_FIFTHS, MAX_FIFTHS)
-        )
+        tpcs = 7 * pitches % 12 if tpc is None else integers("tpc", tpc, 0, -MAX_FIFTHS, MAX_FIFTHS)
         wrong = np.flatnonzero((7 * tpcs - pitches) % 12)
         if len(wrong) > count * _MISSPELLINGS:
             raise InputError(
                 f"tpc[{wrong[0]}] is {tpcs[wrong[0]]}, which does not spell pitch "
                 f"{pitches[wrong[0]]}; count fifths from C, so that G is 1 and F is -1"
             )
-        if len(wrong):
-            tpcs[wrong] = guess_spelling(pitches)[wrong]
         parts = integers("part", part, 1, -32767, 32767)
         if bars is None:
             bar_table = display_bars(first, end)
@@ -135,6 +129,9 @@ class Piece(Displayable):
             voice=integers("voice", voice, 0, -32767, 32767),
             link=np.arange(count),
         )
+        if tpc is None or len(wrong):
+            guessed = slice(None) if tpc is None else np.isin(notes["link"], wrong)
+            notes["tpc"][guessed] = guess_spelling(notes["pitch"])[guessed]
         names = {number: f"Part {number}" for number in sorted(set(parts.tolist()))}
         return cls(notes, bar_table, names, title, spelled=tpc is not None, metred=bars is not None)
 

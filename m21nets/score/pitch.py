@@ -12,8 +12,22 @@ LETTERS_BY_FIFTHS = "FCGDAEB"
 PITCH_CLASS_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 NAME_PATTERN = r"([A-Ga-g])([#♯x𝄪]+|[b♭𝄫-]*)"
 _ALTERATIONS = {"#": 1, "♯": 1, "x": 2, "𝄪": 2, "b": -1, "♭": -1, "-": -1, "𝄫": -2}
-_SIGNATURES = np.array([0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6])  # simplest first, to win ties
-_DIATONIC_SETS = 7 * (_SIGNATURES[:, None] + np.arange(-1, 6)) % 12
+
+# For `guess_spelling`: the keys of C major and C minor, and then all 24, majors first.
+_SHARES = (  # of the notes on each semitone above the tonic
+    (22, 0.6, 12, 0.6, 15, 10, 1.5, 20, 0.8, 9, 1, 8),
+    (22, 1, 11, 14, 1, 10, 1, 20, 7, 2, 5, 6),
+)
+_FLATTEST = (-3, -5)  # fifths from the tonic: a major key has Eb and G#, a minor one Db and F#
+_FIT = np.log([np.roll(shares, tonic) for shares in _SHARES for tonic in range(12)]).T
+_IS_MINOR = np.arange(24) >= 12
+# Of two names, the one with fewer accidentals; of those with six, F# major and Eb minor.
+_SHARPS = (7 * np.arange(24) - 3 * _IS_MINOR + 5 + _IS_MINOR) % 12 - 5 - _IS_MINOR
+_FLATTEST_FROM_SIGNATURE = np.where(_IS_MINOR, 3 + _FLATTEST[1], _FLATTEST[0])
+_GROUP = 16  # notes that share a key
+_REACH = 2  # groups on either side that help to decide it
+_HOME_NOTES = 24  # the whole piece weighs as much as so many notes nearby
+_FINAL_BASS = 0.03  # what the last bass note adds to its keys' fit per note, and 1 in all
 
 
 def tpc_of(letter: str, alteration: int = 0) -> int:
@@ -77,9 +91,35 @@ def parse_pitch(name: str) -> tuple[int, int]:
     return midi_of(tpc, int(match[4].replace("−", "-"))), tpc
 
 
-def guess_spelling(pitch: Ints) -> Ints:
-    """Spell bare MIDI numbers around the key signature that covers most of them."""
-    counts = np.bincount(pitch % 12, minlength=12)
-    # Minor keys borrow sharps, so the twelve spellings lean to the sharp side.
-    flattest = int(_SIGNATURES[counts[_DIATONIC_SETS].sum(axis=1).argmax()]) - 2
-    return flattest + (7 * pitch - flattest) % 12
+def guess_spelling(pitch: Ints, signature: int = 0) -> Ints:
+    """Spell MIDI numbers, given in order of time, as the key of each passage would.
+
+    A stated `signature` chooses between two names of the main key, such as C# and Db major.
+
+    >>> [tpc_name(tpc) for tpc in guess_spelling(np.array([63, 66, 70, 71, 70, 62, 63]))]
+    ['Eb', 'Gb', 'Bb', 'Cb', 'Bb', 'D', 'Eb']
+    """
+    if not len(pitch):
+        return np.zeros(0, np.int64)
+    pitch_class, group = pitch.astype(np.int64) % 12, np.arange(len(pitch)) // _GROUP
+    groups = int(group[-1]) + 1
+    counts = np.bincount(12 * group + pitch_class, minlength=12 * groups).reshape(groups, 12)
+    fit_so_far = np.zeros((groups + 1, 24))
+    np.cumsum(counts @ _FIT, axis=0, out=fit_so_far[1:])
+
+    overall = fit_so_far[-1] / len(pitch)
+    overall[int(pitch[-4:].min()) % 12 :: 12] += _FINAL_BASS + 1 / len(pitch)
+    home = int(_SHARPS[overall.argmax()])
+    if abs(signature - home) == 12:
+        home = signature
+
+    index = np.arange(groups)
+    nearby = (
+        fit_so_far[np.minimum(index + _REACH + 1, groups)]
+        - fit_so_far[np.maximum(index - _REACH, 0)]
+    )
+    keys = (nearby + _HOME_NOTES * overall).argmax(axis=1)
+    sharps = home + (_SHARPS[keys] - home + 6) % 12 - 6  # the name that is nearest to home
+    flattest = (sharps + _FLATTEST_FROM_SIGNATURE[keys])[group]
+    spelling: Ints = flattest + (7 * pitch_class - flattest) % 12
+    return spelling

@@ -88,14 +88,14 @@ def test_other_formats_go_through_music21(text, suffix):
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("a.MSCZ", b"PK", "MuseScore.*Export > MusicXML"),
+        ("a.GP5", b"x", "Guitar Pro.*MusicXML"),
         ("a.sib", b"x", "Sibelius"),
         ("a.musx", b"x", "Finale"),
         ("a.pdf", b"%PDF", "PDF"),
         ("a.mp3", b"ID3", "audio"),
         ("a.p", b"x", "not a known kind of score"),
         ("a.krn", b" \n", "is empty"),
-        ("a.krn", KERN.encode("utf-16"), "save it as UTF-8"),
+        ("a.krn", KERN.encode("utf-32"), "save it as UTF-8"),
         ("a.mei", MEI[:-30].encode(), "line 5: the XML is damaged"),
         ("a.nwctxt", b"|Note|Dur", "music21"),
         ("missing.krn", None, "cannot be opened"),

@@ -9,7 +9,7 @@ from m21nets.errors import InputError
 from m21nets.readers import abc_fields as fields
 from m21nets.readers.abc_voice import Settings, Voice, parse_length
 from m21nets.readers.builder import build
-from m21nets.readers.content import Content
+from m21nets.readers.content import Content, decode
 from m21nets.readers.draft import HEAD_FIELDS, Draft
 from m21nets.score.limits import check_size
 from m21nets.score.metre import quarters_in
@@ -97,7 +97,7 @@ def read(content: Content) -> Piece:
 def _in_stated_charset(content: Content) -> Content:
     """Obey ``%%abc-charset``, unless the bytes show that the file was saved again as UTF-8."""
     stated = _CHARSET.search(content.data)
-    if not stated or content.decoded()[1].startswith("utf"):
+    if not stated or decode(content.data)[1].startswith("utf"):
         return content
     try:
         return content._replace(data=content.data.decode(stated[1].decode()).encode())

@@ -1,6 +1,7 @@
 """The notes tables of the DCML corpora, as ms3 writes them. Each staff is a part."""
 
 import csv
+import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import TypeVar
@@ -17,6 +18,7 @@ from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
+from m21nets.score.signs import Barline, Ending
 
 _NEEDED = ("mc", "mn", "mc_onset", "timesig", "staff", "voice", "duration", "tpc", "midi")
 _TIES = {1: TIE_START, 0: TIE_START | TIE_STOP, -1: TIE_STOP}
@@ -25,7 +27,7 @@ _Value = TypeVar("_Value")
 
 def recognises(suffix: str, opening: bytes) -> bool:
     """A corpus keeps its tables of bars, harmonies and metadata under the same suffix."""
-    return {b"tpc", b"midi"} <= set(opening.lower().replace(b'"', b"").split())
+    return {b"tpc", b"midi"} <= set(re.findall(rb"\w+", opening.lower().replace(b"\0", b"")))
 
 
 def read(content: Content) -> Piece:
@@ -42,7 +44,23 @@ def read(content: Content) -> Piece:
     onset = np.array(barlines.edges)[mc - 1] + offset
     heads = np.array([0 * mc, onset, duration, pitch, tpc, staff, voice, tie, table.lines], float)
     parts = [DraftPart(f"Staff {number + 1}") for number in range(staff.max())]
+    if any(table.columns.get("volta", ())):
+        _mark_endings(
+            parts[0], dict(zip(mc.tolist(), table.column("volta", _volta), strict=True)), barlines
+        )
     return build(Draft(content.origin, heads.T, parts, barlines))
+
+
+def _mark_endings(part: DraftPart, voltas: dict[int, int], barlines: Barlines) -> None:
+    """The endings, by the bars that they hold, and the repeat signs that they imply."""
+    before = 0
+    for count, volta in sorted(voltas.items()):
+        if volta != before:
+            time = float(barlines.edges[count - 1])
+            part.mark(0, time, Ending(str(volta or "")))
+            if volta > before > 0:
+                part.mark(0, time, Barline("repeat end"))
+        before = volta
 
 
 def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barlines:
@@ -90,7 +108,10 @@ def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barli
 class _Table:
     def __init__(self, content: Content) -> None:
         self.content = content
-        reader = csv.reader(content.lines(), delimiter="\t", strict=True)
+        lines = content.lines()
+        heading = next((line for line in lines if line.strip()), "")
+        delimiter = max("\t;,", key=heading.count)  # a spreadsheet saves with its own
+        reader = csv.reader(lines, delimiter=delimiter, strict=True)
         try:
             rows = {line: row for line, row in enumerate(reader, 1) if "".join(row).strip()}
         except csv.Error as error:
@@ -99,7 +120,7 @@ class _Table:
         if missing := [name for name in _NEEDED if name not in header]:
             raise ReadError(
                 f"{content.origin}: is not a DCML notes table, for its first line lacks the "
-                f"tab-separated columns {', '.join(missing)}; choose a .notes.tsv file"
+                f"columns {', '.join(missing)}; choose a .notes.tsv file"
             )
         for line, row in rows.items():
             if len(row) < len(header) or (len(row) > len(header) and any(row[len(header) :])):
@@ -150,6 +171,10 @@ def _time(text: str) -> float:
 
 def _tie(text: str) -> int:
     return _TIES[_whole(text)] if text else 0
+
+
+def _volta(text: str) -> int:
+    return _whole(text) if text else 0
 
 
 def _metre(text: str) -> Metre:

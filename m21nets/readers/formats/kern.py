@@ -147,7 +147,10 @@ class _Parser:
         for number, name in sorted(self.instruments.items()):
             seen[name] += 1
             part = self.parts[number - 1]
-            part.name = part.name or (f"{name} {seen[name]}" if total[name] > 1 else name)
+            if total[name] == 2 and name in kern_tokens.KEYBOARDS:
+                part.name = part.name or f"{name}, {('upper', 'lower')[seen[name] - 1]} staff"
+            else:
+                part.name = part.name or (f"{name} {seen[name]}" if total[name] > 1 else name)
         bars = len(self.starts)
         barlines = Barlines([*self.starts, self.end], self.numbers[:bars], self.metres[:bars])
         draft = Draft(self.content.origin, self.heads, self.parts, barlines)

@@ -23,11 +23,11 @@ _CHORD_SPREAD = 0.07  # quarter notes within which a player's onsets are meant a
 def read(content: Content) -> Piece:
     """The piece in a MIDI file."""
     file = parse_midi(content)
-    groups = _parts(file)
+    names, groups = _parts(file)
     counts = [sum(channel.note_num() for channel in group) for group in groups]
     check_size(content.origin, sum(counts), parts=len(groups))
     if not groups:
-        return build(Draft(content.origin, title=file.name, spelled=False))
+        return build(Draft(content.origin, title=file.names[0], spelled=False))
 
     notes = [channel.notes.numpy() for group in groups for channel in group]
     heads = np.zeros((len(HEAD_FIELDS), sum(counts)))
@@ -41,15 +41,10 @@ def read(content: Content) -> Piece:
     end = np.inf if overflowed else float((onset + duration).max())
     check_size(content.origin, quarters=end)
 
-    parts = [DraftPart(group[0].name) for group in groups]
-    signatures = (sign for track in file.tracks for sign in track.key_signatures)
-    if (stated := next(signatures, None)) and abs(stated.key) <= 7:
-        parts[0].mark_key(0, 0, stated.key, "minor" if stated.tonality else "")
-    for track in file.tracks:
-        for tempo in track.tempos:
-            parts[0].mark(0, tempo.time / file.division, Tempo(tempo.qpm))
+    parts = [DraftPart(name) for name in names]
+    _mark_signs(parts, file)
     # The first track's name is the title, unless that track is one part among several.
-    title = "" if len(file.tracks) > 1 and file.tracks[0].note_num() else file.name
+    title = "" if len(file.tracks) > 1 and file.tracks[0].note_num() else file.names[0]
     barlines = _barlines(content, file, end)
     piece = build(Draft(content.origin, heads.T, parts, barlines, title, spelled=False))
 
@@ -61,14 +56,31 @@ def read(content: Content) -> Piece:
     return replace(piece, metred=metred, quantize=grid, sequenced=scored, recorded=not scored)
 
 
-def _parts(file: MidiFile) -> list[list[Any]]:
-    """Each track is a part; if one track holds everything, each of its channels is."""
-    tracks = [
-        pitched
-        for track in file.tracks
-        if (pitched := [each for each in track.tracks if not each.is_drum and each.note_num()])
-    ]
-    return [[channel] for channel in tracks[0]] if len(tracks) == 1 else tracks
+def _parts(file: MidiFile) -> tuple[list[str], list[list[Any]]]:
+    """The name and channels of each part: a track, or if one holds everything, a channel."""
+    names, groups = [], []
+    for name, track in zip(file.names, file.tracks, strict=True):
+        if pitched := [each for each in track.tracks if not each.is_drum and each.note_num()]:
+            names.append(name or pitched[0].name)
+            groups.append(pitched)
+    if len(groups) == 1:
+        return names * len(groups[0]), [[channel] for channel in groups[0]]
+    return names, groups
+
+
+def _mark_signs(parts: list[DraftPart], file: MidiFile) -> None:
+    """Tempos and signatures. Most programs leave the flag for minor unset, whatever the key."""
+    for track in file.tracks:
+        if len(track.tempos):
+            tempos = track.tempos.numpy()
+            for tick, microseconds in zip(
+                tempos["time"].tolist(), tempos["mspq"].tolist(), strict=True
+            ):
+                parts[0].mark(0, tick / file.division, Tempo(60e6 / max(microseconds, 1)))
+    stated = next((track.key_signatures for track in file.tracks if len(track.key_signatures)), ())
+    for sign in stated:
+        for part in parts if abs(sign.key) <= 7 else ():
+            part.mark_key(0, sign.time / file.division, sign.key, "minor" if sign.tonality else "")
 
 
 def _barlines(content: Content, file: MidiFile, end: float) -> Barlines:

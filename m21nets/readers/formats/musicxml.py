@@ -1,23 +1,29 @@
 """MusicXML, plain or packed, by part or by time. It is read bar by bar, to keep memory small."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from m21nets.errors import ReadError
+from m21nets.readers import musicxml_signs as signs
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition
+from m21nets.readers.musicxml_files import later_movements, score_chunks
+from m21nets.readers.musicxml_signs import number
+from m21nets.readers.signatures import only_music21
+from m21nets.readers.silent import HIDDEN
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.voicing import STAFF
-from m21nets.readers.xml import Archive, chunks_of, elements
+from m21nets.readers.xml import elements
 from m21nets.score.limits import MAX_QUARTERS, MAX_XML_MEGABYTES, check_size
-from m21nets.score.metre import Metre, checked_metre, quarters_in
+from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
+from m21nets.score.signs import Fermata, Movement, Sign
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -26,33 +32,32 @@ MEGABYTES = MAX_XML_MEGABYTES
 
 _ROOTS = ("score-partwise", "score-timewise")
 # One walk over a bar meets these in the order of the file. The first kind ends what came before.
-_EVENTS = ("note", "backup", "forward", "attributes", "direction", "harmony", "figured-bass")
+_SIGNS = ("direction", "harmony", "barline", "sound")
+_EVENTS = frozenset(("note", "backup", "forward", "attributes", "figured-bass", *_SIGNS))
 _DETAILS = ("step", "alter", "octave", "duration", "voice", "staff", "chord", "grace", "cue")
-_TAGS = (*_EVENTS, *_DETAILS, "tie", "tied", "accidental", "actual-notes")
+_TAGS = (*_EVENTS, *_DETAILS, "tie", "tied", "accidental", "actual-notes", "notehead", "fermata")
 _HEAD_WIDTH = len(HEAD_FIELDS)
 _TIES = {"start": TIE_START, "stop": TIE_STOP}
 _ACCIDENTALS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "flat-flat": "-2"}
-_TYPES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
-_QUARTERS = {name: 32 / 2**index for index, name in enumerate(_TYPES.split())}
 _SILENT_STAVES = ("ossia", "cue", "alternate")
 _BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
 
 
-def recognises(suffix: str, opening: bytes) -> bool:
-    """A plain ``.xml`` file may hold anything."""
-    return suffix != ".xml" or b"score-" in opening.replace(b"\0", b"") or b"<" not in opening
+def count_movements(content: Content) -> int:
+    """How many movements `read` will mark."""
+    return 1 + len(later_movements(content))
 
 
 def read(content: Content) -> Piece:
     """The piece in a MusicXML file."""
     heads: list[float] = []
     parts: dict[str | None, _Part] = {}
-    for count, element in enumerate(elements(content, _score_chunks(content), "measure")):
+    for count, element in enumerate(elements(content, score_chunks(content), "measure")):
         parent = element.getparent()
         if parent is None:
             break
         label = element.get("number", "")
-        number = int(digits[1]) if (digits := _BAR_NUMBER.match(label)) else None
+        printed = int(digits[1]) if (digits := _BAR_NUMBER.match(label)) else None
         bars = [(parent, element)] if parent.tag == "part" else [(bar, bar) for bar in element]
         for owner, bar in bars:
             part = parts.get(name := owner.get("id"))
@@ -60,7 +65,7 @@ def read(content: Content) -> Piece:
                 part = parts[name] = _Part(len(parts) + 1, heads)
                 check_size(content.origin, parts=len(parts))
             try:
-                part.read_bar(bar, number)
+                part.read_bar(bar, printed)
             except (ValueError, ArithmeticError) as error:
                 raise content.damaged(error, f"part {part.number}, bar {label[:20]}") from error
         if not count % 256:
@@ -75,52 +80,23 @@ def read(content: Content) -> Piece:
         )
     listed = {each.get("id"): each for each in element.iterfind("part-list/score-part")}
     for name, part in parts.items():
-        part.found.name = _text(listed[name], "part-name") if name in listed else ""
-    title = _text(element, "work/work-title", "movement-title", _credit("title"))
-    composer = _text(element, "identification/creator[@type='composer']", _credit("composer"))
-    found = [part.found for part in parts.values()]
-    return build(
-        Draft(content.origin, heads, found, title=title, composer=composer, coded_voices=True)
-    )
+        part.found.name = signs.text_at(listed[name], "part-name") if name in listed else ""
+    draft = Draft(content.origin, heads, [part.found for part in parts.values()], coded_voices=True)
+    draft.software = _software(element)
+    signs.read_titles(element, draft)
+    if draft.parts and _numbering_restarts(draft.parts[0].bars):
+        for slot in later_movements(content):
+            draft.parts[0].mark(slot, 0, Movement())
+    return build(draft)
 
 
-def _score_chunks(content: Content) -> Iterator[bytes]:
-    if not content.data.startswith(b"PK"):
-        return chunks_of(content.data)
-    archive, container = Archive(content), "META-INF/container.xml"
-    named: list[str | None] = []
-    if container in archive.names:
-        listing = elements(content, archive.chunks(container), "{*}rootfile")
-        named = [entry.get("full-path") for entry in listing]
-    # Some programs misspell an accented name in the container, or leave the container out.
-    scores = [name for name in named if name in archive.names] or [
-        name
-        for name in archive.names
-        if name.lower().endswith((".musicxml", ".xml"))
-        and not name.startswith(("META-INF", "__MACOSX"))
-    ]
-    if not scores:
-        raise content.damaged("the archive holds no MusicXML score")
-    return archive.chunks(str(scores[0]))
+def _software(element: "Element") -> list[str]:
+    named = element.getroottree().iterfind("identification/encoding/software")
+    return [each.text or "" for each in named]
 
 
-def _credit(kind: str) -> str:
-    return f"credit[credit-type='{kind}']/credit-words"
-
-
-def _text(element: "Element", *paths: str) -> str:
-    """The first text that one of the paths leads to."""
-    found = (each for path in paths for each in element.iterfind(path))
-    return next(filter(None, ("".join(map(str, each.itertext())).strip() for each in found)), "")
-
-
-def _number(text: str | None, what: str, low: float, high: float) -> float:
-    try:
-        if low <= (value := float(text or "")) <= high:
-            return value
-    except ValueError:
-        pass
-    raise ValueError(f"<{what}> holds {(text or '')[:20]!r}, not a number from {low:g} to {high:g}")
+def _numbering_restarts(bars: list[StaffBar]) -> bool:
+    return any(bar.number in (0, 1) for bar in bars[2:])
 
 
 @lru_cache(maxsize=4096)
@@ -129,36 +105,23 @@ def _pitch(step: str | None, alter: str | None, octave: str | None) -> tuple[int
     letter = (step or "").strip().upper()
     if len(letter) != 1 or letter not in "ABCDEFG":
         raise ValueError(f"<step> holds {letter[:20]!r}, not a letter from A to G")
-    tpc = tpc_of(letter, round(_number(alter or "0", "alter", -4, 4)))
-    return midi_of(tpc, int(_number(octave, "octave", -1, 9))), tpc
-
-
-def _metre(time: "Element") -> Metre | None:
-    """A time signature; 3+2 over 8, and 3/8 with 2/4, are summed."""
-    terms = [
-        (sum(_number(n, "beats", 0, 9999) for n in (beats.text or "").split("+")), unit.text)
-        for beats, unit in zip(time.findall("beats"), time.findall("beat-type"), strict=False)
-    ]
-    units = [_number(unit, "beat-type", 1, 9999) for _, unit in terms]
-    count = sum(beats * max(units) / unit for (beats, _), unit in zip(terms, units, strict=True))
-    scale = 1 if count % 1 == 0 else 2
-    return checked_metre(round(count * scale), int(max(units)) * scale) if count else None
+    tpc = tpc_of(letter, round(number(alter or "0", "alter", -4, 4)))
+    return midi_of(tpc, int(number(octave, "octave", -1, 9))), tpc
 
 
 class _Part:
     """Reads the bars of one part in turn. Its times are in divisions until a head is stored."""
 
-    def __init__(self, number: int, heads: list[float]) -> None:
-        self.number, self.heads, self.found = number, heads, DraftPart()
+    def __init__(self, place: int, heads: list[float]) -> None:
+        self.number, self.heads, self.found = place, heads, DraftPart()
         self.divisions = 1.0
         self.metre: Metre | None = None
-        self.drum_staves: set[int] = set()
-        self.spare_staves: set[int] = set()
+        self.silenced: set[tuple[str, int]] = set()  # staves without pitches, and why
         self.codes: dict[tuple[str | int | None, str | None], int] = {}
         self.labels: dict[str, int] = {}
         self.lengths: dict[tuple[str | None, str | None], tuple[float, float]] = {}
 
-    def read_bar(self, bar: "Element", number: int | None) -> None:
+    def read_bar(self, bar: "Element", printed: int | None) -> None:
         heads, lengths, codes, part = self.heads, self.lengths, self.codes, self.number
         slot, count_before = len(self.found.bars), len(heads)
         # `written` adds up the durations in the file, and `time` what they are without rounding.
@@ -166,7 +129,7 @@ class _Part:
         layer, code, tie = 1, 0, 0
         event: Any = None
         kind = step = alter = octave = duration = voice = staff = tuplet = None
-        chord = grace = cue = rounded = False
+        chord = grace = cue = fermata = rounded = False
         for element in chain(bar.iter(*_TAGS), (bar,)):
             tag = element.tag
             if tag == "duration":
@@ -191,6 +154,8 @@ class _Part:
                         onset, time, written = time, time + length, written + stated
                         if time > end:
                             end = time
+                    if fermata:
+                        self.found.mark(slot, onset, Fermata(int(signs.figure(staff)) or 1))
                     if step is None:
                         longest_rest = max(longest_rest, length)
                     elif not cue:
@@ -199,6 +164,8 @@ class _Part:
                             code = codes.get(key) or self._code(*key)
                         if code > 0:
                             pitch, tpc = _pitch(step, alter, octave)
+                            if event.get("print-object") == "no":
+                                tie += HIDDEN
                             link = len(heads) // _HEAD_WIDTH
                             heads += (slot, onset, length, pitch, tpc, part, code, tie, link)
                 elif kind in ("backup", "forward"):
@@ -210,9 +177,11 @@ class _Part:
                     padding = max(padding, time)
                 if tag == "attributes":
                     self._attributes(element, slot, time)
+                elif tag in _SIGNS and (tag != "sound" or element.getparent() is bar):
+                    self._signs(element, slot, time)
                 event, kind, tie = element, tag, 0
                 step = alter = octave = duration = voice = staff = tuplet = None
-                chord = grace = cue = False
+                chord = grace = cue = fermata = False
             elif tag == "chord":
                 chord = True
             elif tag == "accidental":
@@ -224,15 +193,19 @@ class _Part:
                 grace = True
             elif tag == "cue":
                 cue = True
+            elif tag == "notehead":
+                cue = cue or element.text == "slash"  # a rhythm without a pitch
+            elif tag == "fermata":
+                fermata = True
             else:
                 tie |= _TIES.get(element.get("type", ""), 0)
         resting = len(heads) == count_before and longest_rest >= end
         if padding > end:  # a skip can fill a bar, but not stretch it
             end = max(end, min(padding, quarters_in(self.metre))) if self.metre else padding
-        self.found.bars.append(StaffBar(end, number, self.metre, resting))
+        self.found.bars.append(StaffBar(end, printed, self.metre, resting))
 
     def _quarters(self, duration: str | None) -> float:
-        return _number(duration, "duration", 0, MAX_QUARTERS * self.divisions) / self.divisions
+        return number(duration, "duration", 0, MAX_QUARTERS * self.divisions) / self.divisions
 
     def _unrounded(self, time: float) -> float:
         """The place that a jump means, where rounded tuplets leave it a division or two off."""
@@ -243,13 +216,15 @@ class _Part:
         self, note: "Element", duration: str | None, tuplet: str | None
     ) -> tuple[float, float]:
         """A note's length as the file states it, and as it is where that is a rounded tuplet."""
-        printed = _QUARTERS.get(note.findtext("type") or "") if tuplet or not duration else None
+        printed = (
+            signs.QUARTERS.get(note.findtext("type") or "") if tuplet or not duration else None
+        )
         if printed:
             printed *= 2 - 0.5 ** len(note.findall("dot"))
             if tuplet:
                 normal = note.findtext("time-modification/normal-notes")
-                printed *= _number(normal, "normal-notes", 0, 1e9)
-                printed /= _number(tuplet, "actual-notes", 0, 1e9) or 1
+                printed *= number(normal, "normal-notes", 0, 1e9)
+                printed /= number(tuplet, "actual-notes", 0, 1e9) or 1
             if not duration:
                 return printed, printed
         stated = self._quarters(duration)
@@ -259,40 +234,71 @@ class _Part:
 
     def _code(self, voice: str | int, staff: str | None) -> int:
         """The `voicing` code of a voice on a staff, or -1 if that staff's notes are no pitches."""
-        name, staff_number = str(voice).strip(), int(_number(staff or "1", "staff", 0, 999))
+        name, staff_number = str(voice).strip(), int(number(staff or "1", "staff", 0, 999))
         numeric = name.isdecimal() and len(name) < 4
         label = int(name) if numeric else self.labels.setdefault(name, 1000 + len(self.labels))
         if label + 1 >= STAFF:
             raise ValueError("the part has thousands of voices")
-        silent = staff_number in self.drum_staves | self.spare_staves
+        silent = any(staff_number == each for _, each in self.silenced)
         self.codes[voice, staff] = -1 if silent else STAFF * staff_number + label + 1
         return self.codes[voice, staff]
 
     def _attributes(self, attributes: "Element", slot: int, time: float) -> None:
         for element in attributes:
-            if element.tag == "divisions":
-                self.divisions = _number(element.text, "divisions", 1e-6, 1e12)
+            tag = element.tag
+            if tag == "divisions":
+                self.divisions = number(element.text, "divisions", 1e-6, 1e12)
                 self.lengths.clear()
-            elif element.tag == "time":
-                self.metre = _metre(element) or self.metre
-            elif element.tag == "key":
+            elif tag == "time":
+                self.metre = signs.metre_of(element) or self.metre
+            elif tag == "key" and _staff(element) == 1:
                 if fifths := element.findtext("fifths"):
-                    sharps = int(_number(fifths, "fifths", -20, 20))
-                    self.found.mark_key(slot, time, sharps, element.findtext("mode") or "")
-            elif element.tag == "transpose":
+                    sharps = int(number(fifths, "fifths", -20, 20))
+                    mode = element.findtext("mode") or ""
+                    chosen = bool(mode) and only_music21(_software(element))
+                    self.found.mark_key(slot, time, sharps, mode, chosen=chosen)
+            elif tag == "transpose":
                 semitones, steps, octaves = (
-                    round(_number(element.findtext(name) or "0", name, -127, 127))
+                    round(number(element.findtext(name) or "0", name, -127, 127))
                     for name in ("chromatic", "diatonic", "octave-change")
                 )
-                change = Transposition(slot, time, semitones + 12 * octaves, steps + 7 * octaves)
-                self.found.transpositions.append(change)
-            elif element.tag == "clef":
-                self._silence(self.drum_staves, element, element.findtext("sign") == "percussion")
-            elif element.tag == "staff-details" and (kind := element.findtext("staff-type")):
-                self._silence(self.spare_staves, element, kind in _SILENT_STAVES)
+                shift = semitones + 12 * octaves, steps + 7 * octaves
+                self.found.transpositions.append(
+                    Transposition(slot, time, *shift, _staff(element, "0"))
+                )
+            elif tag == "clef":
+                clef = signs.clef_of(element, _staff(element))
+                self.found.mark(slot, time, clef)
+                self._silence("drums", element, clef.sign == "percussion")
+            elif tag == "staff-details" and (kind := element.findtext("staff-type")):
+                self._silence("spare", element, kind in _SILENT_STAVES)
+            elif tag == "measure-style" and (slash := element.find("slash")) is not None:
+                # Slashes that spare a voice are drawn beside real notes.
+                drawn = slash.get("type") == "start" and slash.find("except-voice") is None
+                self._silence("slashes", element, drawn)
 
-    def _silence(self, staves: set[int], element: "Element", silent: bool) -> None:
-        staff = int(_number(element.get("number", "1"), "staff", 0, 999))
-        if silent != (staff in staves):
-            staves ^= {staff}
+    def _silence(self, reason: str, element: "Element", silent: bool) -> None:
+        staff = reason, _staff(element)
+        if silent != (staff in self.silenced):
+            self.silenced ^= {staff}
             self.codes.clear()
+
+    def _signs(self, element: "Element", slot: int, time: float) -> None:
+        found: Iterable[Sign | None]
+        if element.tag == "barline":
+            found = signs.signs_of_barline(element)
+            location = element.get("location", "right")
+            if location != "middle":
+                slot, time = slot + (location == "right"), 0.0
+        elif element.tag == "harmony":
+            found = [signs.chord_of(element)]
+            time = max(time + signs.figure(element.findtext("offset")) / self.divisions, 0.0)
+        else:
+            found = signs.signs_of_direction(element)
+        for sign in found:
+            if sign:
+                self.found.mark(slot, time, sign)
+
+
+def _staff(element: "Element", default: str = "1") -> int:
+    return int(number(element.get("number", default), "staff", 0, 999))
