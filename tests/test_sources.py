@@ -37,6 +37,7 @@ def test_collections_and_what_is_in_them(folder, source, titles):
 
 def test_a_folder_of_music21s_corpus(cli):
     assert len(m21nets.tr_network("corpus:corelli").pieces) == 1
+    assert len(read_many("corpus:bach/bwv25[3-5].mxl")) == 3
     assert "F major" in cli("key", "corpus:corelli").stdout
 
 

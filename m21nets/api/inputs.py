@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from m21nets.api.reading import locate
-from m21nets.api.sources import ARCHIVES, is_archive
+from m21nets.api.sources import ARCHIVES, is_archive, is_glob
 from m21nets.errors import InputError, ReadError
 from m21nets.readers.files import NUMBERED, OPENING, Portion, is_score, load, readers, split
 from m21nets.readers.music21_corpus import corpus_folder
@@ -122,6 +122,13 @@ def _roots(path: str) -> list[tuple[str, Path]]:
     """What a path on the command line stands for, and how results name it."""
     if path.startswith("corpus:") and (folder := corpus_folder() / path[len("corpus:") :]).is_dir():
         return [(path.rstrip("/"), folder)]
+    if path.startswith("corpus:") and is_glob(path):
+        matches = sorted(
+            glob.glob(path[len("corpus:") :], root_dir=corpus_folder(), recursive=True)  # noqa: PTH207
+        )
+        if not matches:
+            raise InputError(f"{path}: fits nothing in music21's corpus; check the name")
+        return [(f"corpus:{Path(match).as_posix()}", corpus_folder() / match) for match in matches]
     located = locate(path)
     if NUMBERED.fullmatch(path) and os.path.lexists(path):
         return [(Path(path).as_posix(), Path(path))]

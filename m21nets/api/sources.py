@@ -34,16 +34,21 @@ def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(ARCHIVES) and path.name[0] != "." and os.path.isfile(path)  # noqa: PTH113
 
 
+def is_glob(name: str) -> bool:
+    """Whether a name has wildcards."""
+    return any(sign in name for sign in "*?[")
+
+
 def is_collection(source: object) -> bool:
     """Whether a source is a folder, a glob, an archive or a folder of music21's corpus."""
     if not isinstance(source, str | os.PathLike):
         return False
     name = os.fspath(source)
     if name.startswith("corpus:"):
-        return os.path.isdir(corpus_folder() / name.removeprefix("corpus:"))  # noqa: PTH112
+        return is_glob(name) or os.path.isdir(corpus_folder() / name.removeprefix("corpus:"))  # noqa: PTH112
     path = os.path.expanduser(file_and_number(name)[0])  # noqa: PTH111
     if not os.path.lexists(path):
-        return any(sign in name for sign in "*?[") and not _archive_above(Path(path))
+        return is_glob(name) and not _archive_above(Path(path))
     return os.path.isdir(path) or is_archive(Path(path))  # noqa: PTH112
 
 
