@@ -55,3 +55,11 @@ def test_a_bad_file_is_named_and_stops_only_what_asked_for_it(folder, cli):
 def test_a_source_that_stands_for_nothing_is_refused(folder, source):
     with pytest.raises(m21nets.M21NetsError):
         read_many(source)
+
+
+def test_a_programs_own_file_is_an_error_unless_its_export_is_beside_it(folder):
+    for name in ("book.sib", "other.sib"):
+        (folder / name).write_bytes(b"\x0fSIBELIUS")
+    with pytest.warns(SkippedWarning, match=r"other\.sib.*Export") as warned:
+        read_many(folder)
+    assert len(warned) == 1

@@ -59,7 +59,7 @@ class Inputs:
                 yield from self._folder(name, path, real)
             elif is_archive(path):
                 yield from self._archive(name, path)
-            elif is_score(path):
+            elif is_score(path) and not _was_exported(path):
                 yield from _pieces(name, partial(load, path))
             else:
                 yield from self._other(name)
@@ -107,6 +107,13 @@ class Inputs:
             yield Found(name, 1, f"{name}: cannot be read while it is packed; unpack it")
         else:
             self.passed_over.append(name)
+
+
+def _was_exported(path: Path) -> bool:
+    """Whether a notation program's own file, which we cannot read, has an export beside it."""
+    if path.suffix.lower() in readers():
+        return False
+    return any(os.path.lexists(path.with_suffix(suffix)) for suffix in readers())
 
 
 def _as_text(path: object) -> str:
