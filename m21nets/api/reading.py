@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
 from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -60,7 +59,7 @@ def piece_readers(source: Source, *, movements: bool = True) -> list[Callable[[]
     """For each piece of a source, a function that reads it; one may fail and the others work."""
     if isinstance(source, Piece):
         pieces = movements_of(source) if movements else [source]
-        return [partial(Piece.select, piece) for piece in pieces]
+        return [piece.select for piece in pieces]
     if isinstance(source, str | os.PathLike):
         return [portion.read for portion in portions(source, movements=movements)]
 
@@ -74,7 +73,7 @@ def piece_readers(source: Source, *, movements: bool = True) -> list[Callable[[]
         raise InputError(
             f"cannot read a {type(source).__name__}: give a path, a music21 stream or a Piece"
         )
-    return stream_readers(source)
+    return stream_readers(source, movements=movements)
 
 
 def portions(source: str | os.PathLike[str], *, movements: bool = True) -> list[Portion]:

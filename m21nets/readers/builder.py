@@ -8,7 +8,7 @@ import numpy as np
 from m21nets.errors import ReadError
 from m21nets.numeric.arrays import Bools, Floats
 from m21nets.readers.barring import line_up, table_of_bars
-from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition
+from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition, is_octave_of_clef
 from m21nets.readers.placing import place_signs
 from m21nets.readers.silent import HIDDEN, copied_heads, hidden_heads
 from m21nets.readers.ties import merge_ties
@@ -55,7 +55,8 @@ def build(draft: Draft) -> Piece:
         staff = np.full(len(voice), float(draft.spelled))
 
     for number, each in enumerate(draft.parts, 1):
-        if each.transpositions and (changes := _transpositions(each, draft.software)):
+        if each.transpositions:
+            changes = _transpositions(each, draft.software)
             rows = (part == number).nonzero()[0]
             shifts = _shifts(changes, bar_starts[number - 1], onset[rows], staff[rows])
             pitch[rows] += shifts[:, 0]
@@ -126,12 +127,11 @@ def _silent_heads(
 
 
 def _transpositions(part: DraftPart, software: Sequence[str]) -> list[Transposition]:
-    """Sibelius states the octave of a tenor's clef a second time, as a transposition."""
-    if not any("Sibelius" in name for name in software):
-        return part.transpositions
-    in_clefs = {12 * clef.octave for clef in part.clefs}
+    octaves = [clef.octave for clef in part.clefs]
     return [
-        change._replace(semitones=0, steps=0) if change.semitones in in_clefs else change
+        change._replace(semitones=0, steps=0)
+        if is_octave_of_clef(change, octaves, software)
+        else change
         for change in part.transpositions
     ]
 

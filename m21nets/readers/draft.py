@@ -32,6 +32,13 @@ class Transposition(NamedTuple):
         return (7 * self.semitones + 5) % 12 - 5 if stated is None or abs(stated) > 12 else stated
 
 
+def is_octave_of_clef(
+    change: Transposition, clef_octaves: Sequence[int], software: Sequence[str]
+) -> bool:
+    """Sibelius gives a tenor's notes as they sound, yet states the clef's octave as a change."""
+    return change.semitones / 12 in clef_octaves and any("Sibelius" in name for name in software)
+
+
 @dataclass
 class DraftPart:
     """One part as found. A head of it stands `offset` quarter notes into the bar `bars[slot]`."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM, PRESSURE, SYSTEM = 0x80, 0x90, 0xB0, 0xC0, 0xD0, 0xF0
@@ -10,9 +10,10 @@ END_OF_TRACK = b"\xff\x2f\x00"
 _BANK_SELECT = 0
 _DRUM_BANKS = (120, 126, 127)  # General MIDI 2; Yamaha's effects and drums
 _ROLAND = b"\x42\x12\x40"  # in each of its system messages
-ROLAND_DRUMS = re.compile(_ROLAND + rb"([\x10-\x1f])\x15([\x00-\x02])")
+_ROLAND_CHANNELS = (9, *range(9), *range(10, 16))  # in the order of its blocks
+_ROLAND_DRUMS = re.compile(_ROLAND + rb"([\x10-\x1f])\x15([\x00-\x02])")
 _YAMAHA_ON = re.compile(rb"\x43.\x4c\x00\x00\x7e", re.DOTALL)
-YAMAHA_DRUMS = re.compile(rb"\x4c\x08([\x00-\x0f])\x07([\x01-\x05])")
+_YAMAHA_DRUMS = re.compile(rb"\x4c\x08([\x00-\x0f])\x07([\x00-\x05])")
 _ALL_NOTES_OFF = (120, 123)
 _META = 0xFF
 
@@ -74,6 +75,14 @@ def _quantity(track: bytes, position: int) -> tuple[int, int]:
     raise ValueError("a time has too many digits")
 
 
+def drum_assignments(messages: bytes) -> Iterator[tuple[int, bool]]:
+    """Each channel that Roland's or Yamaha's system messages turn into drums, or back."""
+    for (block,), kit in _ROLAND_DRUMS.findall(messages):
+        yield _ROLAND_CHANNELS[block & 0x0F], kit != b"\0"
+    for (channel,), kit in _YAMAHA_DRUMS.findall(messages):
+        yield channel, kit != b"\0"
+
+
 def drum_changes(tracks: Iterable[list[Event]]) -> dict[int, list[tuple[int, bool]]]:
     """For each channel, the ticks at which it becomes a drum kit or stops being one."""
     setup = [e for events in tracks for e in events if e.kind in (SYSTEM, CONTROL)]
@@ -89,15 +98,9 @@ def drum_changes(tracks: Iterable[list[Event]]) -> dict[int, list[tuple[int, boo
             if event.data[1] == _BANK_SELECT and event.channel not in assigned:
                 changes[event.channel].append((event.tick, event.data[2] in banks))
         elif event.data[0] == SYSTEM:
-            if found := ROLAND_DRUMS.search(event.data):
-                block = found[1][0] & 0x0F  # Roland counts channel 10 first
-                channel = 9 if block == 0 else block - 1 if block < 10 else block
-            elif found := YAMAHA_DRUMS.search(event.data):
-                channel = found[1][0]
-            else:
-                continue
-            changes[channel].append((event.tick, drums := found[2] != b"\0"))
-            assigned = assigned | {channel} if drums else assigned - {channel}
+            for channel, drums in drum_assignments(event.data):
+                changes[channel].append((event.tick, drums))
+                assigned = assigned | {channel} if drums else assigned - {channel}
     return changes
 
 

@@ -10,8 +10,7 @@ from m21nets.readers.midi_events import (
     END_OF_TRACK,
     NOTE_OFF,
     NOTE_ON,
-    ROLAND_DRUMS,
-    YAMAHA_DRUMS,
+    drum_assignments,
     Event,
     drum_changes,
     events_of,
@@ -29,8 +28,8 @@ _RELEASES = [
     for channel in range(16)
 ]
 _SETUP_BYTES = 1024  # sounds are chosen at the start of a track
-# A drum bank on a melodic channel, perhaps after other controllers that share its status byte.
-_DRUM_BANK = re.compile(rb"[\xb0-\xb8\xba-\xbf](?:[\0-\x7f]{3}){0,8}\0[\x78\x7e\x7f]")
+# The choice of a drum bank, perhaps after other controllers that share its status byte.
+_DRUM_BANK = re.compile(rb"([\xb0-\xbf])(?:[\0-\x7f]{3}){0,8}\0[\x78\x7e\x7f]")
 _SHORT_META_EVENT = re.compile(rb"\x00\xff(.)([\x00-\x7f])", re.DOTALL)
 
 
@@ -66,7 +65,7 @@ def parse_midi(content: Content) -> MidiFile:
             check_size(content.origin, parts=len(chunks))
         position = stop
     tracks = [_as_it_stands(events, division) for events in chunks]
-    if any(track is None for track in tracks) or any(map(_may_hold_drums, chunks)):
+    if any(track is None for track in tracks) or _may_hold_drums(chunks):
         tracks = _mended_tracks(content, chunks, division)
     return MidiFile(tracks, division, list(map(_name, chunks)))
 
@@ -99,12 +98,12 @@ def _as_it_stands(events: bytes, division: int) -> Any:
     return track
 
 
-def _may_hold_drums(events: bytes) -> bool:
-    """Whether a bank or a system message may turn another channel than the tenth into drums."""
-    setup = events[:_SETUP_BYTES]
-    return bool(
-        _DRUM_BANK.search(setup) or ROLAND_DRUMS.search(setup) or YAMAHA_DRUMS.search(setup)
-    )
+def _may_hold_drums(chunks: list[bytes]) -> bool:
+    """Whether a bank or a system message may make drums of notes that are not on channel 10."""
+    setup = b"".join(events[:_SETUP_BYTES] for events in chunks)
+    channels = {status[0] & 0x0F for status in _DRUM_BANK.findall(setup)}
+    channels |= {channel for channel, drums in drum_assignments(setup) if drums}
+    return any(NOTE_ON + channel in events for channel in channels - {9} for events in chunks)
 
 
 def _mended_tracks(content: Content, chunks: list[bytes], division: int) -> list[Any]:

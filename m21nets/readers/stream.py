@@ -5,37 +5,58 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import pairwise
-from math import remainder
-from pathlib import PurePath
+from math import inf, remainder
 from typing import Any, TypeAlias
 
-from music21 import chord, clef, harmony, instrument, key, layout, meter, note, stream
+from music21 import (
+    chord,
+    clef,
+    expressions,
+    harmony,
+    instrument,
+    key,
+    layout,
+    meter,
+    note,
+    spanner,
+    stream,
+    text,
+)
 
 from m21nets.errors import InputError
+from m21nets.readers import stream_signs
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.builder import build
 from m21nets.readers.draft import Draft, DraftPart, Transposition
-from m21nets.readers.signatures import key_of_signature
+from m21nets.readers.movements import Seam, movement_slots, movements_of
+from m21nets.readers.signatures import only_music21
+from m21nets.readers.silent import HIDDEN
+from m21nets.readers.stream_origins import Origin, Origins, metadata_of, transposition_of
 from m21nets.readers.ties import TIE_START, TIE_STOP
+from m21nets.readers.titles import Credit
 from m21nets.readers.voicing import STAFF
 from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
-from m21nets.score.signs import DeclaredKey
+from m21nets.score.signs import Barline, Clef, Ending, Fermata, Movement, Sign, Tempo, Words
 
 Stream: TypeAlias = "stream.Stream[Any]"
 _TIES = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START + TIE_STOP}
 _SILENT_STAVES = ("ossia", "cue", "alternate")
 _MAX_DEPTH = 256
+_BARLINE = inf  # the time of a sign that closes its measure
+_AS_WRITTEN = Origin()
 
 
-def stream_readers(source: Stream) -> list[Callable[[], Piece]]:
-    """A function that reads each piece in a stream: one, unless it is an Opus."""
-    if not isinstance(source, stream.Opus):
+def stream_readers(source: Stream, *, movements: bool) -> list[Callable[[], Piece]]:
+    """A function that reads each piece in a stream: the scores of an Opus, or its `movements`."""
+    if isinstance(source, stream.Opus):
+        scores = [element for element in source.elements if element.isStream]
+        return [partial(_read, score, f"the stream#{n}") for n, score in enumerate(scores, 1)]
+    if not movements:
         return [partial(_read, source, "the stream")]
-    scores = [element for element in source.elements if element.isStream]
-    return [partial(_read, score, f"the stream#{n}") for n, score in enumerate(scores, 1)]
+    return [piece.select for piece in movements_of(_read(source, "the stream"))]
 
 
 def _read(source: Stream, origin: str) -> Piece:
@@ -44,14 +65,21 @@ def _read(source: Stream, origin: str) -> Piece:
 
 def read_with_heads(source: Stream, origin: str = "the stream") -> tuple[Piece, list[note.Note]]:
     """A stream's piece, and its noteheads, which the ``link`` column indexes."""
-    walker = _Walker(origin)
-    walker.walk(source, walker.new_staff(source, source.atSoundingPitch is False), 0.0, -1, 0, 0)
+    metadata = metadata_of(source)
+    software = metadata.software if metadata else ()
+    walker = _Walker(origin, from_midi=bool(metadata) and metadata.fileFormat == "midi")
+    walker.keys_are_chosen = not software or only_music21(software)
+    walker.walk(source, walker.new_staff(source, _is_written(source, None)), 0.0, -1, 0, 0)
     draft = walker.finish()
-    if metadata := source.metadata:
-        draft.title, draft.composer = metadata.bestTitle or "", metadata.composer or ""
-        if draft.title == PurePath(metadata.filePath or "").name:  # music21's stand-in for none
-            draft.title = ""
+    draft.software = software
+    if source.metadata:
+        stream_signs.read_titles(source.metadata, draft)
     return build(draft), walker.noteheads
+
+
+def _is_written(source: Stream, outer: bool | None) -> bool | None:
+    """Whether a stream is at written pitch, as it or the stream around it says; else None."""
+    return outer if source.atSoundingPitch == "unknown" else not source.atSoundingPitch
 
 
 def _in_order(source: Stream) -> list[tuple[float, float, int, Any]]:
@@ -74,7 +102,7 @@ class _Staff:
     """A Part, or what stands outside any. Times are from the start of the whole stream."""
 
     source: Stream
-    written: bool  # not at sounding pitch
+    written: bool | None  # not at sounding pitch
     found: DraftPart
     heads: list[tuple[int, float, float, int, int, int, int, int]] = field(default_factory=list)
     starts: list[float] = field(default_factory=list)  # of its measures
@@ -85,17 +113,31 @@ class _Staff:
     end: float = 0.0
     drums: bool = False
     ossia: bool = False
+    signs: list[tuple[int, float, Sign]] = field(default_factory=list)
+    mixed: bool = False  # it has been flattened from several staves, whose signs contradict
 
 
 class _Walker:
-    def __init__(self, origin: str) -> None:
-        self.origin = origin
+    def __init__(self, origin: str, from_midi: bool) -> None:
+        self.origin, self.from_midi = origin, from_midi
+        self.keys_are_chosen = True  # C major too, and not left there by a notation program
+        self.origins = Origins()
+        self.credits: list[Credit] = []
+        self.brackets: list[spanner.RepeatBracket] = []
+        self.measures: dict[int, tuple[_Staff, int]] = {}  # staff and slot, by id
         self.staves: list[_Staff] = []
         self.groups: list[layout.StaffGroup] = []
         self.noteheads: list[note.Note] = []
 
-    def new_staff(self, source: Stream, written: bool) -> _Staff:
-        self.staves.append(_Staff(source, written, DraftPart()))
+    def new_staff(self, source: Stream, written: bool | None) -> _Staff:
+        kinds = (clef.Clef, instrument.Instrument)
+        opening = [
+            next(kind for kind in kinds if isinstance(each, kind))
+            for each in source._elements
+            if isinstance(each, kinds) and not source.elementOffset(each)
+        ]
+        mixed = not isinstance(source, stream.Part) and len(opening) > len(set(opening))
+        self.staves.append(_Staff(source, written, DraftPart(), mixed=mixed))
         return self.staves[-1]
 
     def walk(
@@ -104,27 +146,43 @@ class _Walker:
         if depth > _MAX_DEPTH:
             raise InputError(f"{self.origin}: nested more than {_MAX_DEPTH} deep; flatten it")
         voices, noteheads = 0, self.noteheads
+        traced = staff.written is None or staff.mixed
         for offset, _, _, element in _in_order(source):
             time = start + offset
             if isinstance(element, note.GeneralNote):
                 if isinstance(element, harmony.Harmony) and not element.writeAsChord:
+                    self._read_sign(element, staff, time, slot)
                     continue
                 length = float(element.duration.quarterLength)
                 if time + length > staff.end:
                     staff.end = time + length
-                if not isinstance(element, note.Note | chord.Chord) or staff.drums or staff.ossia:
+                for expression in element.expressions:
+                    if isinstance(expression, expressions.Fermata):
+                        staff.signs.append((slot, time, Fermata()))
+                origin = self._origin(element, staff) if traced else _AS_WRITTEN
+                silent = staff.drums or staff.ossia or origin.silent
+                if silent or not isinstance(element, note.Note | chord.Chord):
                     staff.longest_rests[slot] = max(staff.longest_rests.get(slot, 0), length)
                     continue
                 for head in (element,) if isinstance(element, note.Note) else element.notes:
+                    if head.notehead == "slash":  # a rhythm without a pitch
+                        continue
                     pitch = head.pitch
                     midi, tpc = _pitch(pitch.step, pitch.alter, pitch.implicitOctave)
                     tie = _TIES.get(head.tie.type, 0) if head.tie else 0
+                    if _is_hidden(head) or (head is not element and _is_hidden(element)):
+                        tie += HIDDEN
+                    midi, tpc = midi + origin.semitones, tpc + origin.fifths
                     staff.heads.append((slot, time, length, midi, tpc, voice, tie, len(noteheads)))
                     noteheads.append(head)
             elif isinstance(element, stream.Measure):
                 staff.starts.append(time)
                 staff.numbers.append(element.number)
-                self.walk(element, staff, time, len(staff.starts) - 1, voice, depth + 1)
+                own_slot = len(staff.starts) - 1
+                self.measures[id(element)] = staff, own_slot
+                self.walk(element, staff, time, own_slot, voice, depth + 1)
+                for barline in element._endElements:
+                    self._read_sign(barline, staff, _BARLINE, own_slot)
                 staff.ends[time] = staff.end
             elif isinstance(element, stream.Voice) or (element.isStream and slot >= 0):
                 voices += 1
@@ -132,8 +190,7 @@ class _Walker:
                 label = int(name) + 1 if name.isdecimal() and len(name) < 4 else voices + 1
                 self.walk(element, staff, time, slot, min(label, STAFF - 1), depth + 1)
             elif isinstance(element, stream.Stream):
-                sounding = element.atSoundingPitch
-                written = staff.written if sounding == "unknown" else not sounding
+                written = _is_written(element, staff.written)
                 # A plain Stream is a part if it sounds along with others, and a passage if not.
                 apart = isinstance(element, stream.Part) or time < staff.end - 1e-9
                 inner = self.new_staff(element, written) if apart else staff
@@ -141,30 +198,65 @@ class _Walker:
             else:
                 self._read_sign(element, staff, time, slot)
 
+    def _origin(self, element: Any, staff: _Staff) -> Origin:
+        """What its own part did to an object, in a stream that does not say."""
+        origin = self.origins.of(element) or _AS_WRITTEN
+        return Origin(silent=origin.silent) if staff.written is False else origin
+
     def _read_sign(self, sign: object, staff: _Staff, time: float, slot: int) -> None:
         if isinstance(sign, meter.TimeSignature):
             try:
                 staff.metres[time] = checked_metre(sign.numerator, sign.denominator)
             except ValueError as error:
                 raise InputError(f"{self.origin}: {error}; correct it") from error
-        elif isinstance(sign, key.Key) and not staff.heads:
-            if found := key_of_signature(sign.sharps, sign.mode):
-                staff.found.mark(0, 0, DeclaredKey(found.tpc, found.mode))
-        elif isinstance(sign, clef.Clef):
-            staff.drums = isinstance(sign, clef.PercussionClef)
+        elif isinstance(sign, key.KeySignature):
+            self._read_key(sign, staff, time, slot)
+        elif isinstance(sign, spanner.RepeatBracket):
+            self.brackets.append(sign)
+        elif isinstance(sign, text.TextBox):
+            self.credits += [stream_signs.credit_of(sign)] if sign.page == 1 else []
         elif isinstance(sign, layout.StaffLayout):
             staff.ossia = sign.staffType.value in _SILENT_STAVES
         elif isinstance(sign, layout.StaffGroup):
             self.groups.append(sign)
         elif isinstance(sign, instrument.Instrument):
             staff.found.name = staff.found.name or sign.partName or sign.instrumentName or ""
-            if staff.written and (sign.transposition or staff.found.transpositions):
-                shift = sign.transposition
-                steps = shift.generic.staffDistance if shift and hasattr(shift, "generic") else None
-                semitones = round(shift.semitones) if shift else 0
-                staff.found.transpositions.append(Transposition(slot, time, semitones, steps))
+            changes = staff.found.transpositions
+            if staff.written and not staff.mixed and (sign.transposition or changes):
+                changes.append(transposition_of(sign, slot, time))
+        elif staff.mixed and isinstance(sign, clef.Clef):
+            pass
+        elif found := stream_signs.sign_of(sign):
+            staff.signs.append((slot, time, found))
+            if isinstance(sign, clef.Clef):
+                staff.drums = isinstance(sign, clef.PercussionClef)
+
+    def _read_key(self, sign: key.KeySignature, staff: _Staff, time: float, slot: int) -> None:
+        if sign.sharps is None:  # it is not one of the usual signatures
+            return
+        sharps, mode = sign.sharps, sign.mode if isinstance(sign, key.Key) else ""
+        if staff.written is None or staff.mixed:
+            fifths = self._origin(sign, staff).fifths
+            if fifths and staff.mixed:  # a part in C tells it better
+                return
+            sharps += fifths
+        if self.from_midi and mode == "major":  # its flag for minor is unset
+            mode = ""
+        marked = DraftPart()
+        marked.mark_key(slot, time, sharps, mode, chosen=self.keys_are_chosen)
+        staff.signs += marked.signs
+
+    def _mark_endings(self) -> None:
+        for bracket in self.brackets:
+            spanned = [self.measures[id(m)] for m in bracket if id(m) in self.measures]
+            if spanned:
+                (staff, first), (_, last) = spanned[0], spanned[-1]
+                label = ",".join(map(str, bracket.numberRange)) or "1"
+                staff.signs.append((first, staff.starts[first], Ending(label)))
+                staff.signs.append((last, _BARLINE, Ending("")))
 
     def finish(self) -> Draft:
+        self._mark_endings()
         outside, *staves = self.staves
         if outside.heads or outside.starts or not staves:
             staves.insert(0, outside)
@@ -186,7 +278,8 @@ class _Walker:
             first = group[0]
             part = first.found
             part.name = getattr(first.source, "_partName", None) or part.name
-            part.signs = part.signs or outside.found.signs
+            if outside is not first and not part.transpositions:  # they hold for all parts
+                first.signs += [(-1, time, sign) for _, time, sign in outside.signs]
             part.bars = _bars(group)
             part.transpositions = [
                 Transposition(*_place(_edges(first), slot, time), semitones, steps)
@@ -196,11 +289,19 @@ class _Walker:
             for index, staff in enumerate(group):
                 edges = _edges(staff)
                 late = len(edges) - len(staff.starts)
+                for slot, time, sign in staff.signs:
+                    if isinstance(sign, Clef | Fermata):
+                        sign = sign._replace(staff=index + 1)
+                    if time == _BARLINE:
+                        part.mark(slot + late + 1, 0, sign)
+                    else:
+                        part.mark(*_place(edges, slot + late if slot >= 0 else -1, time), sign)
                 for slot, time, length, midi, tpc, voice, tie, link in staff.heads:
                     slot, offset = _place(edges, slot + late if slot >= 0 else -1, time)
                     code = STAFF * (index + 1) + voice
                     heads += (slot, offset, length, midi, tpc, number, code, tie, link)
-        return Draft(self.origin, heads, parts, coded_voices=True)
+        _mark_movements(parts[0])
+        return Draft(self.origin, heads, parts, coded_voices=True, credits=self.credits)
 
     def _instruments(self, staves: list[_Staff]) -> list[list[_Staff]]:
         """The staves of each part: music21 splits a piano into PartStaffs that a group joins."""
@@ -224,6 +325,20 @@ class _Walker:
             check_size(self.origin, bars=len(starts) + count)
             starts += [start + length * index for index in range(count)]
         return starts
+
+
+def _is_hidden(element: note.GeneralNote) -> bool:
+    return element.hasStyleInformation and element.style.hideObjectOnPrint
+
+
+def _mark_movements(part: DraftPart) -> None:
+    def seam(slot: int) -> Seam:
+        signs = [sign for at, _, sign in part.signs if at == slot]
+        words = " ".join(sign.text for sign in signs if isinstance(sign, Words | Tempo))
+        return Seam(Barline("final") in signs, part.bars[slot].metre is not None, words)
+
+    for slot in movement_slots([bar.number for bar in part.bars], seam):
+        part.mark(slot, 0, Movement())
 
 
 def _edges(staff: _Staff) -> list[float]:

@@ -14,7 +14,10 @@ _PLACEHOLDER = re.compile(
     r"|tempo track|sequence ?\d*"
     r"|.*\.(?:mxl|xml|musicxml|msc[xz]|midi?|krn|musx?|sib|mei|abc|capx?))[\])]?"
 )
-_NUMBERED = re.compile(r"(?:(?:No|Nr|N°|Nº)\.? ?[0-9]{1,3}\b|(?:[0-9]{1,3}|[IVX]{1,5})[.):])")
+# A subtitle that names a song or movement, unlike a dedication or "for piano".
+_NUMBERED = re.compile(
+    r"^(?:[0-9]{1,3}|[IVX]{1,5})[.):]|(?i:\b(?:no|nr|n°|nº)\.? ?[0-9]|\b(?:mou?vement|mvt|satz)\b)"
+)
 _FOOTER = re.compile(r"(?i)©|\(c\)|copyright|https?:|www\.")
 _SMALLEST_TITLE = 13  # points
 
@@ -70,11 +73,12 @@ def choose_title(work: str, movement: str, credits: Sequence[Credit] = (), numbe
         large = [each for each in centred if not 0 < each.size < _SMALLEST_TITLE]
         printed = _first([*_of_kind(credits, "title"), *sorted(large, key=lambda c: -c.size)])
         lower = (given(each.text) for each in (*_of_kind(credits, "subtitle"), *centred))
-        numbered = next((text for text in lower if text != printed and _NUMBERED.match(text)), "")
+        numbered = next((text for text in lower if text != printed and _NUMBERED.search(text)), "")
         if not work:
             work, movement = printed, numbered
-        else:
-            movement = numbered or (printed if _NUMBERED.match(printed) else "")
+        else:  # a printed title that has no word of the work's is that of a song in it
+            shared = set(_words(work).split()) & set(_words(printed).split())
+            movement = numbered or ("" if any(len(word) > 3 for word in shared) else printed)
     if work and not movement and (number := one_line(number)).isalnum():
         movement = f"No. {number}"
     return joined_title(work, movement)

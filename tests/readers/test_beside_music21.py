@@ -16,7 +16,7 @@ from tests.readers.samples import MIDI, attributes, musicxml, note
         ("demos/two-voices", "MusicXML", SAME),
         ("leadSheet/fosterBrownHair", "MusicXML", SAME),
         ("schoenberg/opus19/movement2", "MusicXML", SAME),
-        ("schumann_robert/opus48no2", "MusicXML", "cue notes sound"),
+        ("schumann_robert/opus48no2", "MusicXML", SAME),
         ("bach/bwv277.krn", "kern", SAME),
         ("palestrina/Agnus_01", "kern", SAME),
         ("essenFolksong/han1#1", "ABC", SAME),
