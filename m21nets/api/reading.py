@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -52,7 +51,8 @@ def read_all(source: Source, *, quantize: float | None = None) -> list[Piece]:
 
 def each_piece(source: Source) -> Iterator[Piece]:
     """The pieces of a source, each read only when it is reached."""
-    return map(call, piece_readers(source))
+    for reader in piece_readers(source, movements=False):
+        yield from movements_of(reader())
 
 
 def piece_readers(source: Source, *, movements: bool = True) -> list[Callable[[], Piece]]:

@@ -1,6 +1,5 @@
 """What a format's reader is given, and how it reports damage."""
 
-from io import StringIO
 from typing import NamedTuple
 
 from m21nets.errors import ReadError
@@ -35,10 +34,13 @@ class Content(NamedTuple):
     origin: str
     first_line: int = 1
     movement: int = 0  # from 1, if the piece is one of several movements in these bytes
+    encoding: str = ""  # of its text, if that is known already
 
     def text(self) -> str:
         """The text, with ``\\n`` at the end of each line."""
-        text = StringIO(decode(self.data)[0], newline=None).read()
+        text = self.data.decode(self.encoding) if self.encoding else decode(self.data)[0]
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
         if "\0" in text:
             raise ReadError(f"{self.origin}: is not text; save it as UTF-8 text")
         return text

@@ -124,14 +124,16 @@ def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
         return [Portion(data, origin)]
     portions: list[Portion] = []
     text, encoding = decode(data)
+    # Books that were joined mix encodings, so unless all is UTF-8 each piece is decoded anew.
+    known = "utf-8-sig" if encoding == "utf_8" else ""
     for piece, line in module.split(text):
-        # Each piece gets its own bytes back, since joined books mix encodings.
-        portions.append(Portion(piece.encode(encoding), f"{origin}#{len(portions) + 1}", line))
+        name = f"{origin}#{len(portions) + 1}"
+        portions.append(Portion(piece.encode(encoding), name, line, encoding=known))
         if len(portions) > MAX_PIECES:
             raise ReadError(
                 f"{origin}: more than {MAX_PIECES:,} pieces; split it into smaller files"
             )
-    return portions if len(portions) > 1 else [Portion(data, origin)]
+    return portions if len(portions) > 1 else [Portion(data, origin, encoding=known)]
 
 
 def read_bytes(data: bytes, origin: str) -> Iterator[Piece]:

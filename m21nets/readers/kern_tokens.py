@@ -16,6 +16,7 @@ Head: TypeAlias = tuple[float, int, int, int]  # duration, pitch, tpc, tie
 
 _RHYTHM = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
 _LEADING_RHYTHM = re.compile(rf"[\[({{]?({_RHYTHM.pattern})(?P<dots>\.*)")
+_BAR_NUMBER = re.compile(r"=+([0-9]{1,9})")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3})*)/([0-9]{1,3})(?:%([0-9]{1,2}))?$")
 _KEY = re.compile(r"\*([a-gA-G](?:#{0,2}|-{0,2})):(dor|phr|lyd|mix|aeo|ion|loc)?$")
@@ -129,20 +130,26 @@ def parse_sign(token: str) -> Sign | None:
     return None
 
 
-@lru_cache(maxsize=1024)
 def parse_barline(token: str) -> tuple[int | None, tuple[Barline, ...]]:
     """The number of the bar that follows a barline, and the signs that it is drawn with."""
-    number = re.match(r"=+([0-9]{1,9})", token)
+    number = _BAR_NUMBER.match(token)
+    if not number:
+        return None, _drawn_with(token)
+    return int(number[1]), _drawn_with(token.replace(number[1], "", 1))
+
+
+@lru_cache(maxsize=256)
+def _drawn_with(barline: str) -> tuple[Barline, ...]:
     signs = []
-    if re.search(r":[|!]|=:$", token):
+    if ":|" in barline or ":!" in barline:
         signs.append(Barline("repeat end"))
-    elif token.startswith("==") or "|!" in token.replace("!|:", ""):
+    elif barline.startswith("==") or "|!" in barline.replace("!|:", ""):
         signs.append(Barline("final"))
-    elif "||" in token:
+    elif "||" in barline:
         signs.append(Barline("double"))
-    if re.search(r"[|!]:", token):
+    if "|:" in barline or "!:" in barline:
         signs.append(Barline("repeat start"))
-    return int(number[1]) if number else None, tuple(signs)
+    return tuple(signs)
 
 
 @lru_cache(maxsize=1024)

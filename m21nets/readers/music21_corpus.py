@@ -1,5 +1,6 @@
 """Finding a work in the corpus that comes with music21."""
 
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from m21nets.errors import ReadError
 _PREFERRED = (".mxl", ".musicxml", ".xml", ".krn", ".abc")
 
 
+@cache
 def corpus_folder() -> Path:
     """Where the corpus is, found without the cost of importing music21."""
     spec = find_spec("music21")

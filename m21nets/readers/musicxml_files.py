@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from m21nets.readers.content import Content
 from m21nets.readers.movements import Seam, movement_slots
-from m21nets.readers.xml import Archive, chunks_of, elements
+from m21nets.readers.xml import Archive, chunks_of, elements, root_name
 
 _CONTAINER = "META-INF/container.xml"
 _BAR = re.compile(rb"""<measure(?=[\s>/])(?:[^<>]*?\snumber\s*=\s*["']\s*([0-9]{1,9}))?""")
@@ -36,10 +36,11 @@ def score_chunks(content: Content) -> Iterator[bytes]:
 
 def later_movements(content: Content) -> list[int]:
     """The bars, counted from 0, at which further movements start. The XML is only scanned."""
-    xml = _first_part(content)
-    if not _may_restart(_BAR.findall(xml)):
+    xml, end = _first_part(content)
+    numbers = _BAR.findall(xml, 0, end)
+    if b"1" not in numbers[2:] and b"0" not in numbers[2:]:
         return []
-    xml = _COMMENT.sub(b"", xml)
+    xml = _COMMENT.sub(b"", xml[:end])
     bars = list(_BAR.finditer(xml))
     edges = [*(bar.start() for bar in bars), len(xml)]
 
@@ -52,18 +53,17 @@ def later_movements(content: Content) -> list[int]:
     return movement_slots([int(bar[1]) if bar[1] else None for bar in bars], seam)
 
 
-def _may_restart(numbers: list[bytes]) -> bool:
-    return b"1" in numbers[2:] or b"0" in numbers[2:]
-
-
-def _first_part(content: Content) -> bytes:
-    """The XML up to the end of the first part, or all of a score that is written by time."""
-    chunks: list[bytes] = []
-    by_time = False
-    for chunk in score_chunks(content):
-        chunks.append(chunk.replace(b"\0", b""))  # the tags of UTF-16 become ASCII
-        recent = b"".join(chunks[-2:])
-        by_time = by_time or b"<score-timewise" in recent
-        if not by_time and b"</part>" in recent:
-            return b"".join(chunks).partition(b"</part>")[0]
-    return b"".join(chunks)
+def _first_part(content: Content) -> tuple[bytes, int]:
+    """The XML, and where its first part ends. In a score written by time, all bars are wanted."""
+    xml = content.data
+    if xml.startswith(b"PK"):
+        chunks: list[bytes] = []
+        for chunk in score_chunks(content):
+            chunks.append(chunk)
+            if b"</part>" in chunk and b"<score-partwise" in chunks[0]:
+                break
+        xml = b"".join(chunks)
+    if b"\0" in xml[:8]:
+        xml = xml.replace(b"\0", b"")  # the tags of UTF-16 become ASCII
+    end = xml.find(b"</part>")
+    return xml, len(xml) if end < 0 or root_name(xml) == "score-timewise" else end

@@ -174,7 +174,7 @@ class Notation(NamedTuple):
                 elif sign.time > start or not isinstance(sign, _LASTING):
                     later.append(sign._replace(time=time))
                 elif sign.time == start or isinstance(sign, Clef | KeySignature):
-                    opening[staff_of(sign)] = sign._replace(time=0.0)
+                    opening[_staff_of(sign)] = sign._replace(time=0.0)
             return [*opening.values(), *later]
 
         return self._mapped(shifted)
@@ -193,6 +193,6 @@ class Notation(NamedTuple):
         return self._make(tuple(change(signs)) for signs in self)
 
 
-def staff_of(sign: Sign) -> tuple[int, int]:
+def _staff_of(sign: Sign) -> tuple[int, int]:
     """The part and staff to which a sign belongs; 0 for one that holds for all."""
     return getattr(sign, "part", 0), getattr(sign, "staff", 0)

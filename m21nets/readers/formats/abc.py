@@ -96,7 +96,7 @@ def read(content: Content) -> Piece:
 
 def _in_stated_charset(content: Content) -> Content:
     """Obey ``%%abc-charset``, unless the bytes show that the file was saved again as UTF-8."""
-    stated = _CHARSET.search(content.data)
+    stated = b"abc-charset" in content.data and _CHARSET.search(content.data)
     if not stated or decode(content.data)[1].startswith("utf"):
         return content
     try:

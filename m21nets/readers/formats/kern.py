@@ -25,6 +25,7 @@ _OPENING = re.compile(r"\*\*kern(?<![^\t\r\n\ufeff]\*\*kern)(?=[\t\r\n])")
 _LAST_RECORD = re.compile(r"\*-(?<=[\r\n]\*-)(?:\t+\*-)*[ \t]*[\r\n]")
 _NEXT_PIECE = re.compile(r"[\r\n]\ufeff?(!!!!SEGMENT|!!!COM|!!!OTL|\*\*)")
 _MEANINGFUL = re.compile(r"\*(?:[-+*^vxSXI>]|M[0-9M]|clef|k\[|[a-gA-G][#-]*:)")
+_ENDING = re.compile(r"([1-9])(?:(?:st|nd|rd) ending)?")
 _PATHS = frozenset(("*^", "*v", "*-", "*x", "*+"))
 _SPINES_OF_CHORDS = ("**mxhm", "**harte", "**chord", "**chords", "**jazz")
 _SPINES_WITH_RHYTHM = ("**recip", "**harm", "**jazz")
@@ -112,8 +113,9 @@ class _Parser:
                             now = spine.end
                 if new_bar and (struck or starts):
                     starts.append(now if struck else self._barline_in_held_notes(now))
-                    self._place_signs(starts[-1])
                     new_bar = False
+                    if waiting:
+                        self._place_signs(starts[-1])
                 elif waiting and struck:
                     self._place_signs(now)
                 for column, spine in sounding:
@@ -195,10 +197,14 @@ class _Parser:
                 self.parts[spine.part - 1].mark(0, now, Fermata())
         if self.holding:
             self._release(now)
+        if self.beside and self.parts:
+            self._read_chords(tokens, now, struck)
+
+    def _read_chords(self, tokens: list[str], now: float, struck: bool) -> None:
         changed = [
             (tokens[column], spine) for column, spine in self.beside if tokens[column] != "."
         ]
-        if not changed or not self.parts:
+        if not changed:
             return
         time = now if struck else self._time_between_notes(now, [spine for _, spine in changed])
         for token, spine in changed:
@@ -250,6 +256,7 @@ class _Parser:
         return max(now, min(release, self.starts[-1] + quarters_in(metre))) if metre else release
 
     def _interpret(self, tokens: list[str], now: float) -> None:
+        line = "\t".join(tokens)
         if not self.spines:
             if self.parts or not tokens[0].startswith("**"):
                 raise ValueError(
@@ -258,7 +265,7 @@ class _Parser:
                     else "this is not Humdrum, which would have **kern here"
                 )
             self.spines = [_Spine(0) for _ in tokens]
-        elif not _MEANINGFUL.search("\t".join(tokens)):
+        elif not _MEANINGFUL.search(line):
             return
         if _PATHS.isdisjoint(tokens):
             for spine, token in zip(self.spines[::-1], tokens[::-1], strict=True):
@@ -269,6 +276,8 @@ class _Parser:
                     spine.kind = token
                 elif spine.part and token != "*":
                     self._tandem(spine, token)
+            if "**" not in line and "*S" not in line and "*X" not in line:
+                return  # the same spines sound as before
             self._choose_reading(tokens)
         else:
             self._change_paths(tokens, now)
@@ -326,29 +335,29 @@ class _Parser:
             self.end = max(self.end, held)
 
     def _tandem(self, spine: _Spine, token: str) -> None:
-        if sign := kern_tokens.parse_sign(token):
-            self.waiting.append((spine.part, sign))
-        if token.startswith('*I"'):
-            self.parts[spine.part - 1].name = _printed(token[3:])
-        elif token.startswith("*I"):
-            if name := kern_tokens.instrument_name(token):
+        if token.startswith("*I"):
+            if token.startswith('*I"'):
+                self.parts[spine.part - 1].name = _printed(token[3:])
+            elif name := kern_tokens.instrument_name(token):
                 self.instruments.setdefault(spine.part, name)
-        elif token.startswith("*clef"):
-            spine.drums = token.startswith("*clefX")
-        elif token.startswith("*M"):
-            self.metres[-1] = kern_tokens.parse_metre(token) or self.metres[-1]
+        elif token.startswith("*>"):
+            if spine.part == 1 and "[" not in token:
+                self._section(token.rpartition(">")[2])
+        elif metre := kern_tokens.parse_metre(token):
+            self.metres[-1] = metre
         elif token in ("*S/fin", "*S-", "*Xstrophe"):
             spine.ossia = False
-        elif token.startswith("*>") and "[" not in token and spine.part == 1:
-            self._section(token.rpartition(">")[2])
+        else:
+            if token.startswith("*clef"):
+                spine.drums = token.startswith("*clefX")
+            if sign := kern_tokens.parse_sign(token):
+                self.waiting.append((spine.part, sign))
 
     def _section(self, label: str) -> None:
         """Sections A1 and A2 after section A are its endings. A label that is a word is kept."""
-        ending = re.fullmatch(
-            rf"{re.escape(self.section)}([1-9])|([1-9])(?:st|nd|rd) ending", label
-        )
+        ending = _ENDING.fullmatch(label.removeprefix(self.section))
         if ending and self.section:
-            self.waiting.append((1, Ending(ending[1] or ending[2])))
+            self.waiting.append((1, Ending(ending[1])))
         else:
             self.section = label
             self.waiting.append((1, Ending("")))
