@@ -16,6 +16,7 @@ from corpus_scripts.key_model.labelled import UNKNOWN, Label, Labelled, key_numb
 from m21nets.api.reading import piece_readers, read
 from m21nets.errors import M21NetsError
 from m21nets.keys.network import MODES
+from m21nets.keys.steps import cut_into_steps, last_chord, sounds_of
 from m21nets.numeric.arrays import Table
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
@@ -140,6 +141,36 @@ def _tunes(folder: Path, source: str) -> Iterator[Labelled]:
                     yield _in_one_key(piece, source, key, name, _title(piece))
 
 
+def _palestrina(folder: Path, source: str) -> Iterator[Labelled]:
+    """The movements that end on the final of their stated mode; the others are mostly sections."""
+    from music21.common import getCorpusFilePath
+
+    for path in sorted((getCorpusFilePath() / "palestrina").glob("*.krn")):
+        piece = read(path)
+        sounds, key = sounds_of(piece), piece.declared_key
+        if key and last_chord(sounds, cut_into_steps(sounds)).min() % 12 == key.tonic_pc:
+            mass = piece.title.rpartition(":")[0]
+            yield _in_one_key(piece, source, key, f"palestrina/{path.name}", mass)
+
+
+def _billboard(folder: Path, source: str) -> Iterator[Labelled]:
+    """Each song twice: its lead vocal alone, and over its chords."""
+    for path in sorted(_required(folder / "billboard").glob("*.hum")):
+        piece = read(path)
+        piece = piece.select(part=int(np.bincount(piece.notes["part"]).argmax()))
+        keys = piece.notation.keys
+        labels = label_table([Label(each.time, key_number(each.key)) for each in keys])
+        artist = path.name.partition("_")[0].partition("And")[0]
+        song = Labelled.of(
+            piece, "billboard-melody", keys[0].key, labels, name=path.name, work=artist
+        )
+        if len(set(labels["key"])) > 1:
+            song = replace(song, key=UNKNOWN)
+        onset, end, pitch, tpc, *_ = sounds_of(piece)
+        notes = {"onset": onset, "end": end, "pitch": pitch, "tpc": tpc}
+        yield from (song, replace(song, source=source, part=np.ones_like(pitch), **notes))
+
+
 def _title(piece: Piece) -> str:
     """A title without what differs between settings of one tune."""
     words = re.findall(r"[a-z]+", re.sub(r"\(.*?\)|\[.*?\]|'", "", piece.title.lower()))
@@ -171,4 +202,6 @@ _SOURCES = {
     "pop909": _pop909,
     "folk": _tunes,
     "essen": _tunes,
+    "palestrina": _palestrina,
+    "billboard": _billboard,
 }
