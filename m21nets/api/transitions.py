@@ -66,8 +66,8 @@ def structure_map(
     --------
     >>> graph = structure_map("example:bwv847-opening", bars=(5, 13))
     >>> subject = next(node for node, label in graph.nodes(data="label") if label == "Subject")
-    >>> sorted(graph.nodes[part]["label"] for part in graph.predecessors(subject))
-    ['Lower neighbour', 'Subject: head']
+    >>> "Lower neighbour" in [graph.nodes[part]["label"] for part in graph.predecessors(subject)]
+    True
     >>> graph.occurrences(subject)[0].bar
     5
     """

@@ -1,21 +1,25 @@
 """A graph as Gephi can take it: unique ids, one edge per pair, and one type per column."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from m21nets.export.layout import edge_weight
-from m21nets.export.styles import Graph, NodeStyle, edge_color, node_styles
+from m21nets.export.styles import Graph, NodeStyle, edge_color, edge_weight, node_styles
 
-# Gephi takes these names for looks or drops them, so data under them gets another name.
+# Gephi takes these names for its drawing or drops them, so data under them gets another name.
 _RESERVED = {"id", "timeset", "label", "color", "r", "g", "b"}
 _NODE_RESERVED = _RESERVED | {"x", "y", "z", "size", "nodelabel", "xpos", "ypos", "zpos"}
 _EDGE_RESERVED = _RESERVED | {"weight", "edgelabel"}
-_CANVAS = 10_000  # Gephi shrinks a layout that is wider or taller
+_TYPES: dict[frozenset[type], str] = {
+    frozenset([bool]): "boolean",
+    frozenset([int]): "long",
+    frozenset([float]): "double",
+    frozenset([int, float]): "double",
+}
 _XML_ESCAPES = {
     **dict.fromkeys([*range(32), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], "\ufffd"),
     **{ord(character): f"&#{ord(character)};" for character in "\t\n\r"},
@@ -61,7 +65,7 @@ class GephiGraph:
 
 def for_gephi(graph: Graph) -> GephiGraph:
     """Prepare any networkx graph, which is left unchanged."""
-    styles = node_styles(graph, _CANVAS)
+    styles = node_styles(graph, for_gephi=True)
     ids = {node: xml_text(node) for node in graph}
     if len(set(ids.values()) - {""}) < len(ids):
         ids = {node: str(number) for number, node in enumerate(graph)}
@@ -87,9 +91,24 @@ def for_gephi(graph: Graph) -> GephiGraph:
     )
 
 
+def column_of(prefix: str, title: str, kind: str, number: int) -> Column:
+    """A column without values. Its id is its title if that is a plain word, or else its number."""
+    simple = title.isascii() and title.isidentifier()
+    return Column(f"{prefix}_{title.lower() if simple else number}", xml_text(title), kind, [])
+
+
+def xml_value(value: object, kind: str) -> str | None:
+    """A value as a column of some type holds it, or None if it is missing."""
+    if (scalar := _scalar(value)) is None:
+        return None
+    if kind == "double":
+        return repr(float(scalar))
+    return str(scalar).lower() if kind == "boolean" else xml_text(scalar)
+
+
 def _unused(data: Mapping[Any, Any], shown: Mapping[str, object]) -> dict[Any, Any]:
-    """The attributes that the looks do not already carry."""
-    return {k: v for k, v in data.items() if k not in shown or _plain(v) != shown[k]}
+    """The attributes that the visual keys do not already carry."""
+    return {k: v for k, v in data.items() if k not in shown or _scalar(v) != shown[k]}
 
 
 def _columns(prefix: str, rows: Sequence[Mapping[Any, Any]], reserved: set[str]) -> list[Column]:
@@ -100,25 +119,15 @@ def _columns(prefix: str, rows: Sequence[Mapping[Any, Any]], reserved: set[str])
         while title.lower() in taken:
             title += "_value"
         taken.add(title.lower())
-        values = [_plain(row.get(name)) for row in rows]
+        values = [_scalar(row.get(name)) for row in rows]
         types = set(map(type, values)) - {type(None)}
-        show: Callable[[Any], str]
-        if types == {bool}:
-            kind, show = "boolean", lambda value: str(value).lower()
-        elif types == {int}:
-            kind, show = "long", str
-        elif types and types <= {int, float}:
-            kind, show = "double", lambda value: repr(float(value))
-        else:
-            kind, show = "string", xml_text
-        texts = [None if value is None else show(value) for value in values]
-        simple = title.isascii() and title.isidentifier()
-        identifier = f"{prefix}_{title.lower() if simple else len(columns)}"
-        columns.append(Column(identifier, xml_text(title), kind, texts))
+        kind = _TYPES.get(frozenset(types), "string")
+        columns.append(column_of(prefix, title, kind, len(columns)))
+        columns[-1].values.extend(xml_value(value, kind) for value in values)
     return columns
 
 
-def _plain(value: object) -> bool | int | float | str | None:
+def _scalar(value: object) -> bool | int | float | str | None:
     if value is None or isinstance(value, str | bool):
         return str(value) if isinstance(value, np.str_) else value
     if isinstance(value, np.bool_):

@@ -1,8 +1,14 @@
 """Moving nodes along their rows until few edges cross."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
 import numpy as np
 
 from m21nets.numeric.arrays import Floats, Ints
+
+_Packer: TypeAlias = Callable[[Ints, Floats], Floats]  # a row and its wishes, to its places
 
 _SWEEPS = 4
 _SIFTS = 2
@@ -12,15 +18,20 @@ _SLANT_COST = 0.4  # crossings that it is worth to stand an edge of 45 degrees u
 
 
 def reduce_crossings(
-    rows: list[Ints], widths: Floats, page: float, y: Floats, edges: Ints
+    rows: list[Ints], widths: Floats, page: float, y: Floats, edges: Ints, zones: Ints | None = None
 ) -> Floats:
-    """An x for each node, such that the boxes of a row stay apart and, if they can, on the page."""
+    """An x for each node, such that the boxes of a row stay apart and, if they can, on the page.
+
+    Nodes are numbered row by row. Within a row, those of a lower zone stay on the left.
+    """
+    zone = np.zeros(len(y), np.intp) if zones is None else zones
+    pack = partial(_packed, widths=widths, zones=zone, page=page)
     x = np.zeros(len(y))
     links = np.vstack([edges, edges[:, ::-1]])  # from each node to each neighbour
     row_of = np.zeros(len(y), np.intp)
     for number, row in enumerate(rows):
         row_of[row] = number
-        x[row] = _packed(np.zeros(len(row)), widths[row], page)
+        x[row] = pack(row, np.zeros(len(row)))
     order = np.argsort(row_of[links[:, 0]], kind="stable")
     by_row = np.split(links[order], np.searchsorted(row_of[links[order, 0]], range(1, len(rows))))
     work = list(zip(rows, by_row, strict=True))
@@ -29,12 +40,12 @@ def reduce_crossings(
         for row, own in work[:: -1 if sweep % 2 else 1]:
             # The first sweep builds on the rows below; later ones weigh both sides.
             own = own if sweep else own[own[:, 1] < own[:, 0]]
-            x[row] = _packed(_amid_neighbours(row, own, x, y), widths[row], page)
+            x[row] = pack(row, _amid_neighbours(row, own, x, y))
     if not 0 < len(edges) <= _MOST_EDGES_SIFTED:
         return x
     for sift in range(_SIFTS):
         for row, own in work[:: -1 if sift % 2 else 1]:
-            x[row] = _sifted(row, own, x, y, edges, widths[row], page)
+            x[row] = _sifted(row, own, x, y, edges, pack, page)
     return x
 
 
@@ -48,7 +59,7 @@ def _amid_neighbours(row: Ints, links: Ints, x: Floats, y: Floats) -> Floats:
 
 
 def _sifted(
-    row: Ints, links: Ints, x: Floats, y: Floats, edges: Ints, widths: Floats, page: float
+    row: Ints, links: Ints, x: Floats, y: Floats, edges: Ints, pack: _Packer, page: float
 ) -> Floats:
     """A row with each node as near as can be to where it would cross least, if that is a gain."""
     at, (low, high) = np.searchsorted(row, links[:, 0]), _shadows(links, x, y, edges)
@@ -64,7 +75,7 @@ def _sifted(
 
     places = np.column_stack([x[row], np.tile(page * _PLACES, (len(row), 1))])
     by_place = costs(places)
-    moved = _packed(places[np.arange(len(row)), by_place.argmin(axis=1)], widths, page)
+    moved = pack(row, places[np.arange(len(row)), by_place.argmin(axis=1)])
     return moved if costs(moved[:, None]).sum() < by_place[:, 0].sum() else x[row]
 
 
@@ -83,9 +94,9 @@ def _shadows(links: Ints, x: Floats, y: Floats, edges: Ints) -> tuple[Floats, Fl
     return np.where(casts, ends.min(axis=0), np.inf), ends.max(axis=0)
 
 
-def _packed(wishes: Floats, widths: Floats, page: float) -> Floats:
+def _packed(row: Ints, wishes: Floats, widths: Floats, zones: Ints, page: float) -> Floats:
     """The positions nearest to the wished ones at which boxes keep their order and stay apart."""
-    order = np.argsort(wishes, kind="stable")
+    order, widths = np.lexsort((wishes, zones[row])), widths[row]
     offsets = np.cumsum(widths[order]) - widths[order] / 2
     blocks: list[tuple[float, int]] = []  # boxes that touch move as one: mean shift, size
     for shift in (wishes[order] - offsets).tolist():

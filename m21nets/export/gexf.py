@@ -16,7 +16,20 @@ _ALWAYS: Spells = (np.zeros(0), np.zeros(0))  # an element without spells is alw
 
 
 def write_gexf(graph: Graph, path: FilePath) -> None:
-    """Write any networkx graph. A map's nodes appear whenever their patterns sound."""
+    """Write a graph for Gephi's timeline, on which a map's nodes appear whenever they sound.
+
+    Parameters
+    ----------
+    graph
+        A map, or any networkx graph. It is left unchanged.
+    path
+        The file to write.
+
+    Examples
+    --------
+    >>> from m21nets import structure_map
+    >>> write_gexf(structure_map("example:bwv847-opening"), "opening.gexf")
+    """
     prepared = for_gephi(graph)
     spells = {}
     if isinstance(graph, Map):

@@ -1,87 +1,60 @@
-"""Positions for nodes, such that no two boxes overlap. The same graph always gets the same."""
+"""Places for nodes, such that no two boxes overlap. The same graph always gets the same.
+
+Nodes are numbered from 0. A *box* is the width and height of a node with its label, and a *place*
+is the x and y of its centre.
+"""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Mapping
-from itertools import accumulate, pairwise
-from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from itertools import pairwise
 
 import numpy as np
 
 from m21nets.export.crossings import reduce_crossings
 from m21nets.numeric.arrays import Floats, Ints
 
-if TYPE_CHECKING:
-    import networkx as nx
-
-Positions: TypeAlias = dict[Hashable, tuple[float, float]]
-
 _GAP = 80.0
+_GAP_IN_A_CLUSTER, _GAP_BETWEEN_CLUSTERS = 40.0, 0.2  # the second as a share of their size
 _ASPECT = 1.6  # of a page: width over height
+_WIDEST_ASPECT = 4.0  # of a row to each level, before the rows are moved apart
 _SLACK = 1.1  # a page is this much wider than its fullest row, so that nodes can move
 _MOST_STRETCH = 1.8
-_FEW_NODES = 40  # up to here, each level has exactly one row
+_FEW_NODES = 40
+_CHORD_ALLOWANCE = 1.15  # a chord is shorter than its arc, and most so on a small circle
 
 
-class Box(NamedTuple):
-    """The room that a node and its label take around the node's centre."""
-
-    width: float
-    above: float
-    below: float
-
-
-def in_levels(
-    graph: "nx.Graph[Any]",
-    boxes: Mapping[Hashable, Box],
-    levels: Mapping[Hashable, float],
-    canvas: float,
-) -> Positions:
+def in_levels(boxes: Floats, levels: Floats, edges: Ints, canvas: float) -> Floats:
     """A row for each level, if that fits a square `canvas`; otherwise rows in the shape of a page.
 
     Either way, a higher level is never lower down.
     """
     # Where a level takes several rows, nodes without edges go below, out of the way.
-    nodes = sorted(levels, key=lambda node: (levels[node], graph.degree[node] > 0))
-    number = {node: index for index, node in enumerate(nodes)}
-    pairs = (sorted((number[one], number[other])) for one, other in graph.edges() if one != other)
-    places = _arranged(
-        tuple((levels[n], *boxes[n]) for n in nodes), tuple(map(tuple, pairs)), canvas
-    )
-    return _centred(dict(zip(nodes, places, strict=True)))
-
-
-def _arranged(
-    nodes: tuple[tuple[float, ...], ...], pairs: tuple[tuple[int, ...], ...], canvas: float
-) -> list[tuple[float, float]]:
-    table, edges = np.array(nodes), np.array(pairs, np.intp).reshape(-1, 2)
-    sizes = table[:, 1:] + np.array([_GAP, 0, _GAP])
-    rows, width = _page_of_rows(table[:, 0], sizes, edges, canvas)
-    y = np.zeros(len(nodes))
+    order = np.lexsort((np.isin(np.arange(len(boxes)), edges), levels))
+    rank = np.argsort(order)
+    edges = np.sort(rank[edges[edges[:, 0] != edges[:, 1]]], axis=1)
+    widths, heights = (boxes[order] + (_GAP, 1.5 * _GAP)).T
+    rows, width = _page_of_rows(levels[order], widths, heights, edges, canvas)
+    y = np.zeros(len(boxes))
     for below, row in pairwise(rows):
-        y[row] = y[below[0]] + sizes[below, 1].max() + sizes[row, 2].max()
+        y[row] = y[below[0]] + (heights[below].max() + heights[row].max()) / 2
     y *= np.clip(width / _ASPECT / (y.max() or 1), 1, _MOST_STRETCH)  # steep edges read better
-    x = reduce_crossings(rows, sizes[:, 0], width, y, edges)
-    return list(zip(x.tolist(), y.tolist(), strict=True))
+    return np.column_stack([reduce_crossings(rows, widths, width, y, edges), y])[rank]
 
 
 def _page_of_rows(
-    levels: Floats, sizes: Floats, edges: Ints, canvas: float
+    levels: Floats, widths: Floats, heights: Floats, edges: Ints, canvas: float
 ) -> tuple[list[Ints], float]:
     """The rows, and the width that they may fill, that fit a page at the largest scale."""
     by_level: list[Ints] = np.split(np.arange(len(levels)), np.flatnonzero(np.diff(levels)) + 1)
-    heights = sizes[:, 1] + sizes[:, 2]
-    widest = max(sizes[level, 0].sum() for level in by_level)
-    if len(levels) <= _FEW_NODES:
+    widest = max(widths[level].sum() for level in by_level)
+    height = sum(heights[level].max() for level in by_level)
+    fitting = len(levels) <= _FEW_NODES or _SLACK * max(widest, height) <= canvas
+    if fitting and widest <= _WIDEST_ASPECT * height:
         return by_level, _SLACK * widest
-    if max(widest, sum(heights[level].max() for level in by_level)) <= canvas:
-        return by_level, min(_SLACK * widest, canvas)
     highest_parent = np.full(len(levels), -1)
     np.maximum.at(highest_parent, edges[:, 1], edges[:, 0])
-    width = math.sqrt(_ASPECT * (sizes[:, 0] @ heights))
+    width = math.sqrt(_ASPECT * (widths @ heights))
     while True:
-        rows = _rows(by_level, sizes[:, 0], highest_parent, width)
+        rows = _rows(by_level, widths, highest_parent, width)
         too_tall = _ASPECT * sum(heights[row].max() for row in rows) / (_SLACK * width)
         if too_tall <= 1:
             return rows, _SLACK * width
@@ -102,33 +75,25 @@ def _rows(by_level: list[Ints], widths: Floats, highest_parent: Ints, room: floa
     return rows
 
 
-def in_rings(graph: "nx.Graph[Any]", boxes: Mapping[Hashable, Box]) -> Positions:
-    """One circle, or for many nodes several, with strongly linked nodes next to each other."""
-    order = _by_strongest_links(graph)
-    reach = [math.hypot(boxes[n].width / 2, boxes[n].below) + _GAP / 2 for n in order]
-    positions: Positions = {}
-    radius, start = 0.0, 0
-    widest = max(reach, default=0)
-    while start < len(order):
-        stop = min(len(order), start + max(48, round(math.pi * radius / widest)))
-        arcs = list(accumulate(2 * size for size in reach[start:stop]))
-        # A chord is shorter than its arc, and most so on a small circle.
-        radius = max(1.15 * arcs[-1] / math.tau, radius + (2 if start else 1.2) * widest)
-        for node, arc, size in zip(order[start:stop], arcs, reach[start:stop], strict=True):
-            angle = math.tau * (arc - size) / arcs[-1]
-            positions[node] = (radius * math.sin(angle), radius * math.cos(angle))
-        start = stop
-    return _centred(positions)
+def in_a_ring(boxes: Floats, edges: Ints, weights: Floats) -> Floats:
+    """One circle, with strongly linked nodes next to each other."""
+    order = _by_strongest_links(len(boxes), edges[np.argsort(weights, kind="stable")])
+    diameters = np.hypot(*boxes[order].T) + _GAP
+    arcs = diameters.cumsum()
+    radius = max(_CHORD_ALLOWANCE * arcs[-1] / math.tau, 0.6 * diameters.max())
+    angles = math.tau * (arcs - diameters / 2) / arcs[-1]
+    places: Floats = radius * np.column_stack([np.sin(angles), np.cos(angles)])[np.argsort(order)]
+    return places
 
 
-def _by_strongest_links(graph: "nx.Graph[Any]") -> list[Hashable]:
+def _by_strongest_links(count: int, weakest_first: Ints) -> list[int]:
     """A depth-first walk that takes the heaviest edge first."""
-    links = defaultdict(list)
-    for one, other, _ in sorted(graph.edges(data=True), key=lambda edge: edge_weight(edge[2])):
+    links: list[list[int]] = [[] for _ in range(count)]
+    for one, other in weakest_first.tolist():
         links[one].append(other)
         links[other].append(one)
-    seen: dict[Hashable, None] = {}
-    waiting = list(graph)[::-1]
+    seen: dict[int, None] = {}
+    waiting = list(range(count))[::-1]
     while waiting:
         if (node := waiting.pop()) not in seen:
             seen[node] = None
@@ -136,14 +101,46 @@ def _by_strongest_links(graph: "nx.Graph[Any]") -> list[Hashable]:
     return list(seen)
 
 
-def edge_weight(attributes: Mapping[str, Any]) -> float:
-    """An edge's weight, or 1 if it has none that can be drawn."""
-    weight = attributes.get("weight")
-    return float(weight) if isinstance(weight, Real) and 0 < float(weight) < math.inf else 1
+def in_clusters(boxes: Floats, families: Ints) -> Floats:
+    """A round cluster for each family, with its earlier members nearer the centre.
+
+    The clusters fill a square, the largest in the middle.
+    """
+    _, cluster, counts = np.unique(families, return_inverse=True, return_counts=True)
+    by_cluster, stops = np.argsort(cluster, kind="stable"), counts.cumsum()
+    boxes = boxes + _GAP_IN_A_CLUSTER
+    places, outlines = np.zeros_like(boxes), boxes[by_cluster[stops - 1]]
+    for number in np.flatnonzero(counts > 1).tolist():
+        members = by_cluster[stops[number] - counts[number] : stops[number]]
+        places[members], outline = _in_shelves(boxes[members], rounded=True)
+        outlines[number] = outline + _GAP_BETWEEN_CLUSTERS * outline.min() + _GAP
+    tallest_first = np.argsort(-outlines[:, 1], kind="stable")
+    centres, _ = _in_shelves(outlines[tallest_first], rounded=False)
+    places += centres[np.argsort(tallest_first)][cluster]
+    return places
 
 
-def _centred(positions: Positions) -> Positions:
-    if not positions:
-        return {}
-    mid_x, mid_y = ((min(axis) + max(axis)) / 2 for axis in zip(*positions.values(), strict=True))
-    return {node: (round(x - mid_x, 1), round(y - mid_y, 1)) for node, (x, y) in positions.items()}
+def _in_shelves(boxes: Floats, rounded: bool) -> tuple[Floats, Floats]:
+    """Places in rows that grow outward from the middle, and the size of the disc or square."""
+    widths, heights = boxes.T
+    across = math.sqrt(widths @ heights * (4 / math.pi if rounded else 1))
+    ends, places = widths.cumsum(), np.zeros_like(boxes)
+    first, top, bottom, widest = 0, 0.0, 0.0, 0.0
+    while first < len(boxes):
+        off_centre = min(top, -bottom) if rounded else 0
+        room = math.sqrt(max(across**2 - 4 * off_centre**2, across**2 / 4))
+        stop = max(int(np.searchsorted(ends, ends[first] - widths[first] / 2 + room)), first + 1)
+        height = float(heights[first:stop].max())
+        if not first:
+            top, bottom, y = height / 2, -height / 2, 0.0
+        elif top <= -bottom:
+            top, y = top + height, top + height / 2
+        else:
+            bottom, y = bottom - height, bottom - height / 2
+        members = np.arange(first, stop)
+        members = np.append(members[1::2][::-1], members[::2])  # to the left and right in turn
+        right = widths[members].cumsum()
+        places[members, 0], places[members, 1] = right - (widths[members] + right[-1]) / 2, y
+        first, widest = stop, max(widest, float(right[-1]))
+    places[:, 1] -= (top + bottom) / 2
+    return places, np.array([widest, top - bottom])

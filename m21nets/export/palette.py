@@ -4,6 +4,8 @@ The first six motifs take Okabe and Ito's colours for colour-blind readers. Keys
 lightness and blue-to-yellow, the two directions that red-green colour blindness leaves whole.
 """
 
+from functools import cache
+
 from m21nets.score.key import Key
 
 INK = "#22262b"
@@ -15,7 +17,11 @@ NEUTRAL = "#98a2ad"
 ACCENT = "#3b2a8c"  # what is chosen or in focus, where it belongs to no motif
 CATEGORIES = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255")
 MOTIFS_COLORED = len(CATEGORIES)  # views show no more, so that no colour comes twice
-PORTS = {"A": "#7d8792", "B": "#c3b59c", "AB": "#4b535c"}
+# For the segments of a structure map: duller than the motifs, and unlike them.
+SEGMENTS = ("#6a5acd", "#b59a00", "#3d9aa8", "#a0674b", "#708238", "#b0567e", "#5f6872")
+# By the port of an edge in a transition map, and by its relation in a structure map.
+EDGES = {"A": "#7d8792", "B": "#c9a35f", "AB": "#3b424a", "part": "#98a2ad", "variant": "#882255"}
+_READABLE_LUMINANCE = 0.4  # black type on it has a contrast of 9 to 1
 # In fifths from C major and from A minor. The minor circle is the redder and the darker.
 _KEY_CIRCLES = (
     "9bd7fc c7eadd dfe8a5 ddd161 c3af1d 9a8c15 6e713d 486360 2f618a 276fb9 3d8de4 69b4fe",
@@ -41,5 +47,16 @@ def key_color(key: Key) -> str:
 
 def text_color(background: str) -> str:
     """Black or white, whichever reads better on a colour."""
-    red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(background[1:]))
-    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 else "#ffffff"
+    return "#000000" if _luminance(background) > 0.18 else "#ffffff"
+
+
+@cache
+def behind_text(color: str) -> str:
+    """A colour made just pale enough for black type to stand out on it."""
+    tints = (tint(color, tenths / 10) for tenths in range(11))
+    return next(each for each in tints if _luminance(each) >= _READABLE_LUMINANCE)
+
+
+def _luminance(color: str) -> float:
+    red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(color[1:]))
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)

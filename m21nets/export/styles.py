@@ -1,32 +1,36 @@
-"""How each node and edge of a graph looks, the same in every file and picture."""
+"""How the nodes and edges of a graph look in Gephi, and in a picture of discs and lines."""
 
 import math
 import re
-import string
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
+import numpy as np
+from numpy.typing import ArrayLike
 
 from m21nets.errors import InputError
 from m21nets.export import palette
-from m21nets.export.layout import Box, in_levels, in_rings
+from m21nets.export.labels import FONT_SIZE, LABEL_HEIGHT, labels_with_room, text_width
+from m21nets.export.layout import in_a_ring, in_clusters, in_levels
+from m21nets.numeric.arrays import Floats, Ints
 
 Graph: TypeAlias = "nx.Graph[Any]"
 
-# Gephi rescales a layout unless the radii span exactly this range.
+# Gephi centres a layout on its mean, and rescales it unless the radii span exactly this range or
+# a node touches the edge of the canvas.
 SMALLEST, LARGEST = 4.0, 100.0
-FONT_SIZE = 56.0  # the layout leaves room for a label of this size under each node
+CANVAS = 10_000.0
+NO_LABEL = "\N{NO-BREAK SPACE}"  # for an empty label, Gephi would show the node's id
 _LEAST_RADIUS = 0.25 * FONT_SIZE
-_LABEL_HEIGHT = 1.35 * FONT_SIZE
-# In ems, for DejaVu Sans, which is wider than the other common faces.
-_CHARACTER_WIDTHS = {
-    **dict.fromkeys(string.ascii_lowercase + string.digits + "$*?_{}EFLPSTY", 0.64),
-    **dict.fromkeys(" !'(),-./:;[\\]|IJfijlrt", 0.4),
-    **dict.fromkeys("ABCDGHKNOQRUVXZ", 0.77),
-    **dict.fromkeys("#&+<=>^~w", 0.84),
-}
+_MOST_IN_A_RING = 60
+# Beside the commonest node of a map, which counts as 1.
+_SIZE_BY_KIND = {"piece": 2.4, "segment": 1.7}
+_LEAST_IN_A_FAMILY, _MOTIF_SIZE, _BEST_MOTIF_EXTRA = 0.6, 1.4, 0.8
+_MOTIF_ROLES = ("motif", "subject", "countersubject")
+_PALENESS_OF_RELATIVES = 0.35
 _COLOR = re.compile("#[0-9a-fA-F]{6}")
 
 
@@ -46,37 +50,96 @@ class NodeStyle(NamedTuple):
 
     @property
     def corners(self) -> tuple[float, float, float, float]:
-        """Left, bottom, right and top of the node with its label."""
-        width, above, below = _box(self.size, self.label)
-        return self.x - width / 2, self.y - below, self.x + width / 2, self.y + above
+        """Left, bottom, right and top of the node with its label, which is centred on it."""
+        half_width = max(self.radius, FONT_SIZE * text_width(self.label) / 2)
+        half_height = max(self.radius, LABEL_HEIGHT / 2)
+        return self.x - half_width, self.y - half_height, self.x + half_width, self.y + half_height
 
 
-def node_styles(graph: Graph, canvas: float = 0) -> dict[Hashable, NodeStyle]:
-    """Lay out any graph: in rows if every node has a `level`, otherwise in rings.
-
-    Rows are packed into the shape of a page, unless one for each level fits a square `canvas`.
-    A node's own `color` and `label` are kept, and so are `x`, `y` and `size` if all have them.
-    """
+def check_graph(graph: object) -> None:
+    """Refuse anything but a networkx graph."""
     if not isinstance(graph, nx.Graph):
         raise InputError(f"cannot draw a {type(graph).__name__} as a graph; see transition_map")
-    nodes = dict(graph.nodes(data=True))
-    labels = {node: str(d.get("label", d.get("pattern", node))) for node, d in nodes.items()}
-    sizes = _numbers(nodes, "size") or _sizes(nodes)
-    xs, ys = _numbers(nodes, "x"), _numbers(nodes, "y")
-    if xs and ys:
-        positions = {node: (xs[node], ys[node]) for node in nodes}
+
+
+def node_styles(graph: Graph, for_gephi: bool = False) -> dict[Hashable, NodeStyle]:
+    """Lay out any graph: in rows by `level`, in clusters by `family`, or else as suits its size.
+
+    A node's own `color` and `label` are kept, and so are `x`, `y` and `size` if all have them.
+    For Gephi, the layout stays within the canvas, if need be at the cost of some labels.
+    """
+    check_graph(graph)
+    if not graph:
+        return {}
+    nodes = list(graph.nodes.values())
+    labels = [str(d.get("label", d.get("pattern", node))) for node, d in graph.nodes(data=True)]
+    own_sizes, xs, ys = (_numbers(nodes, name) for name in ("size", "x", "y"))
+    sizes = _spanning_the_range(_prominence(nodes)) if own_sizes is None else own_sizes
+    if xs is not None and ys is not None:
+        places = np.column_stack([xs, ys])
+    elif for_gephi:
+        places, fitted_sizes, labels = _on_the_canvas(
+            partial(_layout, graph, CANVAS), sizes, labels
+        )
+        sizes = fitted_sizes if own_sizes is None else own_sizes
     else:
-        boxes = {node: _box(size, labels[node]) for node, size in sizes.items()}
-        levels = _numbers(nodes, "level")
-        positions = in_levels(graph, boxes, levels, canvas) if levels else in_rings(graph, boxes)
+        places = _centred(_layout(graph, 0, _boxes(sizes, labels)))
+    segments = segment_colors(graph)
+    colors = [_node_color(data, segments.get(node)) for node, data in graph.nodes(data=True)]
+    return dict(zip(graph, _styles(places, sizes, colors, labels), strict=True))
+
+
+def family_styles(
+    labels: Sequence[str], counts: ArrayLike, families: Ints, colors: Sequence[str]
+) -> Iterator[NodeStyle]:
+    """Styles for Gephi without a graph: a cluster to a family, earlier members in its middle."""
+    if not len(labels):
+        return iter(())
+    sizes = _spanning_the_range(np.sqrt(np.asarray(counts, np.float64)))
+    _, first, family, members = np.unique(families, True, True, True)
+    # If labels are scarce, each family's first member names it, and large families come first.
+    priority = members[family] * np.where(first[family] == np.arange(len(labels)), len(labels), 1)
+    places, sizes, shown = _on_the_canvas(
+        partial(in_clusters, families=families), sizes, labels, priority
+    )
+    return _styles(places, sizes, list(map(palette.behind_text, colors)), shown)
+
+
+def family_color(attributes: Mapping[str, Any]) -> str | None:
+    """A node's own colour, or that of the motif that it belongs to."""
+    rank = attributes.get("motif")
+    of_motif = palette.motif_color(rank) if isinstance(rank, int) and rank > 0 else None
+    return _own_color(attributes) or of_motif
+
+
+def segment_colors(graph: Graph) -> dict[Hashable, str]:
+    """A colour for each segment of a structure map, and for each of its pieces that has none."""
+    kinds = dict(graph.nodes(data="kind"))
+    lowest = [
+        node
+        for node, kind in kinds.items()
+        if kind == "segment"
+        or (
+            kind == "piece"
+            and all(kinds[part] != "segment" for part in nx.all_neighbors(graph, node))
+        )
+    ]
     return {
-        n: NodeStyle(*positions[n], sizes[n], _color(data), labels[n]) for n, data in nodes.items()
+        node: _own_color(graph.nodes[node]) or palette.SEGMENTS[number % len(palette.SEGMENTS)]
+        for number, node in enumerate(lowest)
     }
 
 
 def edge_color(attributes: Mapping[str, Any]) -> str:
-    """An edge's own colour, or that of its port."""
-    return _own_color(attributes) or palette.PORTS.get(str(attributes.get("port")), palette.NEUTRAL)
+    """An edge's own colour, or that of its port or relation."""
+    kind = str(attributes.get("port", attributes.get("relation")))
+    return _own_color(attributes) or palette.EDGES.get(kind, palette.NEUTRAL)
+
+
+def edge_weight(attributes: Mapping[str, Any]) -> float:
+    """An edge's weight, or 1 if it has none that can be drawn."""
+    weight = attributes.get("weight")
+    return float(weight) if isinstance(weight, Real) and 0 < float(weight) < math.inf else 1
 
 
 def edge_opacity(start: NodeStyle, end: NodeStyle) -> float:
@@ -84,37 +147,111 @@ def edge_opacity(start: NodeStyle, end: NodeStyle) -> float:
     return round(min(max(12 * FONT_SIZE / (math.dist(start[:2], end[:2]) or 1), 0.3), 1), 2)
 
 
-def _box(size: float, label: str) -> Box:
-    radius = max(size, _LEAST_RADIUS)
-    width = FONT_SIZE * sum(_CHARACTER_WIDTHS.get(character, 1) for character in label)
-    return Box(max(2 * radius, width), radius, radius + _LABEL_HEIGHT)
+def _styles(
+    places: Floats, sizes: Floats, colors: Sequence[str], labels: Sequence[str]
+) -> Iterator[NodeStyle]:
+    xs, ys = places.T
+    return map(NodeStyle, map(float, xs), map(float, ys), map(float, sizes), colors, labels)
 
 
-def _numbers(nodes: Mapping[Hashable, Mapping[str, Any]], name: str) -> dict[Hashable, float]:
-    """An attribute of every node, or nothing if one of them lacks a number for it."""
-    values = {}
-    for node, data in nodes.items():
+def _layout(graph: Graph, canvas: float, boxes: Floats) -> Floats:
+    number = {node: index for index, node in enumerate(graph)}
+    edges = np.array([(number[a], number[b]) for a, b in graph.edges()], np.intp).reshape(-1, 2)
+    nodes = list(graph.nodes.values())
+    if (levels := _numbers(nodes, "level")) is not None:
+        return in_levels(boxes, levels, edges, canvas)
+    if all("family" in data for data in nodes):
+        return in_clusters(boxes, np.unique([str(d["family"]) for d in nodes], False, True)[1])
+    weights = np.array([edge_weight(data) for _, _, data in graph.edges(data=True)])
+    if len(boxes) <= _MOST_IN_A_RING:
+        places = in_a_ring(boxes, edges, weights)
+        if _reach(_centred(places)) <= CANVAS / 2:
+            return places
+    strength = np.bincount(edges.ravel(), np.repeat(weights, 2), len(boxes))
+    hubs_first = np.argsort(-strength, kind="stable")
+    families = _communities(len(boxes), edges, weights)
+    return in_clusters(boxes[hubs_first], families[hubs_first])[np.argsort(hubs_first)]
+
+
+def _communities(count: int, edges: Ints, weights: Floats) -> Ints:
+    """A number for each node, shared within a community as the Louvain method finds them."""
+    links: nx.MultiGraph[int] = nx.empty_graph(count, nx.MultiGraph)
+    links.add_weighted_edges_from(zip(*edges.T.tolist(), weights.tolist(), strict=True))
+    families = np.zeros(count, np.intp)
+    for members in nx.community.louvain_communities(links, seed=0):
+        families[list(members)] = min(members)
+    return families
+
+
+def _on_the_canvas(
+    lay_out: Callable[[Floats], Floats],
+    sizes: Floats,
+    labels: Sequence[str],
+    priority: Ints | None = None,
+) -> tuple[Floats, Floats, list[str]]:
+    """Places, sizes and labels that Gephi will not shrink: it would leave the type as it is."""
+    boxes = _boxes(sizes, labels)
+    if boxes.prod(axis=1).sum() < CANVAS**2:
+        places = _centred(lay_out(boxes))
+        if _reach(places) <= CANVAS / 2:
+            return places, sizes, list(labels)
+    places = _centred(lay_out(np.column_stack([2 * sizes, 2 * sizes])))
+    scale = (CANVAS / 2 - 1) / (_reach(places) or 1)
+    places = (scale * places).round(1)
+    order = np.argsort(-(sizes if priority is None else priority), kind="stable")
+    shown = labels_with_room(labels, places, order.tolist())
+    return (
+        places,
+        (SMALLEST + min(scale, 1) * (sizes - SMALLEST)).round(1),
+        [label if room else NO_LABEL for label, room in zip(labels, shown, strict=True)],
+    )
+
+
+def _boxes(sizes: Floats, labels: Sequence[str]) -> Floats:
+    diameters = 2 * np.maximum(sizes, _LEAST_RADIUS)
+    widths = FONT_SIZE * np.fromiter(map(text_width, labels), np.float64)
+    return np.column_stack([np.maximum(diameters, widths), np.maximum(diameters, LABEL_HEIGHT)])
+
+
+def _centred(places: Floats) -> Floats:
+    centred: Floats = (places - places.mean(axis=0)).round(1)
+    return centred
+
+
+def _reach(places: Floats) -> float:
+    return float(np.abs(places).max())
+
+
+def _numbers(nodes: Sequence[Mapping[str, Any]], name: str) -> Floats | None:
+    """An attribute of every node, or None if one of them lacks a number for it."""
+    values = []
+    for data in nodes:
         if not isinstance(value := data.get(name), int | float | Real) or not math.isfinite(value):
-            return {}
-        values[node] = float(value)
-    return values
+            return None
+        values.append(float(value))
+    return np.array(values)
 
 
-def _sizes(nodes: Mapping[Hashable, Mapping[str, Any]]) -> dict[Hashable, float]:
-    """Area grows with count, but the motifs outrank all else."""
-    counts = _numbers(nodes, "count") or dict.fromkeys(nodes, 1.0)
-    weights = {node: math.sqrt(abs(count)) for node, count in counts.items()}
-    heaviest = max(weights.values(), default=0)
-    for node, data in nodes.items():
-        if data.get("role") == "motif":
-            weights[node] = heaviest * (1.4 + 0.8 / data.get("motif", 1))
-        elif data.get("role") in ("variant", "fragment"):
-            weights[node] = max(weights[node], 0.6 * heaviest)
-    low, high = min(weights.values(), default=0), max(weights.values(), default=0)
-    if low == high:  # Gephi would shrink the layout along with equal nodes of any other size
-        return dict.fromkeys(nodes, SMALLEST)
-    scale = (LARGEST - SMALLEST) / (high - low)
-    return {node: round(SMALLEST + scale * (weight - low), 1) for node, weight in weights.items()}
+def _prominence(nodes: Sequence[Mapping[str, Any]]) -> Floats:
+    """Area grows with count, but motifs outrank other patterns, and segments outrank motifs."""
+    counts = _numbers(nodes, "count")
+    radii: Floats = np.ones(len(nodes)) if counts is None else np.sqrt(np.abs(counts))
+    radii /= radii.max() or 1
+    for node, data in enumerate(nodes):
+        rank = data.get("motif")
+        if (kind := str(data.get("kind"))) in _SIZE_BY_KIND:
+            radii[node] = _SIZE_BY_KIND[kind]
+        elif isinstance(rank, int) and rank > 0:
+            if data.get("role") in _MOTIF_ROLES:
+                radii[node] = _MOTIF_SIZE + _BEST_MOTIF_EXTRA / rank
+            radii[node] = max(radii[node], _LEAST_IN_A_FAMILY)
+    return radii
+
+
+def _spanning_the_range(radii: Floats) -> Floats:
+    shares = (radii - radii.min()) / (np.ptp(radii) or 1)
+    sizes: Floats = (SMALLEST + (LARGEST - SMALLEST) * shares).round(1)
+    return sizes
 
 
 def _own_color(attributes: Mapping[str, Any]) -> str | None:
@@ -122,10 +259,10 @@ def _own_color(attributes: Mapping[str, Any]) -> str | None:
     return color if isinstance(color, str) and _COLOR.fullmatch(color) else None
 
 
-def _color(data: Mapping[str, Any]) -> str:
+def _node_color(data: Mapping[str, Any], of_segment: str | None) -> str:
+    """Labels are centred on their nodes, so our own colours are pale enough to read them on."""
     if own := _own_color(data):
         return own
-    if isinstance(rank := data.get("motif"), int) and rank > 0:
-        paleness = {"variant": 0.25, "fragment": 0.5}.get(str(data.get("role")), 0)
-        return palette.tint(palette.motif_color(rank), paleness)
-    return palette.MUTED if data.get("level") == 0 else palette.NEUTRAL
+    color = palette.behind_text(of_segment or family_color(data) or palette.FAINT)
+    relative = family_color(data) and data.get("role") not in _MOTIF_ROLES
+    return palette.tint(color, _PALENESS_OF_RELATIVES) if relative else color

@@ -44,6 +44,9 @@ def transition_map(
         attributes["role"], attributes["motif"] = choice.role, choice.motif
         if choice.role == "motif":
             attributes["entries"] = len(motifs[choice.motif - 1].occurrences)
+        if choice.role in ("motif", "variant"):
+            name = (motifs[choice.motif - 1].role or f"motif {choice.motif}").capitalize()
+            attributes["name"] = name if choice.role == "motif" else f"{name}: {choice.kind}"
         texts = [f"{p.piece.name}: {p}" if several and p.piece else str(p) for p in places]
         attributes["where"] = listing(texts, choice.occurrences - len(texts))
         if first.piece is not None:

@@ -1,7 +1,8 @@
 """Choosing the cells that a transition map keeps."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,14 +17,17 @@ from m21nets.transitions.viewpoints.lines import VoiceLine
 if TYPE_CHECKING:
     from m21nets.motifs.results import Motif
 
-DEFAULT_NODES = 100
+DEFAULT_NODES = 50
 STRUCTURE_NODES = 40
 MAX_NODES = 10_000
 MOTIFS_SHOWN = 5
 _BANDS_PER_DOUBLING = 1.5
 _SHORTLIST = 1000  # of each band, by count alone
 _STATIC_SYMBOLS = 32  # by its first so many, a pattern is judged to stand still
-_STATIC_WAIT = 0.5  # turns
+_STATIC_WAIT = 4  # turns between two such patterns in the band of the shortest
+_NEAR_COPY = 0.7  # of the longer one, which two patterns share
+_NEAR_COPY_LENGTHS, _NEAR_COPY_NODES = range(5, 500), 300  # within which they are sought
+_WISHES_PER_NODE = 3
 _LONGEST_FRAGMENT = 0.6  # of its motif; a longer one is the motif over again
 _OCCURRENCES_SAMPLED = 60
 
@@ -36,6 +40,7 @@ class Choice(NamedTuple):
     length: int
     role: str = "repeat"  # or "input", "motif", "variant", "fragment"
     motif: int = 0  # the rank of the motif that it belongs to, from 1
+    kind: str = ""  # for a variant: how its first occurrence differs from the motif
 
 
 def check_max_nodes(max_nodes: int) -> None:
@@ -58,9 +63,9 @@ def choose_cells(
     kept: dict[tuple[int, int], Choice] = {}
     wishes = chain(
         _motif_families(network, repeats, motifs, max_nodes),
-        _choices(repeats, _across_lengths(network, repeats, max_nodes)),
+        _choices(repeats, _across_lengths(network, repeats, _WISHES_PER_NODE * max_nodes)),
     )
-    for wish in wishes:
+    for wish in _near_copies_last(index, wishes):
         ends = index.suffixes[wish.row] + np.array([0, wish.length - 1])
         ends_inputs = np.searchsorted(inputs.row, index.rows[ends], "right") - 1
         group = {(c.row, c.length): c for c in (wish, *_choices(inputs, ends_inputs, "input"))}
@@ -72,6 +77,27 @@ def choose_cells(
     commonest = np.argsort(-inputs.occurrences, kind="stable")[:max_nodes]
     chosen = kept.values() or _choices(inputs, commonest, "input")
     return sorted(chosen, key=lambda choice: (choice.length, choice.row))
+
+
+def _near_copies_last(index: SuffixIndex, wishes: Iterable[Choice]) -> Iterator[Choice]:
+    """Put off each repeat that is an earlier pattern with a few symbols more or fewer."""
+    earlier: list[bytes] = []
+    put_off = []
+    for wish in wishes:
+        if wish.length in _NEAR_COPY_LENGTHS and len(earlier) < _NEAR_COPY_NODES:
+            start = index.suffixes[wish.row]
+            text = index.text[start : start + wish.length].tobytes()
+            if wish.role in ("repeat", "fragment") and any(_overlap(text, e) for e in earlier):
+                put_off.append(wish)
+                continue
+            earlier.append(text)
+        yield wish
+    yield from put_off
+
+
+def _overlap(one: bytes, other: bytes) -> bool:
+    shared = math.ceil(_NEAR_COPY * max(len(one), len(other)))
+    return any(one[at : at + shared] in other for at in range(len(one) - shared + 1))
 
 
 def _choices(cells: Cells, which: Ints, role: str = "repeat", motif: int = 0) -> Iterator[Choice]:
@@ -95,11 +121,12 @@ def _across_lengths(network: TRNetwork, cells: Cells, most: int) -> Ints:
         listed = cells.take(members)
         counts, static = _separate_occurrences(network.index, listed), _static(network, listed)
         order = np.lexsort((-listed.length, -counts))
-        moving, standing = order[~static[order]][:most], order[static[order]][:most]
-        best += [members[moving], members[standing]]
+        counts, static = counts[order], static[order]
         # Long patterns that come only twice say less than those that keep returning.
-        turns.append(np.arange(len(moving)) / np.log2(np.maximum(counts[moving], 2)) ** 0.5)
-        turns.append((np.arange(len(standing)) + _STATIC_WAIT) * band**2)
+        turn = (np.cumsum(~static) - 1) / np.log2(np.maximum(counts, 2)) ** 0.5
+        waited = np.maximum(turn, (np.cumsum(static) - 0.5) * _STATIC_WAIT * int(band))
+        best.append(members[order])
+        turns.append(np.where(static, waited, turn))
     return np.concatenate(best)[np.argsort(np.concatenate(turns), kind="stable")[:most]]
 
 
@@ -141,8 +168,8 @@ def _motif_families(
             yield forms[0]._replace(role="motif", motif=rank)
     for rank, forms in enumerate(families, 1):
         if forms:
-            share = max_nodes // (4 * (rank + 1))
-            for form in islice(forms, 1, 1 + share // 2):
+            share = max_nodes // (3 * (rank + 1))
+            for form in islice(forms, 1, 1 + share // 3):
                 yield form._replace(role="variant", motif=rank)
             start = index.suffixes[forms[0].row]
             inside = repeats.take(index.inside(repeats, start, forms[0].length))
@@ -159,7 +186,7 @@ def _forms(network: TRNetwork, motif: "Motif") -> list[Choice]:
     for line, start in zip(network.lines, network.index.starts.tolist(), strict=True):
         if isinstance(line, VoiceLine):
             voices[line.piece].append((line, start))
-    positions, lengths = [], []
+    positions, lengths, kinds = [], [], []
     for occurrence in (motif.statement, *motif.occurrences[:_OCCURRENCES_SAMPLED]):
         rows = occurrence.notes
         for line, start in voices[occurrence.piece]:
@@ -167,7 +194,10 @@ def _forms(network: TRNetwork, motif: "Motif") -> list[Choice]:
             if length > 1 and np.array_equal(line.rows[at : at + len(rows)], rows):
                 positions.append(start + at)
                 lengths.append(length)
+                kinds.append(occurrence.kind)
                 break
     cells = network.index.cells_at(np.array(positions, np.intp), np.array(lengths, np.intp))
-    forms = Counter(_choices(cells, np.arange(len(positions))))
-    return list(dict.fromkeys([*islice(forms, 1), *(form for form, _ in forms.most_common())]))
+    fired = list(_choices(cells, np.arange(len(positions))))
+    counts, first_kind = Counter(fired), dict(reversed(list(zip(fired, kinds, strict=True))))
+    forms = dict.fromkeys([*fired[:1], *(form for form, _ in counts.most_common())])
+    return [form._replace(kind=first_kind[form]) for form in forms]

@@ -111,7 +111,7 @@ def test_time_is_marked_with_printed_bar_numbers(ax):
 
 @pytest.mark.parametrize("inches", [(6, 6), (16, 9)])
 def test_the_labels_of_a_map_never_overlap(inches, opening):
-    for graph in (opening.map, m21nets.succession_graph(opening.piece)):
+    for graph in (opening.map, opening.structure, m21nets.succession_graph(opening.piece)):
         ax = m21nets.plot_map(graph, Figure(inches, dpi=200).subplots())
         ax.figure.draw_without_rendering()
         boxes = [text.get_window_extent() for text in ax.texts]

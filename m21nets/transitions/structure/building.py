@@ -1,6 +1,6 @@
 """Choosing the nodes of a structure map, and joining them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,14 +10,15 @@ import numpy as np
 from m21nets.errors import OptionError, check_count
 from m21nets.form.results import Form
 from m21nets.motifs.results import KINDS, Motif, Occurrence
-from m21nets.numeric.arrays import Bools, Ints
+from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece
 from m21nets.transitions.labels import PLACES_LISTED, distinct, listing
 from m21nets.transitions.selection import STRUCTURE_NODES
 from m21nets.transitions.structure.cells import choose_cells
-from m21nets.transitions.structure.figures import choose_figures, mark_variants
+from m21nets.transitions.structure.figures import choose_figures, with_variants_marked
 from m21nets.transitions.structure.graph import StructureMap
 from m21nets.transitions.structure.lines import Lines, Pattern
+from m21nets.transitions.structure.links import Parts, find_parts, passage_links
 from m21nets.transitions.structure.motifs import explained_by, head_of, motif_patterns, variants_of
 from m21nets.transitions.structure.names import pattern_names
 from m21nets.transitions.structure.passages import (
@@ -31,10 +32,8 @@ MOST_NODES = 1000
 # The most nodes of each sort, as a share of the map. Figures take the rest.
 _PASSAGE_SHARE, _MOTIF_SHARE, _VARIANT_SHARE, _CELL_SHARE = 0.25, 0.125, 0.075, 0.1
 _NODES_FOR_A_FORM = 3  # a piece and two segments
-_ENOUGH = 0.86  # of the notes; a map of the default size stops growing when it explains these
+_ENOUGH = 0.87  # of the notes; a map of the default size stops growing when it explains these
 _LEAST_GAIN = 0.004  # of the notes, for a figure to be worth a node
-_MOST_PARTS = 2
-_USUAL_SHARE = 0.3  # of its occurrences: a pattern is joined to each passage that has so many
 
 
 def structure_map(
@@ -56,7 +55,7 @@ def structure_map(
     frequent = [motif for motif in motifs if len(motif.occurrences) >= min_count]
     shown = frequent[: top or max(int(_MOTIF_SHARE * max_nodes), 1)]
     patterns = _choose(lines, shown, max_nodes - len(passages), max_nodes, min_count)
-    return _join(lines, patterns, passages)
+    return _join(lines, find_parts(lines, patterns), passages)
 
 
 def check_options(max_nodes: int, min_count: int, top: int | None) -> None:
@@ -89,12 +88,13 @@ def _choose(
         enough=1 - (1 - _ENOUGH) / detail,
         least=_LEAST_GAIN / detail,
     )
-    mark_variants(lines, themes, figures)
+    figures = with_variants_marked(lines, themes, figures)
     cells = choose_cells(lines, heads + themes + figures, most_cells, min_count)
     return cells + heads + themes + variants + figures
 
 
-def _join(lines: Lines, patterns: list[Pattern], passages: list[Passage]) -> StructureMap:
+def _join(lines: Lines, parts: Parts, passages: list[Passage]) -> StructureMap:
+    patterns = list(parts)
     listers = [partial(_plainest_first, lines, pattern) for pattern in patterns]
     graph = StructureMap.of(lines.pieces, [*listers, *(p.occurrences for p in passages)])
     names = pattern_names(lines, patterns)
@@ -106,28 +106,19 @@ def _join(lines: Lines, patterns: list[Pattern], passages: list[Passage]) -> Str
         for node, (label, attributes) in enumerate(zip(labels, about, strict=True))
     )
     node = {item: number for number, item in enumerate([*patterns, *passages])}
-    inside = {pattern: np.zeros(len(lines), bool) for pattern in patterns}
     for whole in patterns:
         if whole.kind == "variant" and whole.source:
             graph.add_edge(node[whole.source], node[whole], relation="variant", change=whole.change)
-            continue
-        for part, offsets in _parts(whole, patterns):
-            where = ", ".join(f"{at + 1}-{at + part.length}" for at in offsets.tolist())
+        for part, offsets in parts[whole]:
+            where = ", ".join(f"{at + 1}–{at + part.length}" for at in offsets)
             graph.add_edge(
                 node[part], node[whole], relation="part", count=len(offsets), where=f"notes {where}"
             )
-            inside[part][lines.covered_by(whole)] = True
-    holder = passage_at(lines, passages)
-    for pattern in patterns:
-        joined = graph.out_degree[node[pattern]] > 0 and inside[pattern].any()
-        for number, first in _passages_of(pattern, holder, inside[pattern], joined):
-            graph.add_edge(
-                node[pattern],
-                node[passages[number]],
-                relation="part",
-                count=len(first),
-                where=_where(lines, first),
-            )
+    for pattern, number, first in passage_links(lines, parts, passage_at(lines, passages)):
+        where = _where(lines, first)
+        graph.add_edge(
+            node[pattern], node[passages[number]], relation="part", count=len(first), where=where
+        )
     for passage in passages:
         if passage.within:
             shown = {name: graph.nodes[node[passage]][name] for name in ("count", "where")}
@@ -139,38 +130,6 @@ def _join(lines: Lines, patterns: list[Pattern], passages: list[Passage]) -> Str
 def _plainest_first(lines: Lines, pattern: Pattern) -> list[Occurrence]:
     statement, *others = lines.occurrences(pattern)
     return [statement, *sorted(others, key=lambda each: KINDS.index(each.kind))]
-
-
-def _parts(whole: Pattern, patterns: Sequence[Pattern]) -> list[tuple[Pattern, Ints]]:
-    """The longest patterns in the statement of another, each with where it begins there."""
-    start, taken = int(whole.first[0]), np.zeros(whole.length, bool)
-    shorter = [p for p in patterns if p.length < whole.length and not (p.given and p.source)]
-    found = []
-    for part in sorted(shorter, key=lambda part: (part.source is not whole, -part.length)):
-        offsets = np.sort(part.first) - start
-        offsets = offsets[(offsets >= 0) & (offsets + part.length <= whole.length)]
-        new = [at for at in offsets.tolist() if taken[at : at + part.length].mean() < 0.5]
-        if new:
-            found.append((part, offsets))
-            taken[(offsets[:, None] + np.arange(part.length)).ravel()] = True
-            if len(found) == _MOST_PARTS:
-                break
-    return found
-
-
-def _passages_of(
-    pattern: Pattern, holder: Ints, inside: Bools, joined: bool
-) -> Iterator[tuple[int, Ints]]:
-    """The passages that a pattern helps to make, each with where it begins there on its own."""
-    if joined and pattern.role == "cell":
-        return
-    alone = np.ones(len(pattern.first), bool) if pattern.given else ~inside[pattern.first + 1]
-    first = pattern.first[alone]
-    middle = np.minimum(first + pattern.length // 2, pattern.last[alone].clip(first))
-    numbers, counts = np.unique(holder[middle], return_counts=True)
-    usual = counts >= min(_USUAL_SHARE * len(first), counts.max(initial=0))
-    for number in numbers[usual | (pattern.role == "subject")].tolist():
-        yield number, first[holder[middle] == number]
 
 
 def _set_levels(graph: StructureMap) -> None:

@@ -19,8 +19,7 @@ def choose_cells(
     lines: Lines, patterns: Sequence[Pattern], most: int, min_count: int
 ) -> list[Pattern]:
     """The cells that make up the most of some patterns; the first is a part of the first."""
-    # As text, with a character for each step, patterns are quick to search.
-    texts = [_text(lines, int(pattern.first[0]), pattern.length) for pattern in patterns]
+    texts = [lines.text_of(pattern, rhythmic=True) for pattern in patterns]
     weights = [len(p.first) * (_MOTIF_WEIGHT if p.motif else 1) for p in patterns]
     places, holders = {}, defaultdict(set)
     for number, (pattern, text) in enumerate(zip(patterns, texts, strict=True)):
@@ -49,15 +48,10 @@ def choose_cells(
         if len(first) >= max(min_count, 0 if leading else _OWN_LIFE * usual):
             # It is shown as the best pattern has it, which also makes it a part of that one.
             first = np.append(places[best], first[np.abs(first - places[best]) >= len(best)])
-            rank = patterns[min(holders[best])].motif
-            cells.append(Pattern("cell", "cell", first, first + len(best), rank))
+            cells.append(Pattern("cell", "cell", first, first + len(best)))
             for number in holders[best]:
                 texts[number] = texts[number].replace(best, _FREE)
             leading = []
         elif best in leading:
             leading.remove(best)
     return cells
-
-
-def _text(lines: Lines, place: int, length: int) -> str:
-    return "".join(map(chr, lines.rhythmic_steps.text[place : place + length - 1].tolist()))

@@ -20,6 +20,7 @@ _LEAST_NEW_NOTES = 4
 _IN_A_CHORD = 0.2
 _IN_A_RHYTHM_OF_ITS_OWN = 0.6
 _BY_PERIOD = np.array([1.0, 0.25, 0.5, 0.8, 0.8])  # none, a repeated note, a trill, and so on
+_MOST_OF_A_MOTIF = 0.6
 _NEARLY_THE_SAME = 0.2  # the share of its steps in which a variant may differ
 
 
@@ -51,33 +52,44 @@ def choose_figures(
     return figures
 
 
-def mark_variants(lines: Lines, models: Sequence[Pattern], figures: Sequence[Pattern]) -> None:
-    """Make a variant of each figure that is an earlier pattern turned round or slightly changed."""
-    known = [(model, lines.steps_of(model)) for model in models]
+def with_variants_marked(
+    lines: Lines, motifs: Sequence[Pattern], figures: Sequence[Pattern]
+) -> list[Pattern]:
+    """The figures, with those made variants that are an earlier pattern turned round or changed.
+
+    One that is most of a motif, and never sounds outside it, says nothing new and is left out.
+    """
+    known = [(motif, lines.steps_of(motif)) for motif in motifs]
+    kept = []
     for figure in figures:
         steps = lines.steps_of(figure)
-        for model, model_steps in known:
-            if len(steps) == len(model_steps) and (change := _change(model_steps, steps)):
-                figure.kind, figure.source, figure.change = "variant", model, change
-                figure.motif = model.motif
-                break
-        else:
+        changes = ((model, _change(model, model_steps, steps)) for model, model_steps in known)
+        source, change = next((pair for pair in changes if pair[1]), (None, ""))
+        if source is None:
             known.append((figure, steps))
+        elif source.given and np.isin(figure.first, lines.covered_by(source)).all():
+            continue
+        else:
+            figure.kind, figure.source, figure.change = "variant", source, change
+            figure.motif = source.motif
+        kept.append(figure)
+    return kept
 
 
-def _change(model: tuple[int, ...], steps: tuple[int, ...]) -> str | None:
+def _change(pattern: Pattern, model: tuple[int, ...], steps: tuple[int, ...]) -> str:
+    """How some steps are a form of a pattern, if they are."""
+    spare = len(model) - len(steps)
+    if spare:
+        most_of_it = bool(pattern.given) and len(steps) > _MOST_OF_A_MOTIF * len(model)
+        within = most_of_it and any(model[at:][: len(steps)] == steps for at in range(spare + 1))
+        return "shortened" if within else ""
     inverted = tuple(-step for step in model)
-    turned = {
-        model[::-1]: "retrograde inverted",
-        inverted[::-1]: "retrograde",
-        inverted: "inverted",
-    }
-    if steps == model:
-        return None
+    turned = {model[::-1]: "retrograde inverted", inverted[::-1]: "retrograde"}
+    turned |= {inverted: "inverted", model: ""}
     if steps in turned:
         return turned[steps]
     changed = sum(one != other for one, other in zip(model, steps, strict=True))
-    return change_between(model, steps) if changed < _NEARLY_THE_SAME * len(model) else None
+    return change_between(model, steps) if changed < _NEARLY_THE_SAME * len(model) else ""
 
 
 def _candidates(lines: Lines, min_count: int) -> tuple[Cells, Floats]:

@@ -93,6 +93,11 @@ class Lines:
         """The steps of a pattern's statement."""
         return tuple(steps_along(*self.statement(pattern)).tolist())
 
+    def text_of(self, pattern: Pattern, rhythmic: bool) -> str:
+        """A statement as text, which is quick to search, with a character for each step."""
+        index, first = self.rhythmic_steps if rhythmic else self.steps, int(pattern.first[0])
+        return "".join(map(chr, index.text[first : first + pattern.length - 1].tolist()))
+
     def covered_by(self, pattern: Pattern) -> Ints:
         """The places of all the notes of all its occurrences."""
         if pattern.given:

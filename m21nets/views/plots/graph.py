@@ -1,69 +1,69 @@
-"""A picture of a transition map, or of any other graph."""
+"""A picture of a map as cards, or of any other graph as discs and lines."""
 
 import math
-from collections.abc import Hashable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 from m21nets.export import palette
-from m21nets.export.layout import edge_weight
-from m21nets.export.styles import FONT_SIZE, Graph, NodeStyle, edge_color, edge_opacity, node_styles
+from m21nets.export.labels import FONT_SIZE
+from m21nets.export.styles import (
+    Graph,
+    NodeStyle,
+    edge_color,
+    edge_opacity,
+    edge_weight,
+    node_styles,
+)
 from m21nets.numeric.arrays import Floats
-from m21nets.transitions.graph import TransitionMap
-from m21nets.views.plots.canvas import PLAIN_TEXT, axes_or_new
-from m21nets.views.text import printable, with_signs
+from m21nets.views.maps.drawing import draw_map, has_cards
+from m21nets.views.plots.canvas import axes_or_new
+from m21nets.views.plots.shapes import ScaledText, paint
 
 MOST_LABELS = 600  # of a larger graph, only the largest nodes are named
 _LABEL_POINTS = 9
+_PIXELS_PER_INCH = 96  # of a drawing
 _LARGEST_INCHES = 30
-_BACKING = {"boxstyle": "square,pad=0.05", "facecolor": "white", "linewidth": 0, "alpha": 0.8}
+_BACKING = {"boxstyle": "round,pad=0.05", "facecolor": "white", "linewidth": 0, "alpha": 0.65}
 _CURVE = np.linspace(0, 1, 24)[:, None]
 
 
-class _Label(Text):
-    """Text that grows and shrinks with the map, so that labels stay apart on axes of any size."""
-
-    def __init__(self, x: float, y: float, text: str, **style: Any) -> None:
-        style |= {"ha": "center", "va": "center", "in_layout": False, "zorder": 4, **PLAIN_TEXT}
-        super().__init__(x, y, printable(text), **style)
-
-    def draw(self, renderer: RendererBase) -> None:
-        (_, low), (_, high) = self.get_transform().transform([(0, 0), (0, FONT_SIZE)])
-        self.set_fontsize(max(abs(high - low) / renderer.points_to_pixels(1), 1))
-        super().draw(renderer)
-
-
 def draw_graph(graph: Graph, ax: Axes | None = None) -> Axes:
-    """Draw a graph with the layout, sizes and colours that its Gephi file has."""
-    styles = node_styles(graph)
-    return _draw(graph, styles, axes_or_new(ax, *_inches(styles)))
+    """Draw a graph on some axes, or on new ones that are large enough for its text."""
+    (width, height), draw = _picture(graph)
+    return draw(axes_or_new(ax, width, height, (0, 0, 1, 1)))
 
 
 def figure_of(graph: Graph) -> Figure:
-    """A figure that pyplot does not know of, large enough for the labels to be legible."""
-    styles = node_styles(graph)
-    figure = Figure(_inches(styles), dpi=150)
-    _draw(graph, styles, figure.add_axes((0, 0, 1, 1)))
+    """The same on a figure that pyplot does not know of."""
+    inches, draw = _picture(graph)
+    figure = Figure(inches, dpi=150)
+    draw(figure.add_axes((0, 0, 1, 1)))
     return figure
+
+
+def _picture(graph: Graph) -> tuple[tuple[float, float], Callable[[Axes], Axes]]:
+    """The best size in inches, and what draws the picture."""
+    if has_cards(graph):
+        drawing = draw_map(graph)
+        size = np.array([drawing.width, drawing.height]) / _PIXELS_PER_INCH
+        draw = partial(paint, drawing)
+    else:
+        styles = node_styles(graph)
+        low, high = _bounds(styles)
+        size, draw = (high - low) * _LABEL_POINTS / FONT_SIZE / 72, partial(_draw, graph, styles)
+    width, height = np.maximum(size * min(1, _LARGEST_INCHES / size.max()), 1).tolist()
+    return (width, height), draw
 
 
 def _bounds(styles: Mapping[Hashable, NodeStyle]) -> tuple[Floats, Floats]:
     corners = np.array([style.corners for style in styles.values()] or [(0, 0, 0, 0)])
     return corners[:, :2].min(axis=0) - FONT_SIZE, corners[:, 2:].max(axis=0) + 2 * FONT_SIZE
-
-
-def _inches(styles: Mapping[Hashable, NodeStyle]) -> tuple[float, float]:
-    low, high = _bounds(styles)
-    size = (high - low) * _LABEL_POINTS / FONT_SIZE / 72
-    width, height = np.maximum(size * min(1, _LARGEST_INCHES / size.max()), 1).tolist()
-    return width, height
 
 
 def _draw(graph: Graph, styles: Mapping[Hashable, NodeStyle], ax: Axes) -> Axes:
@@ -82,30 +82,13 @@ def _draw(graph: Graph, styles: Mapping[Hashable, NodeStyle], ax: Axes) -> Axes:
         zorder=3,
     )
     ax.add_collection(discs, autolim=False)
-    _draw_labels(graph, styles, ax)
+    for style in sorted(styles.values(), key=lambda style: -style.size)[:MOST_LABELS]:
+        centred = {"ha": "center", "va": "center", "color": palette.INK, "bbox": _BACKING}
+        ax.add_artist(ScaledText(style.x, style.y, style.label, FONT_SIZE, **centred))
     low, high = _bounds(styles)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     ax.set_axis_off()
     return ax
-
-
-def _draw_labels(graph: Graph, styles: Mapping[Hashable, NodeStyle], ax: Axes) -> None:
-    of_notes = isinstance(graph, TransitionMap) and bool(graph.network.pieces)
-    for node in sorted(styles, key=lambda node: -styles[node].size)[:MOST_LABELS]:
-        style, data = styles[node], graph.nodes[node]
-        text = with_signs(style.label) if of_notes else style.label
-        below = style.y - style.radius - 0.7 * FONT_SIZE
-        ax.add_artist(_Label(style.x, below, text, color=palette.INK, bbox=_BACKING))
-        if data.get("role") == "motif" and "motif" in data:
-            ax.add_artist(
-                _Label(
-                    style.x,
-                    style.y - 0.08 * FONT_SIZE,
-                    f"M{data['motif']}",
-                    color="white",
-                    weight="bold",
-                )
-            )
 
 
 def _draw_edges(graph: Graph, styles: Mapping[Hashable, NodeStyle], ax: Axes) -> None:

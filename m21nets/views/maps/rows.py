@@ -1,0 +1,133 @@
+"""Cards in rows, with edges that climb through the gaps between them.
+
+This is Sugiyama's scheme for layered graphs: each edge gets a *lane* in every row that it passes,
+and edges of one bundle share their lanes.
+"""
+
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from m21nets.export.crossings import reduce_crossings
+
+GAP, ROW_GAP = 14.0, 42.0
+LAST_ZONE = 1_000_000  # of the cards that belong to no family
+_LANE, _USUAL_PITCH, _LEAST_WIDTH = 9.0, 120.0, 620.0
+_ASPECT = 1.6  # of the rows, which leaves room for the lanes on a slide
+_ROOMS_TRIED = np.linspace(0.9, 1.5, 7)  # beside the width of cards that waste no room
+_BLOCKS_TRIED = (1.2, 1.5, 1.9)  # the width of the families, beside their share of the cards
+_LANE_COST = 0.02  # of the size of the page, for each row that an edge of a family passes
+
+
+class Link(NamedTuple):
+    """An edge between two cards, by their numbers."""
+
+    lower: int
+    upper: int
+    bundle: Hashable
+    zone: int = LAST_ZONE  # of its lanes
+
+
+class Arrangement(NamedTuple):
+    """The x of each card's centre, and of each link in the rows between its ends, upward."""
+
+    cards: dict[int, float]
+    lanes: list[list[float]]
+    width: float
+
+
+def fill_rows(
+    tiers: Sequence[Sequence[int]],
+    sizes: Sequence[tuple[float, float]],
+    links: Sequence[Link],
+    zones: Sequence[int],
+) -> list[list[int]]:
+    """Rows from the top down, tier after tier, of the width that fills a slide the best."""
+    widths = [width + GAP for width, _ in sizes]
+    above: list[set[int]] = [set() for _ in sizes]
+    for link in links:
+        above[link.lower].add(link.upper)
+    area = sum((width + GAP) * (height + ROW_GAP) for width, height in sizes)
+
+    def cost(rows: list[list[int]]) -> float:
+        row_of = {card: number for number, row in enumerate(rows) for card in row}
+        lanes = sum(row_of[k.lower] - row_of[k.upper] - 1 for k in links if k.zone != LAST_ZONE)
+        height = sum(max(sizes[card][1] for card in row) + ROW_GAP for row in rows)
+        size = max(_ASPECT * height, *(sum(widths[card] for card in row) for row in rows))
+        return size * (1 + _LANE_COST * lanes)
+
+    if not sizes:
+        return []
+    rooms = math.sqrt(_ASPECT * area) * _ROOMS_TRIED
+    tried = (
+        [row for tier in tiers for row in _filled(tier, widths, above, zones, room, slack)]
+        for room in rooms.tolist()
+        for slack in _BLOCKS_TRIED[: None if min(zones) < LAST_ZONE else 1]
+    )
+    return min(tried, key=cost)
+
+
+def _filled(
+    order: Sequence[int],
+    widths: Sequence[float],
+    above: Sequence[set[int]],
+    zones: Sequence[int],
+    room: float,
+    slack: float,
+) -> Iterator[list[int]]:
+    """Each row takes, in order, the cards that fit and that lead only to higher rows.
+
+    The zones before the last take no more than their share of a row, so that they form a block.
+    """
+    total = sum(widths[card] for card in order)
+    share = sum(widths[card] for card in order if zones[card] != LAST_ZONE) / (total or 1)
+    waiting = list(order)
+    while waiting:
+        row, used, unplaced = [], 0.0, set(waiting)
+        ready = [card for card in waiting if unplaced.isdisjoint(above[card])]
+        for card in ready or waiting:  # a user may have added a cycle
+            limit = room if zones[card] == LAST_ZONE else room * min(share * slack, 1)
+            if not row or used + widths[card] <= limit:
+                row.append(card)
+                used += widths[card]
+        yield row
+        waiting = [card for card in waiting if card not in row]
+
+
+def arrange(
+    rows: Sequence[Sequence[int]],
+    widths: Sequence[float],
+    links: Sequence[Link],
+    zones: Sequence[int],
+) -> Arrangement:
+    """Order rows, given from the bottom up, so that few edges cross; lower zones go to the left."""
+    row_of = {card: number for number, row in enumerate(rows) for card in row}
+    members: list[dict[Hashable, tuple[float, int]]] = [
+        {card: (widths[card] + GAP, zones[card]) for card in row} for row in rows
+    ]
+    routes = []
+    for link in links:
+        passed = range(row_of[link.lower] + 1, row_of[link.upper])
+        for row in passed:
+            members[row][row, link.bundle] = (_LANE, link.zone)
+        routes.append([link.lower, *((row, link.bundle) for row in passed), link.upper])
+    number = {item: n for n, item in enumerate(item for row in members for item in row)}
+    if not number:
+        return Arrangement({}, [], _LEAST_WIDTH)
+    steps = {(number[a], number[b]): None for route in routes for a, b in pairwise(route)}
+    width = max(_LEAST_WIDTH, *(sum(room for room, _ in row.values()) for row in members))
+    rooms, item_zones = np.array([item for row in members for item in row.values()]).T
+    x = reduce_crossings(
+        [np.array([number[item] for item in row]) for row in members],
+        rooms,
+        width,
+        np.repeat(np.arange(len(rows)) * _USUAL_PITCH, list(map(len, members))),
+        np.array(list(steps), np.intp).reshape(-1, 2),
+        item_zones.astype(np.intp),
+    )
+    places = dict(zip(number, (x + width / 2).tolist(), strict=True))
+    lanes = [[places[item] for item in route[1:-1]] for route in routes]
+    return Arrangement({card: places[card] for card in row_of}, lanes, width)
