@@ -1,77 +1,176 @@
-"""The graphs of a corpus, and its index."""
+"""What a corpus run makes of all its pieces together: the index, families and three graphs."""
 
-from collections.abc import Sequence
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 import networkx as nx
+import numpy as np
 
-from m21nets.corpus.index import IndexWriter, interval_text
-from m21nets.corpus.links import fingerprint, strongest_links
-from m21nets.corpus.store import Store
-from m21nets.corpus.tables import Entry, Row
+from m21nets.corpus.families import Nearest, find_families, nearest_pieces
+from m21nets.corpus.index import IndexWriter, open_shards
+from m21nets.corpus.kept import KeptPiece, KeptPieces
+from m21nets.corpus.melody import Melodies
+from m21nets.corpus.shard import SHARD_NOTES, ShardBuilder
+from m21nets.corpus.similarity import RELATED
 from m21nets.errors import InputError
 from m21nets.export.graphml import write_graphml
-from m21nets.export.palette import key_color
-from m21nets.export.styles import Graph
-from m21nets.numeric.arrays import Ints
+from m21nets.export.palette import NEUTRAL, key_color
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.key import Key
-from m21nets.score.packing import piece_from_bytes
+from m21nets.score.piece import Piece
 from m21nets.transitions.graph import TransitionMap
 from m21nets.transitions.maps import transition_map
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.succession import succession_graph
+from m21nets.transitions.viewpoints.lines import Line
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint
 
 MAP_NOTES = 10_000_000  # a larger corpus is mapped from an even sample of its pieces
+LISTED = 5  # nearest pieces of each
+_SHARED_INTERVALS = 7  # eight notes: rare enough to mean something
 _LABEL_CHARACTERS = 28
+_PIECES_HELD = 32
 
 
-def write_key_changes(key_sequences: list[list[str]], path: Path) -> None:
+class Patterns(NamedTuple):
+    """What the tables and the report take from `write_patterns`; arrays have a row a piece."""
+
+    mapped: int  # the pieces in map.graphml
+    family: Ints  # from 1, the largest first
+    nearest: Ints  # the ids of the most alike pieces, or 0 where there are no more
+    scores: Floats
+
+    def nearest_of(self, index: int) -> list[tuple[int, float]]:
+        """The id and score of each piece that is most like one."""
+        pairs = zip(self.nearest[index].tolist(), self.scores[index].tolist(), strict=True)
+        return [(other, round(score, 3)) for other, score in pairs if other]
+
+
+def write_key_changes(pieces: KeptPieces, path: Path) -> None:
     """Keys, joined by how often the music moves from one to the other."""
-    graph = succession_graph(TRNetwork().add(*key_sequences))
+    sequences = ([span["key"] for span in kept.rows("local_keys")] for kept in pieces)
+    graph = succession_graph(TRNetwork().add_views((keys, None) for keys in sequences))
     for key, attributes in graph.nodes(data=True):
         attributes["color"] = key_color(Key.parse(key))
     write_graphml(graph, path)
 
 
 def write_patterns(
-    pieces: Sequence[Row],
-    entries: Sequence[Entry],
-    store: Store,
-    index: IndexWriter,
-    folder: Path,
-    viewpoint: Viewpoint,
-    max_nodes: int,
-) -> int:
-    """Fill the index and write both graphs, opening each piece once; gives the pieces mapped."""
-    total = sum(row["notes"] for row in pieces)
-    stride = -(-total // MAP_NOTES)
-    network, fingerprints = TRNetwork(viewpoint), []
-    for number, row in enumerate(pieces):
-        piece = piece_from_bytes(store.notes(entries[row["id"] - 1].key), row["path"])
-        text = interval_text(piece)
-        index.add(piece, text, {name: row[name] for name in ("id", "path", "piece", "title")})
-        fingerprints.append(fingerprint(text, total))
+    pieces: KeptPieces, private: Path, folder: Path, viewpoint: Viewpoint, max_nodes: int
+) -> Patterns:
+    """Write the index in `private`, and ``map.graphml`` and ``pieces.graphml`` in `folder`."""
+    index, builder, network = IndexWriter(private), ShardBuilder(), _KeptNetwork(viewpoint, pieces)
+    stride = -(-pieces.total_notes // MAP_NOTES)
+    for number, kept in enumerate(pieces):
+        _add_to_shard(builder, kept)
+        if builder.size >= SHARD_NOTES or number == len(pieces) - 1:
+            index.write(builder)
+            builder = ShardBuilder()
         if number % stride == 0:
             with suppress(InputError):  # too fine for a grid, say; the other results stand
-                network.add(piece)
+                network.learn(number, kept)
+    index.finish()
     graph = transition_map(network, max_nodes) if network.numbers else TransitionMap()
     write_graphml(graph, folder / "map.graphml")
     mapped = len(network.pieces)
     del graph, network
-    write_graphml(_piece_graph(pieces, fingerprints), folder / "pieces.graphml")
-    return mapped
+
+    melodies = Melodies.join(shard.melodies() for shard in open_shards(private))
+    nearest = nearest_pieces(melodies)
+    family = find_families(melodies, nearest)
+    _write_pieces(pieces, melodies, nearest, family, folder / "pieces.graphml")
+    ids = np.append(pieces.ids, 0).astype(np.int32)
+    return Patterns(mapped, family, ids[nearest.pieces[:, :LISTED]], nearest.scores[:, :LISTED])
 
 
-def _piece_graph(pieces: Sequence[Row], fingerprints: list[Ints]) -> Graph:
-    graph: Graph = nx.Graph()
-    for row in pieces:
+def _add_to_shard(builder: ShardBuilder, kept: KeptPiece) -> None:
+    piece = kept.piece
+    keys = [(span["start"], Key.parse(span["key"])) for span in kept.rows("local_keys")]
+    if not keys and "key" in kept.row:
+        keys = [(0.0, Key.parse(kept.row["key"]))]
+    builder.start(piece, kept.row)
+    builder.add_notes(piece, keys)
+    builder.add_melody(piece)
+    if "harmony" in kept.analyses:
+        builder.add_chords(piece, kept.rows("harmonies"))
+
+
+class _Fetched(Sequence[Any]):
+    """A list whose items are fetched when they are asked for."""
+
+    def __init__(self, keys: Sequence[int], fetch: Callable[[int], Any]) -> None:
+        self._keys, self._fetch = keys, fetch
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._fetch(range(len(self))[index])
+
+
+class _KeptNetwork(TRNetwork):
+    """A network that holds the symbols of its pieces, and leaves their notes in the store."""
+
+    def __init__(self, viewpoint: Viewpoint, pieces: KeptPieces) -> None:
+        super().__init__(viewpoint)
+
+        @lru_cache(_PIECES_HELD)
+        def lines_of(number: int) -> list[Line]:
+            kept = pieces[number]
+            return [line for _, line in viewpoint.view(kept.piece, kept.tonality)]
+
+        def line(sequence: int) -> Line:
+            return lines_of(owners[sequence])[sequence - bisect_left(owners, owners[sequence])]
+
+        owners, learned = array("i"), array("i")  # the piece of each sequence, and each piece
+        self._viewpoint, self._owners, self._learned = viewpoint, owners, learned
+        self._lines = _Fetched(owners, line)
+        self._pieces = _Fetched(learned, lambda index: lines_of(learned[index])[0].piece)
+
+    def learn(self, number: int, kept: KeptPiece) -> None:
+        """Add a piece, given with its place among the kept ones."""
+        views = [(symbols, None) for symbols, _ in self._viewpoint.view(kept.piece, kept.tonality)]
+        self.lines = []
+        self.add_views(views)
+        self.lines = cast(list[Line | None], self._lines)
+        self._owners.extend([number] * len(views))
+        self._learned.extend([number] * bool(views))
+
+    @property
+    def pieces(self) -> list[Piece]:
+        """The pieces that it has learned."""
+        return cast(list[Piece], self._pieces)
+
+
+def _write_pieces(
+    pieces: KeptPieces, melodies: Melodies, nearest: Nearest, family: Ints, path: Path
+) -> None:
+    graph: nx.Graph[int] = nx.Graph()
+    for kept, number in zip(pieces, family.tolist(), strict=True):
+        row = kept.row
         attributes = {name: row.get(name) for name in ("path", "piece", "title", "composer", "key")}
-        if attributes["key"]:
-            attributes["color"] = key_color(Key.parse(row["key"]))
+        attributes["color"] = key_color(Key.parse(row["key"])) if row.get("key") else NEUTRAL
         label = (row["title"] or Path(row["path"]).stem)[:_LABEL_CHARACTERS]
-        graph.add_node(row["id"], label=label, count=row["notes"], **attributes)
-    for one, other, shared, weight in strongest_links(fingerprints):
-        graph.add_edge(pieces[one]["id"], pieces[other]["id"], weight=weight, shared=shared)
-    return graph
+        graph.add_node(row["id"], label=label, count=row["notes"], family=number, **attributes)
+    for one, other, weight, attributes in _edges(pieces, melodies, nearest):
+        graph.add_edge(one, other, weight=weight, **attributes)
+    write_graphml(graph, path)
+
+
+def _edges(
+    pieces: KeptPieces, melodies: Melodies, nearest: Nearest
+) -> Iterator[tuple[int, int, float, dict[str, Any]]]:
+    def runs(number: int) -> set[bytes]:
+        start, stop = melodies.edges[number : number + 2]
+        intervals = np.diff(melodies.notes["pitch"][start:stop]).tobytes()
+        starts = range(len(intervals) - _SHARED_INTERVALS + 1)
+        return {intervals[at : at + _SHARED_INTERVALS] for at in starts}
+
+    for one, other, score in zip(*nearest.links(RELATED, LISTED), strict=True):
+        shared = len(runs(one) & runs(other))
+        yield pieces.ids[one], pieces.ids[other], round(float(score), 3), {"shared": shared}

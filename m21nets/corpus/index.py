@@ -1,39 +1,42 @@
-"""The search index: the intervals of every voice, in shards that are searched on disk.
+"""The search index on disk: a file for each shard, and a list of them with their checksums.
 
-In a shard, position `i` of the text is the interval from note `i` to the next in its voice, or
-`END` at the last note. A shard is built in memory, and only one at a time.
+``index.json`` names the folder of the shards, and for each column of each its offset, its size
+and its CRC-32. No column is used before its checksum has been compared.
 """
 
+import json
+import math
 import mmap
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+import warnings
+import zlib
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydivsufsort import divsufsort
 
-from m21nets.corpus.folder import read_json, write_json
+from m21nets.corpus.shard import COLUMNS, Shard, ShardBuilder
 from m21nets.errors import InputError, ReadError
-from m21nets.numeric.arrays import Ints, Table
-from m21nets.score.piece import Piece
-from m21nets.sequences.suffixes import END, find_rows
+from m21nets.numeric.arrays import Table
+from m21nets.storage import write_json
 
-SHARD_NOTES = 4_000_000
-UNISON = 128  # the code of the interval 0; the widest intervals are 1 and 255
-PLACE_DTYPE = np.dtype(
-    [("onset", "<f8"), ("beat", "<f4"), ("bar", "<i4"), ("part", "<i2"), ("pitch", "u1")]
-)
-_POINTER = "index.json"
+VERSION = 2
+CHECKED_WHOLE = 200_000_000  # bytes; in a larger index, a search checks only what it reads
+_LIST = "index.json"
+_ALIGNMENT = 8
 
 
-def interval_text(piece: Piece) -> Ints:
-    """The codes of all voices of a piece, end to end."""
-    pitch = piece.notes["pitch"][np.concatenate(piece.voices)]
-    text: Ints = (np.diff(pitch, append=0) + UNISON).astype(np.uint8)
-    text[np.cumsum(list(map(len, piece.voices))) - 1] = END
-    return text
+class DamagedIndexError(ReadError):
+    """A file of the index is missing, cut short or changed."""
+
+    def __init__(self, path: Path, results: Path) -> None:
+        super().__init__(
+            f"{path}: the search index is damaged; to repair it, run the same "
+            f"`m21nets corpus ... -o {results}` again"
+        )
 
 
 class IndexWriter:
@@ -42,44 +45,61 @@ class IndexWriter:
     def __init__(self, private: Path) -> None:
         self._private, self._folder = private, private / f"index-{os.urandom(6).hex()}"
         self._folder.mkdir()
-        self._shards = self._size = 0
-        self._pending: list[tuple[dict[str, Any], Ints, Table]] = []
+        self._shards: list[dict[str, list[int]]] = []
 
-    def add(self, piece: Piece, text: Ints, about: dict[str, Any]) -> None:
-        """Index a piece with its `interval_text`; `about` comes back with each match."""
-        rows = np.concatenate(piece.voices)
-        places = piece.notes[rows][list(PLACE_DTYPE.names or ())].astype(PLACE_DTYPE)
-        places["onset"] = piece.timing.onset[rows]
-        self._pending.append((about | {"parts": piece.parts, "start": self._size}, text, places))
-        self._size += len(text)
-        if self._size >= SHARD_NOTES:
-            self._flush()
-
-    def _flush(self) -> None:
-        pieces, texts, places = zip(*self._pending, strict=True)
-        shard, text = self._folder / str(self._shards), np.concatenate(texts)
-        write_json(shard.with_suffix(".json"), {"pieces": pieces})
-        shard.with_suffix(".text").write_bytes(text.tobytes())
-        np.save(shard.with_suffix(".suffixes.npy"), divsufsort(text).astype("<i4"))
-        np.save(shard.with_suffix(".places.npy"), np.concatenate(places, dtype=PLACE_DTYPE))
-        self._shards, self._size, self._pending = self._shards + 1, 0, []
+    def write(self, builder: ShardBuilder) -> None:
+        """Add a shard."""
+        columns = {}
+        with (self._folder / f"{len(self._shards)}.shard").open("wb") as file:
+            for name, data in builder.data.items():
+                data += bytes(padding := -len(data) % _ALIGNMENT)
+                columns[name] = [file.tell(), len(data) - padding, zlib.crc32(data)]
+                file.write(data)
+        self._shards.append(columns)
 
     def finish(self) -> None:
         """Make this the index, and delete any other."""
-        if self._pending:
-            self._flush()
-        write_json(self._private / _POINTER, {"folder": self._folder.name, "shards": self._shards})
+        listing = {"format": VERSION, "folder": self._folder.name, "shards": self._shards}
+        write_json(self._private / _LIST, listing | {"checksum": _checksum(listing)})
         _delete(set(self._private.glob("index-*")) - {self._folder})
 
 
+def open_shards(private: Path) -> list[Shard]:
+    """The shards of an index, in the order of its pieces."""
+    if not (private / _LIST).exists():
+        raise InputError(
+            f"{private.parent}: has no index; make one with `m21nets corpus PATH -o "
+            f"{private.parent}`, with patterns among its analyses"
+        )
+    listing = _read_listing(private)
+    if listing["format"] == VERSION:
+        return _open(private, listing, CHECKED_WHOLE)
+    from m21nets.corpus.first_index import open_shard
+
+    return [
+        open_shard(private / listing["folder"] / str(number), private.parent)
+        for number in range(listing["shards"])
+    ]
+
+
 def has_index(private: Path) -> bool:
-    """Whether there is an index to search."""
-    return (private / _POINTER).exists() and all(s.parent.exists() for s in _shards(private))
+    """Whether there is an index of the present format, with every byte as it was written."""
+    if not (private / _LIST).exists():
+        return False
+    _verify.cache_clear()
+    try:
+        listing = _read_listing(private)
+        if listing["format"] == VERSION:
+            _open(private, listing, math.inf)
+            return True
+    except DamagedIndexError:
+        warnings.warn(f"{private.parent}: the search index is damaged; rebuilding it", stacklevel=3)
+    return False
 
 
 def delete_index(private: Path) -> None:
     """Remove an index that no longer answers to the other results."""
-    (private / _POINTER).unlink(missing_ok=True)
+    (private / _LIST).unlink(missing_ok=True)
     _delete(private.glob("index-*"))
 
 
@@ -88,47 +108,62 @@ def _delete(folders: Iterable[Path]) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _shards(private: Path) -> list[Path]:
-    pointer = read_json(private / _POINTER)
-    return [private / pointer["folder"] / str(number) for number in range(pointer["shards"])]
+def _checksum(listing: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(listing).encode())
 
 
-class Shard:
-    """One part of the index, mapped from disk."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            self.places: Table = np.load(path.with_suffix(".places.npy"), mmap_mode="r")
-            self._suffixes = np.load(path.with_suffix(".suffixes.npy"), mmap_mode="r")
-            with path.with_suffix(".text").open("rb") as file:
-                self._text = mmap.mmap(file.fileno(), len(self.places), access=mmap.ACCESS_READ)
-        except (OSError, ValueError, EOFError) as error:
-            raise ReadError(
-                f"{path.parent}: the index is damaged ({error}); "
-                "delete this folder and run `m21nets corpus` again"
-            ) from error
-
-    def find(self, codes: bytes) -> Ints:
-        """The notes at which these intervals begin."""
-        rows = find_rows(self._text, self._suffixes, codes, range(len(self._suffixes)))
-        return np.sort(self._suffixes[rows.start : rows.stop])
-
-    def describe(self, notes: Ints) -> Iterator[tuple[dict[str, Any], tuple[Any, ...]]]:
-        """The piece and the place of each note, in order of piece and then of time."""
-        if len(notes):
-            pieces = read_json(self._path.with_suffix(".json"))["pieces"]
-            owners = np.searchsorted([piece["start"] for piece in pieces], notes, "right") - 1
-            places = self.places[notes]
-            for match in np.lexsort((places["onset"], owners)):
-                yield pieces[owners[match]], places[match].item()
+def _read_listing(private: Path) -> dict[str, Any]:
+    damage = DamagedIndexError(private / _LIST, private.parent)
+    try:
+        listing = dict(json.loads((private / _LIST).read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise damage from error
+    if listing.get("format") == 1:  # which has no checksums
+        folder, shards = listing.get("folder"), listing.get("shards")
+        sound = isinstance(folder, str) and folder.isprintable() and (private / folder).is_dir()
+        sound = sound and shards == len(list((private / listing["folder"]).glob("*.text")))
+    else:
+        sound = listing.pop("checksum", None) == _checksum(listing)
+    if not sound:
+        raise damage
+    if listing["format"] > VERSION:
+        raise ReadError(f"{private / _LIST}: has format {listing['format']}; upgrade m21nets")
+    return listing
 
 
-def open_shards(private: Path) -> Iterator[Shard]:
-    """The shards of an index, in the order of its pieces."""
-    if not has_index(private):
-        raise InputError(
-            f"{private.parent}: has no index; make one with `m21nets corpus PATH -o "
-            f"{private.parent}`, with patterns among its analyses"
-        )
-    return map(Shard, _shards(private))
+def _open(private: Path, listing: Mapping[str, Any], checked_up_to: float) -> list[Shard]:
+    shards = []
+    total = sum(size for columns in listing["shards"] for _, size, _ in columns.values())
+    for number, columns in enumerate(listing["shards"]):
+        path = private / listing["folder"] / f"{number}.shard"
+        shards.append(Shard(partial(_column, path, columns), columns))
+        if total <= checked_up_to:
+            _check(path, columns.values())
+    return shards
+
+
+def _column(path: Path, columns: Mapping[str, list[int]], name: str) -> Table:
+    offset, size, _ = columns[name]
+    _check(path, [columns[name]])
+    with path.open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return np.frombuffer(mapped, COLUMNS[name], size // COLUMNS[name].itemsize, offset)
+
+
+def _check(path: Path, columns: Iterable[list[int]]) -> None:
+    try:
+        status = path.stat()
+        version = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        sound = all(_verify(path, version, *column) for column in columns)
+    except OSError:
+        sound = False
+    if not sound:
+        raise DamagedIndexError(path, path.parents[2])
+
+
+@lru_cache(maxsize=1 << 14)
+def _verify(path: Path, version: object, offset: int, size: int, checksum: int) -> bool:
+    """Whether a column is sound; a process asks once for each `version` of the file."""
+    with path.open("rb") as file:
+        file.seek(offset)
+        return zlib.crc32(file.read(size + -size % _ALIGNMENT)) == checksum

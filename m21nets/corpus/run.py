@@ -10,7 +10,7 @@ from m21nets.api.inputs import Inputs
 from m21nets.api.sources import listed
 from m21nets.corpus.folder import OUTPUTS, PRIVATE, locked_store, output_folder
 from m21nets.corpus.gathering import Workers, analyze_missing, list_entries
-from m21nets.corpus.index import IndexWriter, delete_index, has_index
+from m21nets.corpus.index import delete_index, has_index
 from m21nets.corpus.job import Recipe
 from m21nets.corpus.kept import KeptPieces
 from m21nets.corpus.tables import write_omissions, write_tables
@@ -135,25 +135,17 @@ def _write_outputs(
     from m21nets.views.corpus_report import corpus_report
 
     counts = {"pieces": len(pieces), "errors": pieces.error_count, "passed_over": len(passed_over)}
+    patterns = None
     if "patterns" in pieces.analyses:
-        index, view = IndexWriter(private), Viewpoint.parse(about["viewpoint"])
-        counts["mapped"] = write_patterns(
-            [kept.row for kept in pieces],
-            pieces._entries,
-            pieces._store,
-            index,
-            draft,
-            view,
-            about["max_nodes"],
-        )
-        index.finish()
+        view = Viewpoint.parse(about["viewpoint"])
+        patterns = write_patterns(pieces, private, draft, view, about["max_nodes"])
+        counts["mapped"] = patterns.mapped
     else:
         delete_index(private)
-    write_tables(pieces, None, draft)
+    write_tables(pieces, patterns and patterns.family.tolist(), draft)
     write_omissions(pieces.errors(), passed_over, draft)
     if "local-keys" in pieces.analyses:
-        keys = [[span["key"] for span in kept.rows("local_keys")] for kept in pieces]
-        write_key_changes(keys, draft / "key_changes.graphml")
+        write_key_changes(pieces, draft / "key_changes.graphml")
     page = corpus_report(
         [kept.row for kept in pieces], list(pieces.errors()), title=", ".join(about["paths"][:3])
     )

@@ -1,24 +1,45 @@
-"""Finding a typed melody in an analysed corpus."""
+"""Finding a melody or a progression in scores, or in the results of a corpus run."""
 
-import re
-from fractions import Fraction
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from m21nets.corpus.folder import PRIVATE
-from m21nets.corpus.index import UNISON, open_shards
+from m21nets.corpus.query import Query, QueryChoice, parse_query
+from m21nets.corpus.shard import Shard
+from m21nets.corpus.where import Where, chosen_parts, shards_of
+from m21nets.display import Results
 from m21nets.errors import OptionError, check_count
-from m21nets.numeric.arrays import Floats, Ints, Table
-from m21nets.score.pitch import parse_pitch
-from m21nets.storage import FilePath, full_path
+from m21nets.numeric.arrays import Ints, Table
+from m21nets.numeric.ragged import ragged_range, ranks
+from m21nets.score.excerpt import BarRange, PartChoice, bar_range
+from m21nets.sequences.matching import Found, Text, find_pattern
 
-_LENGTH = re.compile(r"[0-9]{0,6}\.?[0-9]{1,20}|[0-9]{1,6}/[1-9][0-9]{0,5}")
-_SAME_LENGTH = 0.02  # relative: lets 0.33 stand for a third
+_NEAREST_ERRORS = 4  # the most that a match may have and still be called near,
+_NOTES_PER_ERROR = 3  # and the notes that the query needs for each
 
 
 class Match(NamedTuple):
-    """Where a melody begins. `id` and `piece` are as in ``pieces.csv``."""
+    """A place where a query was found.
+
+    Attributes
+    ----------
+    id, path, piece, title
+        The piece, as in ``pieces.csv``; `piece` is its number in its file. Among scores that are
+        read for the search, `id` counts them from 1.
+    part
+        The name of the part; empty for chords.
+    bar, beat, onset
+        Where the match begins; `onset` is in quarter notes.
+    semitones
+        How far it lies above the query; None if the query has no pitches.
+    errors
+        How many notes or chords are wrong, missing or added.
+    found
+        The notes or chords that stand there.
+    seconds, metred
+        The time of its start, and whether the bars are real ones.
+    """
 
     id: int
     path: str
@@ -28,60 +49,212 @@ class Match(NamedTuple):
     bar: int
     beat: float
     onset: float
-    semitones: int  # above the query
+    semitones: int | None
+    errors: int
+    found: str
+    seconds: float | None
+    metred: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields by name.
+
+        Returns
+        -------
+        dict
+        """
+        return self._asdict()
 
 
 def search(
-    query: str,
-    folder: FilePath,
+    query: QueryChoice,
+    where: Where,
+    errors: int = 0,
     *,
     transpose: bool = True,
+    steps: bool = False,
+    rhythm: bool = False,
     any_speed: bool = False,
     limit: int | None = None,
+    part: PartChoice | None = None,
+    bars: BarRange | None = None,
 ) -> list[Match]:
-    """Every place where a melody such as ``"C5 B4 C5 G4 Ab4"`` stands in one voice.
+    """Find a melody in one voice, or a chord progression in one key.
 
-    A note written ``"C5:1/2"`` must be followed by the next after so many quarter notes; with
-    `any_speed`, only the proportions of those times count.
+    Parameters
+    ----------
+    query
+        Pitches (``"C5 B4 C5 G4"``), scale degrees (``"1 7 1 5"``), a contour (``"D U D"``) or
+        Roman numerals (``"ii6 V7 I"``). ``?`` is any one note or chord, ``*`` up to eight, and
+        ``V?`` that chord in any position, with or without a seventh. ``"C5:1/2"`` must be followed
+        by the next note after so many quarter notes. A music21 stream, a `Piece` or a score file
+        stands for its main melody, and a stream of ``RomanNumeral`` objects for those.
+    where
+        The results of `analyze_corpus`, or any source, folder or glob; one or a list.
+    errors
+        How many notes or chords may be wrong, missing or added.
+    transpose
+        Whether pitches match in any transposition.
+    steps
+        Compare steps of the scale instead of semitones, so that major finds minor. For chords,
+        ``I`` then finds ``i``.
+    rhythm
+        Whether a query that is a score must match in rhythm too.
+    any_speed
+        Match the rhythm in longer or shorter notes too.
+    limit
+        The most matches to give.
+    part, bars
+        Look only in these parts or bars.
+
+    Returns
+    -------
+    list of Match
+        Those with the fewest errors first. Exact matches are in order of piece and time. Among
+        the others, every piece's first comes before any piece's second.
+
+    Examples
+    --------
+    >>> for match in search("C5 B4 C5 G4 Ab4", "example:bwv847-opening", errors=1, limit=3):
+    ...     print(match.part, match.bar, match.errors, match.found)
+    Alto 5 0 C5 B4 C5 G4 Ab4
+    Bass 11 0 C4 B3 C4 G3 Ab3
+    Soprano 2 1 F4 E4 F4 C4 F4
     """
+    check_count("errors", errors, least=0)
     if limit is not None:
         check_count("limit", limit)
-    pitches, gaps = _parse(query)
-    codes = (np.diff(pitches) + UNISON).astype(np.uint8).tobytes()
-    matches: list[Match] = []
-    for shard in open_shards(full_path(folder) / PRIVATE):
-        starts = shard.find(codes)
-        if not transpose:
-            starts = starts[shard.places["pitch"][starts] == pitches[0]]
-        starts = _in_rhythm(shard.places, starts, gaps, any_speed)
-        for about, (onset, beat, bar, part, pitch) in shard.describe(starts):
-            piece = about["id"], about["path"], about["piece"], about["title"]
-            where = about["parts"][str(part)], bar, round(beat, 4), onset
-            matches.append(Match(*piece, *where, pitch - pitches[0]))
-            if len(matches) == limit:
-                return matches
-    return matches
+    parsed = parse_query(
+        query, transpose=transpose, steps=steps, rhythm=rhythm, any_speed=any_speed
+    )
+    shards = searched_shards(parsed, where, part, bars)
+    return Results(find_matches(parsed, shards, errors, limit, part, bars))
 
 
-def _parse(query: str) -> tuple[list[int], Floats]:
-    """The pitches, and the time from each to the next, which is NaN where it is not given."""
-    pitches, gaps = [], []
-    for word in re.findall(r"[^\s,;]+", query):
-        name, colon, length = word.partition(":")
-        pitches.append(parse_pitch(name)[0])
-        if colon and not (_LENGTH.fullmatch(length) and Fraction(length)):
-            raise OptionError(f"{word!r}: write a length in quarter notes, as in C5:1/2 or C5:1.5")
-        gaps.append(float(Fraction(length)) if colon else np.nan)
-    if len(pitches) < 2 or max(pitches) > 127:
-        raise OptionError(f"{query!r}: give two or more notes up to G9, as in 'C5 B4 C5 G4 Ab4'")
-    return pitches, np.array(gaps[:-1])
+def searched_shards(
+    query: Query, where: Where, part: PartChoice | None, bars: BarRange | None
+) -> Iterator[Shard]:
+    """The shards of `where`, with what a query needs."""
+    return shards_of(where, "pitch" if query.kind == "contour" else query.kind, part, bars)
 
 
-def _in_rhythm(places: Table, starts: Ints, gaps: Floats, any_speed: bool) -> Ints:
-    given = np.flatnonzero(~np.isnan(gaps))
-    if not len(given):
-        return starts
-    notes = starts[:, None] + given
-    ratios = (places["onset"][notes + 1] - places["onset"][notes]) / gaps[given]
-    wanted = ratios[:, :1] if any_speed else 1
-    return np.compress(np.isclose(ratios, wanted, rtol=_SAME_LENGTH).all(axis=1), starts)
+def find_matches(
+    query: Query,
+    shards: Iterable[Shard],
+    errors: int,
+    limit: int | None = None,
+    part: PartChoice | None = None,
+    bars: BarRange | None = None,
+) -> list[Match]:
+    """The work of `search`."""
+    if errors > query.most_errors:
+        raise OptionError(
+            f"errors is {errors}, with which this query would match anything: "
+            f"give {query.most_errors} at most, or a longer query"
+        )
+    ranked: list[tuple[tuple[int, int], Match]] = []
+    for shard in shards:
+        ranked += _ranked_matches(query, shard, errors, limit, part, bars)
+        if limit and not errors and len(ranked) >= limit:
+            break
+    ranked.sort(key=lambda entry: entry[0])
+    return [match for _, match in ranked[:limit]]
+
+
+def nearest_matches(
+    query: Query,
+    shards: list[Shard],
+    limit: int,
+    part: PartChoice | None = None,
+    bars: BarRange | None = None,
+) -> list[Match]:
+    """The matches with the fewest errors, for a query that has no exact one."""
+    near = len(query.pattern.definite) // _NOTES_PER_ERROR
+    for errors in range(1, min(near, query.most_errors, _NEAREST_ERRORS) + 1):
+        if matches := find_matches(query, shards, errors, limit, part, bars):
+            return matches
+    return []
+
+
+def _ranked_matches(
+    query: Query,
+    shard: Shard,
+    errors: int,
+    limit: int | None,
+    part: PartChoice | None,
+    bars: BarRange | None,
+) -> Iterable[tuple[tuple[int, int], Match]]:
+    """The best matches of a shard, each with its errors and its turn among those of its piece."""
+    of_chords = query.kind == "numeral"
+    lines = shard.column("passages" if of_chords else "voices")
+    place_column = "chords" if of_chords else "notes"
+    values = (
+        _contour(shard.column("pitch")) if query.kind == "contour" else shard.column(query.kind)
+    )
+    stops = lines["stop"] - (query.kind == "contour")  # the last note leads nowhere
+    text = Text(values, lines["start"].copy(), stops, lambda: shard.column(place_column)["onset"])
+    found = find_pattern(text, query.pattern_for(shard), errors)
+    if not len(found.start):
+        return []
+
+    lines = lines[np.searchsorted(text.starts, found.start, "right") - 1]
+    places = shard.column(place_column)[found.start]
+    order = np.lexsort((places["onset"], lines["piece"], found.errors))
+    order = order[_chosen(shard, lines, places, None if of_chords else part, bars)[order]]
+    wrong = found.errors[order]
+    turn = np.where(wrong, ranks(wrong << 32 | lines["piece"][order]), 0)
+    best = np.lexsort((turn, wrong))[:limit]
+    order = order[best]
+    found = Found(*(column[order] for column in found))
+    keys = zip(wrong[best].tolist(), turn[best].tolist(), strict=True)
+    return zip(keys, _describe(query, shard, found, lines[order], places[order]), strict=True)
+
+
+def _contour(pitch: Ints) -> Ints:
+    directions: Ints = np.sign(np.diff(pitch, append=pitch[-1:]))
+    return directions
+
+
+def _chosen(
+    shard: Shard, lines: Table, places: Table, part: PartChoice | None, bars: BarRange | None
+) -> Table:
+    """Which matches begin in the chosen parts and bars."""
+    chosen = np.ones(len(lines), bool)
+    if bars is not None:
+        first, last = bar_range(bars)
+        chosen &= (first <= places["bar"]) & (places["bar"] <= last)
+    if part is not None:
+        about = shard.about(lines["piece"].tolist())
+        wanted = {piece: chosen_parts(about[piece]["parts"], part) for piece in about}
+        chosen &= [number in wanted[piece] for _, _, piece, number in lines.tolist()]
+    return chosen
+
+
+def _describe(
+    query: Query, shard: Shard, found: Found, lines: Table, places: Table
+) -> Iterator[Match]:
+    lengths = found.stop - found.start + (query.kind == "contour")
+    positions = np.repeat(found.start, lengths) + ragged_range(lengths)
+    if query.kind == "numeral":
+        words = list(map(shard.numerals().__getitem__, shard.column("numeral")[positions]))
+    else:
+        words = shard.note_names(positions)
+    unknown = [None] * len(lengths)
+    semitones, seconds = unknown, unknown
+    if query.pitches:
+        queried = np.take(query.pitches, found.anchor_symbol)
+        semitones = (shard.column("pitch")[found.anchor] - queried).tolist()
+    if "seconds" in (places.dtype.names or ()):
+        seconds = places["seconds"].astype(float).round(3).tolist()
+
+    about, stops = shard.about(lines["piece"].tolist()), lengths.cumsum()
+    columns = (
+        *(lines["piece"], lines["part"], places["bar"], places["beat"].astype(float).round(4)),
+        *(places["onset"], found.errors, stops - lengths, stops),
+    )
+    rows = zip(*(column.tolist() for column in columns), semitones, seconds, strict=True)
+    for number, part, bar, beat, onset, errors, start, stop, above, time in rows:
+        piece = about[number]
+        which = piece["id"], piece["path"], piece["piece"], piece["title"]
+        place = piece["parts"].get(str(part), ""), bar, beat, onset
+        text = " ".join(words[start:stop])
+        yield Match(*which, *place, above, errors, text, time, piece["metred"])

@@ -181,16 +181,6 @@ def test_a_part_of_music21s_corpus():
     assert found("corpus:bach/bwv66.6")[0] == [("corpus:bach/bwv66.6.mxl", 1, False)]
 
 
-def test_pieces_that_share_a_tune_are_linked(scores, tmp_path):
-    folder = scores(6)
-    (folder / "copy.krn").write_text((folder / "003.krn").read_text().replace("2c", "2g"))
-    run(folder, tmp_path / "out", only="patterns")
-    graph = nx.read_graphml(tmp_path / "out/pieces.graphml")
-    ((one, other, link),) = graph.edges(data=True)
-    assert (one, other, len(graph)) == ("4", "7", 7)
-    assert link["weight"] == pytest.approx(link["shared"] / (link["shared"] + 1))
-
-
 def test_a_very_large_corpus_is_mapped_from_a_sample(scores, tmp_path, monkeypatch):
     monkeypatch.setattr(graphs, "MAP_NOTES", 120)
     run(scores(6), tmp_path / "out", only="patterns")
