@@ -11,6 +11,7 @@ from .api.expectations import surprise as surprise
 from .api.expectations import train_autoassociator as train_autoassociator
 from .api.expectations import tritone_balance as tritone_balance
 from .api.form import find_form as find_form
+from .api.graphs import write_picture as write_picture
 from .api.harmony import cadences as cadences
 from .api.harmony import harmonies as harmonies
 from .api.harmony import write_romantext as write_romantext

@@ -58,7 +58,7 @@ tick = click.option(
     help="The step of the grid viewpoint.  [default: the longest that fits every note]",
 )
 max_nodes = click.option(
-    "--max-nodes", type=click.IntRange(min=1), default=100, help="The size of the map."
+    "--max-nodes", type=click.IntRange(min=1), default=50, help="The most nodes in the map."
 )
 quantize = click.option(
     "--quantize",

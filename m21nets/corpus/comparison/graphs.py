@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from m21nets.corpus.comparison.counting import Counts, Sample
-from m21nets.export.palette import CATEGORIES
+from m21nets.export.palette import CATEGORIES, behind_text
 from m21nets.numeric.arrays import Floats
 from m21nets.transitions.graph import DiGraph
 from m21nets.transitions.network import TRNetwork
@@ -89,6 +89,7 @@ def difference_graph(
             break
         if len(graph) + len(new) <= nodes:
             for symbol in new:
-                graph.add_node(symbol, label=symbol, **attributes(symbols[symbol,]))
+                node = attributes(symbols[symbol,])
+                graph.add_node(symbol, label=symbol, **node | {"color": behind_text(node["color"])})
             graph.add_edge(*pair, weight=edge["difference"], **edge)
     return graph
