@@ -8,8 +8,9 @@ import numpy as np
 
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.readers.mei import values
+from m21nets.readers.mei.layers import Events
 from m21nets.readers.mei.markup import reference
-from m21nets.readers.mei.pitches import Written
+from m21nets.readers.mei.pitches import Timed
 from m21nets.readers.mei.staves import Staff
 from m21nets.readers.mei.values import Attributes
 from m21nets.readers.staff_heads import SAME_TIME, OctaveLine, Repeat, tempo_words
@@ -24,13 +25,12 @@ _CHORD_SIGNS = str.maketrans({"𝄬": "b", "𝄭": "b", "𝄰": "#", "𝄱": "#"
 
 
 class Place(NamedTuple):
-    """Where an event starts, and its rows in the table of written notes."""
+    """Where something starts, and the row of the event that is there, if it was named."""
 
     slot: int
     offset: float
     staff: Staff
-    first_row: int = 0
-    stop_row: int = 0
+    row: int | None = None
 
 
 class Control(NamedTuple):
@@ -48,12 +48,13 @@ class Control(NamedTuple):
 class Controls:
     """Works out what control events mean, once all notes are known."""
 
-    def __init__(self, notes: Floats, starts: Floats, places: dict[str, Place]) -> None:
-        self._notes, self._starts, self._places = notes, starts, places
-        self.time = starts[notes[:, Written.SLOT].astype(np.intp)] + notes[:, Written.OFFSET]
+    def __init__(self, events: Events, timed: Timed, starts: Floats) -> None:
+        self._events, self._timed, self._starts = events, timed, starts
         self.tied: dict[int, int | None] = {}
         self.lines: list[OctaveLine] = []
         self.repeats: list[Repeat] = []
+        for slot, offset, staff, _ in map(self._place_of, events.fermatas):
+            staff.found.mark(slot, offset, Fermata(staff.number))
 
     def add(self, control: Control) -> None:
         """Take in one; it is passed over if it points nowhere."""
@@ -72,8 +73,8 @@ class Controls:
             start.staff.found.mark(start.slot, start.offset, sign)
 
     def _place(self, control: Control, pointer: str, stamp: str) -> Place | None:
-        if place := self._places.get(reference(control.attributes.get(pointer))):
-            return place
+        if (row := self._row(control, pointer)) is not None:
+            return self._place_of(row)
         stamped = values.stamp(control.attributes.get(stamp))
         if not stamped or not control.staves:
             return None
@@ -83,28 +84,38 @@ class Controls:
             offset = nearest
         return Place(slot, offset, control.staves[0])
 
+    def _row(self, control: Control, pointer: str) -> int | None:
+        return self._events.rows.get(reference(control.attributes.get(pointer)))
+
+    def _place_of(self, row: int) -> Place:
+        timed = self._timed
+        staff = self._events.staves.all[timed.staff.item(row)]
+        return Place(timed.slot.item(row), timed.offset.item(row), staff, row)
+
     def _time(self, place: Place) -> float:
         return float(self._starts[place.slot]) + place.offset
 
     @cached_property
     def _by_staff_and_time(self) -> tuple[Ints, Floats]:
-        places = self._notes[:, Written.STAFF] + 1j * self.time
+        places = self._timed.staff + 1j * self._timed.time
         order = places.argsort(kind="stable")
         return order, places[order]
 
     def _tie(self, control: Control, start: Place) -> None:
-        rows: Sequence[int] = range(start.first_row, start.stop_row)
-        if "startid" not in control.attributes:
+        """A tie from a chord, or from a mere time, is for each note there that is struck again."""
+        if start.row is None:
             order, places = self._by_staff_and_time
             around = self._time(start) + np.array([-_ROUNDED_STAMP, _ROUNDED_STAMP])
-            rows = order[slice(*np.searchsorted(places, start.staff.index + 1j * around))].tolist()
-            if rows and rows[0] in self.tied:
-                return
-        end = self._places.get(reference(control.attributes.get("endid")))
-        if end and len(rows) == 1 == end.stop_row - end.first_row and end[:2] >= start[:2]:
-            self.tied[rows[0]] = end.first_row
-        else:
-            self.tied |= dict.fromkeys(rows)
+            rows = order[slice(*np.searchsorted(places, start.staff.index + 1j * around))]
+            if len(rows) and rows[0] not in self.tied:
+                self.tied |= dict.fromkeys(rows.tolist())
+            return
+        end, time = self._row(control, "endid"), self._timed.time
+        self.tied[start.row] = end if end is not None and time[end] >= time[start.row] else None
+        note = start.row - 1
+        while self._events.chords.get(note) == start.row and note not in self.tied:
+            self.tied[note] = None
+            note -= 1
 
     def _octave(self, control: Control, start: Place) -> None:
         end = self._place(control, "endid", "tstamp2")
@@ -118,7 +129,7 @@ class Controls:
         """A copy mark, as for colla parte: music from another staff or from an earlier place."""
         end = self._place(control, "endid", "tstamp2") or start._replace(offset=np.inf)
         source = self._place(control, "origin.startid", "origin.tstamp") or start
-        named = control.origin or (source.staff if source.stop_row else start.staff)
+        named = control.origin or (start.staff if source.row is None else source.staff)
         if (named, *source[:2]) == (start.staff, *start[:2]):
             return
         for slot in range(start.slot, end.slot + 1):

@@ -1,6 +1,6 @@
 """The XML of MEI: names, text, which of an editor's readings counts, and ``copyof``."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from copy import deepcopy
 from functools import lru_cache
 from itertools import chain, islice
@@ -57,16 +57,16 @@ def edited(element: "Element") -> list["Element"]:
     return list(element) if name_of(element.tag) != "del" or counts(element) else []
 
 
-def children(element: "Element") -> Iterator[tuple[str, "Element"]]:
-    """The name of each child and the child, with editorial markup resolved."""
-    waiting = element[::-1]
-    while waiting:
-        child = waiting.pop()
+def children(elements: "Iterable[Element]") -> list[tuple[str, "Element"]]:
+    """The name of each child of an element and the child, with editorial markup resolved."""
+    found = []
+    for child in elements:
         name = name_of(child.tag)
         if name in EDITORIAL:
-            waiting += reversed(edited(child))
+            found += children(edited(child))
         else:
-            yield name, child
+            found.append((name, child))
+    return found
 
 
 def text_of(element: "Element | None") -> str:

@@ -51,6 +51,8 @@ class Staff:
     number: int
     found: DraftPart
     signature: list[int] = field(default_factory=lambda: [0] * len(STEPS))  # semitones, by step
+    # The slot, offset, `unpitched` and the seven steps of `signature`, each time that they change.
+    changes: list[tuple[float, ...]] = field(default_factory=list)
     sharps: int = 0
     clef_octave: int = 0
     semitones: int = 0
@@ -66,7 +68,9 @@ class Staff:
     def set_clef(self, attributes: Attributes, slot: int, offset: float, prefix: str = "") -> None:
         """Take a clef from a ``clef`` element, or with the prefix ``clef.`` from a definition."""
         shape = attributes.get(prefix + "shape", "")
-        self.unpitched = shape == "perc"
+        if self.unpitched != (shape == "perc"):
+            self.unpitched = not self.unpitched
+            self.changes.append((slot, offset, self.unpitched, *self.signature))
         self.tablature |= shape == "TAB"
         if sign := next((each for each in _CLEF_LINES if shape.startswith(each)), None):
             line = attributes.get(prefix + "line") or str(_CLEF_LINES[sign])
@@ -82,6 +86,7 @@ class Staff:
         self.sharps = sharps
         regular = [-alteration_of(fifths - sharps) for fifths in _STEP_FIFTHS]
         self.signature = key.listed or regular
+        self.changes.append((slot, offset, self.unpitched, *self.signature))
         if self.number == 1:
             self.found.mark_key(slot, offset, sharps, key.mode)
             if (key.tonic, key.mode, sharps) == ("c", "major", 0):  # with a tonic it is no default
