@@ -106,7 +106,7 @@ def table_of_bars(
         bars = bars_from_starts(edges[:-1], float(edges[-1]))
     for row, stop in pairwise([*openings, len(bars)]):
         printed = barlines.numbers[row:stop]
-        if any(number is not None for number in printed):
+        if printed.count(None) < len(printed):
             bars["number"][row:stop] = _numbers(printed, (bars["missing"][row:stop] == 0).tolist())
     return bars, True
 

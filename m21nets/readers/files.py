@@ -100,7 +100,8 @@ def load(path: Path) -> bytes:
         if not S_ISREG(status.st_mode):
             raise ReadError(f"{path}: is not an ordinary file; save the score to one")
         check_bytes(str(path), status.st_size, _megabytes(str(path)))
-        return path.read_bytes()
+        with path.open("rb", buffering=0) as file:
+            return file.readall()
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise ReadError(f"{path}: cannot be opened ({reason}); check the path") from error
@@ -151,6 +152,7 @@ def file_and_number(origin: str) -> tuple[str, int | None]:
     return (numbered[1], int(numbered[2])) if numbered else (origin, None)
 
 
+@lru_cache(maxsize=16)
 def suffix_of(origin: str) -> str:
     """The lower-case suffix of the file that a piece comes from."""
     return splitext(file_and_number(origin)[0])[1].lower()  # noqa: PTH122

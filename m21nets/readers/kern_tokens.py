@@ -15,7 +15,9 @@ from m21nets.score.signs import Barline, Clef, DeclaredKey, KeySignature, Sign, 
 Head: TypeAlias = tuple[float, int, int, int]  # duration, pitch, tpc, tie
 
 _RHYTHM = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
-_LEADING_RHYTHM = re.compile(rf"[\[({{]?({_RHYTHM.pattern})(?P<dots>\.*)")
+_LEADING_RHYTHM = re.compile(rf"[\[({{]?({_RHYTHM.pattern}\.*)")
+# Most tokens: a duration and a pitch, with at most beams, stems, slurs and the like.
+_PLAIN_NOTE = re.compile(r"[({]*([0-9]{1,9}\.*)(([a-gA-G])\3*[#-]*)[LJkKnXy;/\\)}'`~^]*")
 _BAR_NUMBER = re.compile(r"=+([0-9]{1,9})")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3})*)/([0-9]{1,3})(?:%([0-9]{1,2}))?$")
@@ -50,6 +52,9 @@ KEYBOARDS = ("Piano", "Fortepiano", "Harpsichord", "Clavichord", "Organ", "Celes
 @lru_cache(maxsize=1 << 14)
 def parse_token(token: str, duration: float | None = None) -> tuple[float | None, tuple[Head, ...]]:
     """How long a token lasts, and its notes. One that states no duration takes `duration`."""
+    if plain := _PLAIN_NOTE.fullmatch(token):
+        length = _quarters(plain[1])
+        return length, ((length, *_pitch(plain[2]), 0),)
     if " " not in token:
         return _parse_note(token, duration)
     # A note of a chord may leave out its duration.
@@ -66,11 +71,11 @@ def _parse_note(text: str, duration: float | None) -> tuple[float | None, tuple[
     if "q" in text or "Q" in text:
         duration = 0.0
     elif rhythm := _RHYTHM.search(text):
-        duration = _quarters(rhythm[0], text.count("."))
+        duration = _quarters(rhythm[0] + "." * text.count("."))
     name = _PITCH.search(text)
     if duration is None or not name or "r" in text or text[name.start() - 1] == "R":
         return duration, ()  # a rest or a drum
-    pitch, tpc = _pitch(name[0], text.count("#") - text.count("-"))
+    pitch, tpc = _pitch(name[0] + "#" * text.count("#") + "-" * text.count("-"))
     tie = (
         TIE_START | TIE_STOP
         if "_" in text
@@ -83,20 +88,22 @@ def _parse_note(text: str, duration: float | None) -> tuple[float | None, tuple[
 def leading_duration(token: str) -> float | None:
     """The duration with which a token of ``**recip`` or ``**harm`` starts, if it has one."""
     rhythm = _LEADING_RHYTHM.match(token)
-    return _quarters(rhythm[1], len(rhythm["dots"])) if rhythm else None
+    return _quarters(rhythm[1]) if rhythm else None
 
 
 @lru_cache(maxsize=256)
-def _quarters(rhythm: str, dots: int) -> float:
-    reciprocal, _, numerator = rhythm.partition("%")
+def _quarters(rhythm: str) -> float:
+    reciprocal, _, numerator = rhythm.rstrip(".").partition("%")
+    dots = rhythm.count(".")
     if not int(reciprocal):  # 0 is a breve, 00 a long
         return 4.0 * (1 << len(reciprocal)) * (2 - 0.5**dots)
     return 4 * int(numerator or 1) / int(reciprocal) * (2 - 0.5**dots)
 
 
 @lru_cache(maxsize=512)
-def _pitch(letters: str, alteration: int) -> tuple[int, int]:
-    tpc = tpc_of(letters[0], alteration)
+def _pitch(name: str) -> tuple[int, int]:
+    letters = name.rstrip("#-")
+    tpc = tpc_of(letters[0], name.count("#") - name.count("-"))
     return midi_of(tpc, 3 + len(letters) if letters.islower() else 4 - len(letters)), tpc
 
 

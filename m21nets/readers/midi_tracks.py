@@ -10,6 +10,7 @@ from m21nets.readers.midi_events import (
     END_OF_TRACK,
     NOTE_OFF,
     NOTE_ON,
+    SYSTEM,
     Event,
     drum_assignments,
     drum_changes,
@@ -67,7 +68,8 @@ def parse_midi(content: Content) -> MidiFile:
     tracks = [_as_it_stands(events, division) for events in chunks]
     if any(track is None for track in tracks) or _may_hold_drums(chunks):
         tracks = _mended_tracks(content, chunks, division)
-    return MidiFile(tracks, division, list(map(_name, chunks)))
+    names = [decode(name)[0] if name else "" for name in map(_name, chunks)]
+    return MidiFile(tracks, division, names)
 
 
 def _parse(events: bytes, division: int) -> Any:
@@ -102,7 +104,8 @@ def _may_hold_drums(chunks: list[bytes]) -> bool:
     """Whether a bank or a system message may make drums of notes that are not on channel 10."""
     setup = b"".join(events[:_SETUP_BYTES] for events in chunks)
     channels = {status[0] & 0x0F for status in _DRUM_BANK.findall(setup)}
-    channels |= {channel for channel, drums in drum_assignments(setup) if drums}
+    if SYSTEM in setup:
+        channels |= {channel for channel, drums in drum_assignments(setup) if drums}
     return any(NOTE_ON + channel in events for channel in channels - {9} for events in chunks)
 
 
@@ -120,10 +123,10 @@ def _mended_tracks(content: Content, chunks: list[bytes], division: int) -> list
     return tracks
 
 
-def _name(events: bytes) -> str:
+def _name(events: bytes) -> bytes:
     position = 0
     while event := _SHORT_META_EVENT.match(events, position):
         position = event.end() + event[2][0]
         if event[1] == b"\x03":
-            return decode(events[event.end() : position])[0]
-    return ""
+            return events[event.end() : position]
+    return b""

@@ -67,6 +67,7 @@ def elements(content: Content, chunks: Iterator[bytes], *tags: str) -> Iterator[
     # Recovery lets a stray byte in a title through; other breaks of XML are refused from the log.
     options: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
     options |= {"remove_blank_text": True, "remove_comments": True, "remove_pis": True}
+    options["collect_ids"] = False
     parser: Any = etree.XMLPullParser(("end",), tag=tags, recover=True, **options)
 
     def check_log() -> None:

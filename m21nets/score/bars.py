@@ -36,21 +36,23 @@ def bar_table(
     """
     bars = np.zeros(len(start), BAR_DTYPE)
     bars["start"] = start
-    bars["numerator"], bars["denominator"] = np.transpose(metre)
+    bars["numerator"], bars["denominator"] = (
+        zip(*metre, strict=True) if isinstance(metre, list) else np.transpose(metre)
+    )
     full = bar_lengths(bars)
-    length = np.append(start[1:], end) - start
+    length = np.concatenate((start[1:], (end,))) - start
     lacking = np.maximum(tidy(full - length), 0)
     for row in openings:
         if row + 1 < len(bars):
             bars["missing"][row] = lacking[row]
     # A bar split by a repeat sign or a double bar: the second half leads into the next bar.
-    for index in np.flatnonzero(lacking[:-1] * lacking[1:]).tolist():
+    for index in (lacking[:-1] * lacking[1:]).nonzero()[0].tolist():
         halves = abs(length[index] - lacking[index + 1]) < _SAME_TIME
         if halves and not bars["missing"][index]:
             bars["missing"][index + 1] = lacking[index + 1]
     if number is None:
         for row, stop in pairwise([*openings, len(bars)]):
-            bars["number"][row:stop] = np.cumsum(bars["missing"][row:stop] == 0)
+            bars["number"][row:stop] = (bars["missing"][row:stop] == 0).cumsum()
     else:
         bars["number"] = number
     return bars
@@ -87,7 +89,7 @@ def guessed_bars(onset: Floats, end: Floats) -> Table:
 
 def bar_indexes(bars: Table, times: ArrayLike) -> Ints:
     """The row of `bars` in which each time falls."""
-    return np.maximum(np.searchsorted(bars["start"], np.add(times, _SAME_TIME), "right") - 1, 0)
+    return bars["start"][1:].searchsorted(np.add(times, _SAME_TIME), "right")
 
 
 def bar_and_beat(bars: Table, times: ArrayLike) -> tuple[Ints, Floats]:

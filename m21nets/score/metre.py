@@ -32,7 +32,8 @@ def bar_lengths(bars: Table) -> Floats:
 
 def beat_lengths(bars: Table) -> Floats:
     """Quarter notes in one beat of each bar: 1.5 in 6/8."""
-    compound = (bars["numerator"] % 3 == 0) & (bars["numerator"] > 3)
+    numerator = bars["numerator"]
+    compound = (numerator % 3 == 0) & (numerator > 3)
     lengths: Floats = np.where(compound, 12.0, 4.0) / bars["denominator"]
     return lengths
 

@@ -26,6 +26,7 @@ _SHARPS = (7 * np.arange(24) - 3 * _IS_MINOR + 5 + _IS_MINOR) % 12 - 5 - _IS_MIN
 _FLATTEST_FROM_SIGNATURE = np.where(_IS_MINOR, 3 + _FLATTEST[1], _FLATTEST[0])
 _GROUP = 16  # notes that share a key
 _REACH = 2  # groups on either side that help to decide it
+_SPAN = 2 * _REACH + 1
 _HOME_NOTES = 24  # the whole piece weighs as much as so many notes nearby
 _FINAL_BASS = 0.03  # what the last bass note adds to its keys' fit per note, and 1 in all
 
@@ -103,23 +104,25 @@ def guess_spelling(pitch: Ints, signature: int = 0) -> Ints:
         return np.zeros(0, np.int64)
     pitch_class, group = pitch.astype(np.int64) % 12, np.arange(len(pitch)) // _GROUP
     groups = int(group[-1]) + 1
-    counts = np.bincount(12 * group + pitch_class, minlength=12 * groups).reshape(groups, 12)
-    fit_so_far = np.zeros((groups + 1, 24))
-    np.cumsum(counts @ _FIT, axis=0, out=fit_so_far[1:])
+    counts = np.bincount(12 * (group + _REACH + 1) + pitch_class, minlength=12 * (groups + _SPAN))
+    fit_so_far = (counts.reshape(-1, 12) @ _FIT).cumsum(axis=0)
 
     overall = fit_so_far[-1] / len(pitch)
-    overall[int(pitch[-4:].min()) % 12 :: 12] += _FINAL_BASS + 1 / len(pitch)
+    overall[min(pitch[-4:].tolist()) % 12 :: 12] += _FINAL_BASS + 1 / len(pitch)
     home = int(_SHARPS[overall.argmax()])
     if abs(signature - home) == 12:
         home = signature
 
-    index = np.arange(groups)
-    nearby = (
-        fit_so_far[np.minimum(index + _REACH + 1, groups)]
-        - fit_so_far[np.maximum(index - _REACH, 0)]
-    )
+    nearby = fit_so_far[_SPAN:] - fit_so_far[:-_SPAN]
     keys = (nearby + _HOME_NOTES * overall).argmax(axis=1)
-    sharps = home + (_SHARPS[keys] - home + 6) % 12 - 6  # the name that is nearest to home
-    flattest = (sharps + _FLATTEST_FROM_SIGNATURE[keys])[group]
-    spelling: Ints = flattest + (7 * pitch_class - flattest) % 12
+    spelling: Ints = _spellings(home).take(12 * keys[group] + pitch_class)
     return spelling
+
+
+@cache
+def _spellings(home: int) -> Ints:
+    """The name of each pitch class in each key, which takes the signature nearest to `home`."""
+    sharps = home + (_SHARPS - home + 6) % 12 - 6
+    flattest = (sharps + _FLATTEST_FROM_SIGNATURE)[:, None]
+    names: Ints = flattest + (7 * np.arange(12) - flattest) % 12
+    return names

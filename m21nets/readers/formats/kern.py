@@ -26,6 +26,7 @@ _LAST_RECORD = re.compile(r"\*-(?<=[\r\n]\*-)(?:\t+\*-)*[ \t]*[\r\n]")
 _NEXT_PIECE = re.compile(r"[\r\n]\ufeff?(!!!!SEGMENT|!!!COM|!!!OTL|\*\*)")
 _MEANINGFUL = re.compile(r"\*(?:[-+*^vxSXI>]|M[0-9M]|clef|k\[|[a-gA-G][#-]*:)")
 _ENDING = re.compile(r"([1-9])(?:(?:st|nd|rd) ending)?")
+_PADDED = re.compile(r"\. | \.")
 _PATHS = frozenset(("*^", "*v", "*-", "*x", "*+"))
 _SPINES_OF_CHORDS = ("**mxhm", "**harte", "**chord", "**chords", "**jazz")
 _SPINES_WITH_RHYTHM = ("**recip", "**harm", "**jazz")
@@ -90,7 +91,7 @@ class _Parser:
                     self._comment(line)
                     continue
                 tokens = line.split("\t")
-                if len(tokens) != width or sign in "* \t" or ". " in line or " ." in line:
+                if len(tokens) != width or sign in "* \t" or (" " in line and _PADDED.search(line)):
                     # Editors leave blanks around lines, and line spines up with several tabs.
                     tokens = [bare for token in tokens if (bare := token.strip())]
                     if not tokens or (sign := tokens[0][0]) == "!" or tokens == ["\x1a"]:

@@ -17,6 +17,7 @@ from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.signs import Tempo
 
+_NOTE_VALUES = np.array([[8], [6], [5]])  # the finest that count, in notes to a quarter
 _CHORD_SPREAD = 0.07  # quarter notes within which a player's onsets are meant as one
 
 
@@ -48,7 +49,8 @@ def read(content: Content) -> Piece:
     barlines = _barlines(content, file, end)
     piece = build(Draft(content.origin, heads.T, parts, barlines, title, spelled=False))
 
-    steps = np.diff(np.sort(ticks))
+    ticks.sort()
+    steps = ticks[1:] - ticks[:-1]
     steps = steps[steps > 0]
     scored = _is_scored(steps, file.division)
     metred = piece.metred and _follows_bars(piece.notes["beat"], scored)
@@ -118,17 +120,16 @@ def _barlines(content: Content, file: MidiFile, end: float) -> Barlines:
 
 def _is_scored(steps: Ints, division: int) -> bool:
     """Whether the steps between onsets are note values far more often than chance would have it."""
-    exact = np.zeros(len(steps), bool)
-    for per_quarter in (8, 6, 5):
-        exact |= steps.astype(np.int64) * per_quarter % division == 0
+    exact = (steps % (division // np.gcd(division, _NOTE_VALUES)) == 0).any(axis=0)
     chance = min(16 / division, 0.7)
-    return bool(exact.sum() >= (chance + 0.4 * (1 - chance)) * len(steps))
+    return bool(np.count_nonzero(exact) >= (chance + 0.4 * (1 - chance)) * len(steps))
 
 
 def _follows_bars(beat: Floats, scored: bool) -> bool:
     """Whether the notes keep to the file's beat: a recording made without a click does not."""
     places, leeway, share = (24, 0.05, 0.5) if scored else (4, 0.2, 0.7)
-    return bool(np.mean(np.abs(beat * places - np.rint(beat * places)) < leeway) > share)
+    place = beat * places
+    return bool(np.count_nonzero(np.abs(place - np.rint(place)) < leeway) > share * len(beat))
 
 
 def _grid(steps: Floats) -> float:
