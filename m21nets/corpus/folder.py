@@ -8,8 +8,6 @@ from pathlib import Path
 from m21nets.analysis import ANALYSES
 from m21nets.corpus.store import Store, open_store
 from m21nets.outputs import OutputFolder
-from m21nets.storage import read_json as read_json
-from m21nets.storage import write_json as write_json
 
 PRIVATE = "m21nets-store"  # the sub-folder of kept results and the index
 # Each file, with the analysis that it needs.

@@ -1,11 +1,12 @@
 """A corpus run from start to finish."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from m21nets.analysis import Row
 from m21nets.api.inputs import Inputs
 from m21nets.api.sources import listed
 from m21nets.corpus.folder import OUTPUTS, PRIVATE, locked_store, output_folder
@@ -19,6 +20,9 @@ from m21nets.storage import FilePath, read_json, write_json, writing
 from m21nets.transitions.selection import DEFAULT_NODES, check_max_nodes
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint
 from m21nets.version import __version__
+
+if TYPE_CHECKING:
+    from m21nets.corpus.graphs import Patterns
 
 
 @dataclass(frozen=True)
@@ -132,7 +136,7 @@ def _write_outputs(
     pieces: KeptPieces, passed_over: list[str], draft: Path, private: Path, about: dict[str, Any]
 ) -> None:
     from m21nets.corpus.graphs import write_key_changes, write_patterns
-    from m21nets.views.corpus_report import corpus_report
+    from m21nets.views.corpus_report import write_corpus_report
 
     counts = {"pieces": len(pieces), "errors": pieces.error_count, "passed_over": len(passed_over)}
     patterns = None
@@ -146,8 +150,29 @@ def _write_outputs(
     write_omissions(pieces.errors(), passed_over, draft)
     if "local-keys" in pieces.analyses:
         write_key_changes(pieces, draft / "key_changes.graphml")
-    page = corpus_report(
-        [kept.row for kept in pieces], list(pieces.errors()), title=", ".join(about["paths"][:3])
-    )
-    (draft / "report.html").write_text(page, "utf-8", "backslashreplace")
+    rows, options = _report_rows(pieces, patterns), _options_of_analyze(about)
+    with (draft / "report.html").open("w", encoding="utf-8", errors="backslashreplace") as page:
+        write_corpus_report(
+            page, rows, pieces.errors(), passed_over, sources=about["paths"], options=options
+        )
     write_json(draft / "run.json", about | counts, indent=2)
+
+
+def _report_rows(pieces: KeptPieces, patterns: "Patterns | None") -> Iterator[Row]:
+    """Each piece's row, with the evidence that the report shows when the row is opened."""
+    for index, kept in enumerate(pieces):
+        row = kept.row | {"source": kept.entry.source}
+        row["tables"] = {name: kept.rows(name) for name in ("local_keys", "motifs", "form")}
+        if "keys" in pieces.analyses:
+            row["alternatives"] = kept.record["key"]["alternatives"]
+        if patterns:
+            row |= {"family": int(patterns.family[index]), "nearest": patterns.nearest_of(index)}
+        yield row
+
+
+def _options_of_analyze(about: dict[str, Any]) -> list[str]:
+    """The options with which the command `analyze` finds the same keys as this run."""
+    defaults = {"method": DEFAULT_METHOD, "modes": "", "sensitivity": 1.0}
+    chosen = about | {"modes": ",".join(about["modes"] or ())}
+    changed = [name for name, default in defaults.items() if chosen[name] != default]
+    return [word for name in changed for word in (f"--{name}", str(chosen[name]))]

@@ -5,9 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from m21nets.analysis import ANALYSES
-from m21nets.analysis import Row as Row
 from m21nets.corpus.kept import KeptPieces
-from m21nets.corpus.store import Entry as Entry
 from m21nets.export.tables import csv_file
 
 _WHICH = ("id", "path", "piece")
