@@ -4,11 +4,10 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-import networkx as nx
 import numpy as np
 
 from m21nets.corpus.families import Nearest, find_families, nearest_pieces
@@ -18,12 +17,14 @@ from m21nets.corpus.melody import Melodies
 from m21nets.corpus.shard import SHARD_NOTES, ShardBuilder
 from m21nets.corpus.similarity import RELATED
 from m21nets.errors import InputError
-from m21nets.export.graphml import write_graphml
-from m21nets.export.palette import NEUTRAL, key_color
+from m21nets.export.graphml import write_graphml, write_graphml_rows
+from m21nets.export.palette import NEUTRAL, behind_text, key_color
+from m21nets.export.styles import family_styles
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.transitions.graph import TransitionMap
+from m21nets.transitions.labels import shortened
 from m21nets.transitions.maps import transition_map
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.succession import succession_graph
@@ -33,7 +34,10 @@ from m21nets.transitions.viewpoints.viewpoint import Viewpoint
 MAP_NOTES = 10_000_000  # a larger corpus is mapped from an even sample of its pieces
 LISTED = 5  # nearest pieces of each
 _SHARED_INTERVALS = 7  # eight notes: rare enough to mean something
-_LABEL_CHARACTERS = 28
+_PIECE_ATTRIBUTES = {
+    **dict.fromkeys(["path", "title", "composer", "key"], "string"),
+    **dict.fromkeys(["piece", "count", "family"], "long"),
+}
 _PIECES_HELD = 32
 
 
@@ -56,7 +60,7 @@ def write_key_changes(pieces: KeptPieces, path: Path) -> None:
     sequences = ([span["key"] for span in kept.rows("local_keys")] for kept in pieces)
     graph = succession_graph(TRNetwork().add_views((keys, None) for keys in sequences))
     for key, attributes in graph.nodes(data=True):
-        attributes["color"] = key_color(Key.parse(key))
+        attributes["color"] = behind_text(_color(key))
     write_graphml(graph, path)
 
 
@@ -150,16 +154,24 @@ class _KeptNetwork(TRNetwork):
 def _write_pieces(
     pieces: KeptPieces, melodies: Melodies, nearest: Nearest, family: Ints, path: Path
 ) -> None:
-    graph: nx.Graph[int] = nx.Graph()
-    for kept, number in zip(pieces, family.tolist(), strict=True):
-        row = kept.row
-        attributes = {name: row.get(name) for name in ("path", "piece", "title", "composer", "key")}
-        attributes["color"] = key_color(Key.parse(row["key"])) if row.get("key") else NEUTRAL
-        label = (row["title"] or Path(row["path"]).stem)[:_LABEL_CHARACTERS]
-        graph.add_node(row["id"], label=label, count=row["notes"], family=number, **attributes)
-    for one, other, weight, attributes in _edges(pieces, melodies, nearest):
-        graph.add_edge(one, other, weight=weight, **attributes)
-    write_graphml(graph, path)
+    """Pieces in clusters by family, written without a graph of them all in memory."""
+    labels, counts, colors = [], array("q"), []
+    for kept in pieces:
+        labels.append(shortened(kept.row["title"] or Path(kept.entry.source).name))
+        counts.append(kept.row["notes"])
+        colors.append(_color(kept.row.get("key")))
+    styles = family_styles(labels, counts, family, colors)
+    nodes = (
+        (kept.id, style, kept.row | {"count": kept.row["notes"], "family": number})
+        for kept, style, number in zip(pieces, styles, family, strict=True)
+    )
+    edges = _edges(pieces, melodies, nearest)
+    write_graphml_rows(path, _PIECE_ATTRIBUTES, nodes, {"shared": "long"}, edges)
+
+
+@cache
+def _color(key: str | None) -> str:
+    return key_color(Key.parse(key)) if key else NEUTRAL
 
 
 def _edges(
