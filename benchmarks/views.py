@@ -1,4 +1,4 @@
-"""Pictures and reports, beside music21: ``python -m benchmarks.views DATA``."""
+"""Large pages in Chromium; with DATA, pictures too: ``python -m benchmarks.views [DATA]``."""
 
 import io
 import shutil
@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from random import Random
+from typing import Any
 
 import matplotlib
 import music21
@@ -16,21 +18,41 @@ from matplotlib import pyplot
 
 import m21nets
 from benchmarks.timing import M21NETS, best_seconds, music21_key_process, print_table, process
+from m21nets.views.corpus_report import write_corpus_report
 
-# Milliseconds for the slowest of these steps, each with the redrawing that it causes.
-SLOWEST_STEP = """() => Math.max(...[
-    () => choice.choose(motifs[0], null),
-    () => choice.choose(patternOf(0), null),
-    () => choice.choose(patternOf(data.map.nodes.length - 1), null),
-    () => choice.choose(null),
-    () => timeline.zoomBy(8),
-].map((step) => {
-    const start = performance.now();
-    step();
-    timeline.draw();
-    timeline.picture.getContext("2d").getImageData(0, 0, 1, 1);
-    return performance.now() - start;
-}))"""
+LARGE = 20_000
+
+# Milliseconds for the slowest of some steps, each until the frame that shows it has been drawn.
+SLOWEST_STEP = """async (steps) => {
+    const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    let slowest = 0;
+    for (const step of steps) {
+        await drawn();
+        const start = performance.now();
+        eval(step);
+        await drawn();
+        slowest = Math.max(slowest, performance.now() - start);
+    }
+    return slowest;
+}"""
+REPORT_STEPS = [
+    "choice.choose(motifs[0])",
+    "choice.choose(thingAt('transition', 0))",
+    "choice.choose(chords)",
+    "choice.choose(segmentLevels[0])",
+    "choice.choose(null)",
+    "timeline.zoomBy(8, 0.5)",
+]
+CORPUS_STEPS = [
+    "filters.set({}, 'reel')",
+    "filters.set({}, 'G major reel')",
+    "filters.set({ mode: 'dorian' }, '')",
+    "filters.set({}, '')",
+    "table.sortBy('title', 1)",
+    "table.sortBy('key', -1)",
+    "table.turnTo(400)",
+    "visit(pieces[123])",
+]
 
 
 def corpus_file(name: str) -> Path:
@@ -77,7 +99,7 @@ def cold_starts(paths: list[Path], folder: Path) -> Iterator[list[object]]:
         jobs = analyze("--no-engrave"), music21_key_process(path), analyze()
         ours, theirs, engraved = best_seconds(*jobs)
         ratio = f"{theirs / ours:.2f}x"
-        yield [path.name, f"{ours:.2f}", f"{theirs:.2f}", ratio, "1x", f"{engraved:.2f}"]
+        yield [path.name, f"{ours:.2f}", f"{theirs:.2f}", ratio, f"{engraved:.2f}"]
 
 
 def long_piece(count: int) -> m21nets.Piece:
@@ -90,7 +112,7 @@ def long_piece(count: int) -> m21nets.Piece:
     return m21nets.Piece.from_notes(*columns, bars=bars[bars <= notes["onset"][-1]])
 
 
-def in_browser(path: Path) -> list[str]:
+def in_browser(path: Path, steps: list[str]) -> list[str]:
     """Seconds to open a report, and milliseconds for its slowest step, without a GPU."""
     if not (chromium := shutil.which("chromium")):
         return ["no Chromium"] * 2
@@ -101,34 +123,73 @@ def in_browser(path: Path) -> list[str]:
         page = driver.chromium.launch(executable_path=chromium, args=flags).new_page()
         start = time.perf_counter()
         page.goto(path.as_uri())
-        return [f"{time.perf_counter() - start:.2f}", f"{page.evaluate(SLOWEST_STEP):.0f}"]
+        opening = time.perf_counter() - start
+        return [f"{opening:.2f}", f"{page.evaluate(SLOWEST_STEP, steps):.0f}"]
 
 
-def long_report(path: Path) -> Iterator[list[object]]:
-    piece = long_piece(20_000)
-    (seconds,) = best_seconds(partial(m21nets.write_report, piece, path), rounds=1)
-    megabytes = f"{path.stat().st_size / 1e6:.2f}"
-    yield [f"{len(piece):,}", f"{seconds:.2f}", megabytes, "under 5", *in_browser(path)]
+def large_corpus(count: int) -> Iterator[dict[str, Any]]:
+    """Made-up rows, with as much evidence as a tune has."""
+    random = Random(0)
+    keys = [f"{tonic} {mode}" for tonic in "ABCDEFG" for mode in ("major", "minor", "dorian")]
+    words = ["O’Neill’s", "Reel", "Jig", "Morning", "Dew", "Róisín", "Lark", "Green", "Fields"]
+    for number in range(1, count + 1):
+        key, rival = random.sample(keys, 2)
+        place = {"start": 0, "end": 32, "bar": 1}
+        yield {
+            **dict.fromkeys(("id", "piece", "notes", "bars", "parts"), number),
+            "path": "tunes/book.abc",
+            "source": f"tunes/book.abc#{number}",
+            "title": " ".join(random.sample(words, 4)),
+            "key": key,
+            "probability": random.random(),
+            "declared_key": random.choice([key, key, rival]),
+            "family": random.randrange(count // 2),
+            "alternatives": [{"key": rival, "probability": 0.1}],
+            "nearest": [(random.randint(1, count), random.random()) for _ in range(5)],
+            "tables": {
+                "local_keys": [{"key": each, **place} for each in (key, rival, key)],
+                "form": [{"level": 1, "label": each, "role": None, **place} for each in "AABB"],
+                "motifs": [{"motif": n, "label": "G4 A4 B4 C5 D5 ...", **place} for n in range(5)],
+            },
+        }
 
 
-def main(data: Path) -> None:
-    matplotlib.use("agg")
-    fugue, chorale = data / "bwv847/wtc1f02.krn", corpus_file("bach/bwv66.6")
-    quartet = corpus_file("mozart/k80/movement1")
-    print_table(
-        ["Keyscape of", "as", "m21nets (s)", "music21 (s)", "ratio", "target"],
-        keyscapes([chorale, fugue, quartet]),
-    )
+def write_large_corpus(count: int, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        write_corpus_report(file, large_corpus(count), (), (), sources=["tunes"])
+
+
+def large_pages(path: Path) -> Iterator[list[object]]:
+    piece = long_piece(LARGE)
+    for name, write, steps in (
+        ("notes", partial(m21nets.write_report, piece), REPORT_STEPS),
+        ("notes, engraved", partial(m21nets.write_report, piece, engrave=True), REPORT_STEPS),
+        ("pieces", partial(write_large_corpus, LARGE), CORPUS_STEPS),
+    ):
+        (seconds,) = best_seconds(partial(write, path), rounds=1)
+        megabytes = f"{path.stat().st_size / 1e6:.2f}"
+        yield [f"{LARGE:,} {name}", f"{seconds:.2f}", megabytes, *in_browser(path, steps)]
+
+
+def main(data: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table(
-            ["Cold start", "analyze (s)", "music21 key (s)", "ratio", "target", "engraved (s)"],
-            cold_starts([chorale, fugue, quartet], Path(folder)),
+            ["Page of", "written (s)", "MB", "opens (s)", "slowest step (ms)"],
+            large_pages(Path(folder, "large.html")),
         )
+    if data:
+        matplotlib.use("agg")
+        fugue, chorale = data / "bwv847/wtc1f02.krn", corpus_file("bach/bwv66.6")
+        paths = [chorale, fugue, corpus_file("mozart/k80/movement1")]
         print_table(
-            ["Notes", "analysis and report (s)", "MB", "target", "opens (s)", "slowest step (ms)"],
-            long_report(Path(folder, "long.html")),
+            ["Keyscape of", "as", "m21nets (s)", "music21 (s)", "ratio", "target"], keyscapes(paths)
         )
+        with tempfile.TemporaryDirectory() as folder:
+            print_table(
+                ["Cold start", "analyze (s)", "music21 key (s)", "ratio", "engraved (s)"],
+                cold_starts(paths, Path(folder)),
+            )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)

@@ -29,6 +29,25 @@ def with_signs(names: object) -> str:
     return _ACCIDENTALS.sub(lambda found: found[0].translate(_SIGNS), str(names))
 
 
+def numeral_with_signs(numeral: str) -> str:
+    """A Roman numeral with real sharps and flats, and a ring for a diminished chord.
+
+    >>> " ".join(map(numeral_with_signs, ["bVI", "viio7/V", "iiø65", "V7b9", "#ivo", "Ger65"]))
+    '♭VI vii°7/V iiø65 V7♭9 ♯iv° Ger65'
+    """
+    ringed = re.sub("(?<=[ivIV])o", "°", numeral)
+    return re.sub(r"[#b]+(?=[ivIV\d])", lambda found: found[0].translate(_SIGNS), ringed)
+
+
+def symbol_with_signs(symbol: str) -> str:
+    """A chord symbol with real sharps and flats.
+
+    >>> " ".join(map(symbol_with_signs, ["Bbm7b5/Fb", "F#dim", "Absus4"]))
+    'B♭m7♭5/F♭ F♯dim A♭sus4'
+    """
+    return re.sub(r"(?<=[A-G])[#b]+|[#b](?=\d)", lambda found: found[0].translate(_SIGNS), symbol)
+
+
 def short_key(key: Key) -> str:
     """The tonic alone, in lower case if the third is minor.
 

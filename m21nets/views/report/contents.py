@@ -1,5 +1,9 @@
 """The report on one piece, and the plain data from which it draws itself."""
 
+import base64
+import json
+import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,26 +12,34 @@ import numpy as np
 from m21nets.analysis import Analysis
 from m21nets.composites.expectation import surprise
 from m21nets.export import palette
-from m21nets.export.styles import FONT_SIZE, edge_color, edge_opacity, node_styles
+from m21nets.form.results import Form
 from m21nets.motifs.results import Motif
 from m21nets.score.key import SCALES, Key
 from m21nets.score.metre import beat_lengths
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import pitch_name
+from m21nets.views.maps.svg import staff_svg
 from m21nets.views.page import page
+from m21nets.views.report.maps import maps_data
 from m21nets.views.report.occurrences import NoteLists
-from m21nets.views.text import pitch_class_names, short_key, with_signs
+from m21nets.views.text import (
+    numeral_with_signs,
+    pitch_class_names,
+    short_key,
+    symbol_with_signs,
+    with_signs,
+)
 from m21nets.views.timeline import FULL_SHARE, composite_columns, in_fifths, start_of
 
 _SECTIONS_SHOWN = 8
 _ALTERNATIVES_SHOWN = 3
+_LARGEST_PLAIN_SCORE = 2_000_000  # characters; a longer one is compressed to about a tenth
 _SCRIPTS = [
-    "vendor/cytoscape-3.35.1.min.js",
-    *(
-        f"report/{name}.js"
-        for name in ("piece", "choice", "sound", "summary", "lanes", "timeline", "score", "map")
-    ),
-    "report/panel.js",
+    f"report/{name}.js"
+    for name in (
+        *("piece", "drawing", "things", "choice", "sound", "panel", "summary"),
+        *("lanes", "analysis_lanes", "note_lanes", "timeline", "score", "map", "lists"),
+    )
 ]
 
 
@@ -41,6 +53,8 @@ def report(analysis: Analysis, *, engrave: bool | None = None) -> str:
         "parts": dict(piece.parts),
         "start": start_of(piece),
         "end": piece.end,
+        "length": piece.length_text,
+        "clock": _clock(piece),
         "notes": _notes(piece),
         "bars": _bars(piece),
         "key": _key(analysis),
@@ -48,10 +62,12 @@ def report(analysis: Analysis, *, engrave: bool | None = None) -> str:
             {**_named(span.key), "start": span.start, "end": span.end, "share": span.probability}
             for span in analysis.local_keys
         ],
+        "form": _form(analysis.form),
+        **_harmony(analysis),
         "composites": _composites(analysis),
-        "motifs": _motifs(motifs, lists),
-        "sections": _motifs(analysis.sections[:_SECTIONS_SHOWN], lists),
-        "map": _map(analysis, lists),
+        "motifs": [_motif(motif, rank, lists) for rank, motif in enumerate(motifs, 1)],
+        "sections": [_recurring(each, lists) for each in analysis.sections[:_SECTIONS_SHOWN]],
+        "maps": maps_data(analysis, lists),
         "rows": lists.rows,
         "score": {} if engrave is False else _score(analysis, motifs, wanted=bool(engrave)),
     }
@@ -76,6 +92,14 @@ def _bars(piece: Piece) -> dict[str, Any]:
     bars = piece.bars
     columns = {name: bars[name].round(4).tolist() for name in ("start", "number", "missing")}
     return {**columns, "beat": beat_lengths(bars).tolist(), "metred": piece.metred}
+
+
+def _clock(piece: Piece) -> dict[str, Any]:
+    """The times between which the tempo is steady, and the seconds at each."""
+    changes = [tempo.time for tempo in piece.notation.tempos if tempo.quarters_per_minute]
+    times = np.unique(np.clip([-np.inf, *changes, np.inf], start_of(piece), piece.end))
+    seconds = piece.tempo_map.seconds(times)
+    return {"times": times.tolist(), "seconds": seconds.tolist(), "isStated": bool(changes)}
 
 
 def _named(key: Key) -> dict[str, Any]:
@@ -111,50 +135,47 @@ def _composites(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _motifs(motifs: Sequence[Motif], lists: NoteLists) -> list[dict[str, Any]]:
-    return [
-        {
-            "label": with_signs(motif.label),
-            "color": palette.motif_color(rank),
-            "statement": motif.occurrences.index(motif.statement),
-            "occurrences": list(map(lists.of_occurrence, motif.occurrences)),
-        }
-        for rank, motif in enumerate(motifs, 1)
-    ]
+def _form(form: Form) -> dict[str, Any]:
+    levels = defaultdict(list)
+    for level, segment in form.walk():
+        names = "role", "start", "end", "place", "repeated"
+        about = {"letter": segment.label, "key": with_signs(segment.key)}
+        levels[level].append(about | {name: getattr(segment, name) for name in names})
+    return {"name": form.name, "levels": list(levels.values())}
 
 
-def _map(analysis: Analysis, lists: NoteLists) -> dict[str, Any] | None:
-    if not (graph := analysis.map):
-        return None
-    styles = node_styles(graph)
+def _harmony(analysis: Analysis) -> dict[str, Any]:
     return {
-        "viewpoint": "+".join(analysis.viewpoint.names),
-        "fontSize": FONT_SIZE,
-        "symbols": lists.of_network(graph.network),
-        "nodes": [
-            {
-                **{name: attributes[name] for name in ("level", "count", "role", "motif")},
-                "row": int(graph.cells.row[node]),
-                "pattern": with_signs(attributes["pattern"]),
-                "label": with_signs(styles[node].label),
-                "x": styles[node].x,
-                "y": -styles[node].y,
-                "diameter": 2 * styles[node].radius,
-                "color": styles[node].color,
-            }
-            for node, attributes in graph.nodes(data=True)
+        "chords": [
+            [
+                round(chord.start, 4),
+                round(chord.end, 4),
+                numeral_with_signs(chord.numeral),
+                symbol_with_signs(chord.symbol),
+                round(chord.probability, 3),
+            ]
+            for chord in analysis.harmonies
         ],
-        "edges": [
-            {
-                "source": source,
-                "target": target,
-                "port": attributes["port"],
-                "color": edge_color(attributes),
-                "opacity": edge_opacity(styles[source], styles[target]),
-            }
-            for source, target, attributes in graph.edges(data=True)
+        "cadences": [
+            {"time": c.time, "kind": c.kind, "key": with_signs(c.key), "share": c.probability}
+            for c in analysis.cadences
         ],
     }
+
+
+def _recurring(motif: Motif, lists: NoteLists) -> dict[str, Any]:
+    """A motif or a repeated passage."""
+    return {
+        "label": with_signs(motif.label),
+        "statement": motif.occurrences.index(motif.statement),
+        "occurrences": list(map(lists.of_occurrence, motif.occurrences)),
+    }
+
+
+def _motif(motif: Motif, rank: int, lists: NoteLists) -> dict[str, Any]:
+    staff = staff_svg(motif.statement.piece, motif.statement.notes)
+    looks = {"color": palette.motif_color(rank), "staff": staff}
+    return {**_recurring(motif, lists), "role": motif.role, **looks}
 
 
 def _score(analysis: Analysis, motifs: Sequence[Motif], *, wanted: bool) -> dict[str, Any]:
@@ -164,6 +185,9 @@ def _score(analysis: Analysis, motifs: Sequence[Motif], *, wanted: bool) -> dict
     if not wanted and (obstacle := engraver.obstacle(analysis.piece)):
         return {"lacking": obstacle}
     try:
-        return {"pages": engraver.engrave(analysis, motifs)}
+        pages = engraver.engrave(analysis, motifs)
     except engraver.EngravingError as error:
         return {"lacking": str(error)}
+    if sum(map(len, pages)) <= _LARGEST_PLAIN_SCORE:
+        return {"pages": pages}
+    return {"packed": base64.b64encode(zlib.compress(json.dumps(pages).encode())).decode()}

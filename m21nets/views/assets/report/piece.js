@@ -3,46 +3,51 @@
 
 const { notes, bars } = data;
 const NOTE_COUNT = notes.onset.length;
-const rootStyle = getComputedStyle(document.documentElement);
-const [INK, MUTED, NEUTRAL, FAINT, ACCENT, RULE, DENSE] = [
-  "ink",
-  "muted",
-  "neutral",
-  "faint",
-  "accent",
-  "rule",
-  "dense",
-].map((role) => rootStyle.getPropertyValue(`--${role}`).trim());
+const SLACK = 1e-3; // times that are nearer than this are the same
 
-const channels = (color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
-const tint = (color, share) =>
-  `rgb(${channels(color).map((c) => Math.round(c + (255 - c) * share))})`;
-
-// How many of the rising values are at most `limit`.
-function countUpTo(values, limit) {
-  let [low, high] = [0, values.length];
+// How many of some items, whose values rise, have a value of at most `limit`.
+function countUpTo(items, limit, valueOf = (item) => item) {
+  let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (values[middle] <= limit) low = middle + 1;
+    if (valueOf(items[middle]) <= limit) low = middle + 1;
     else high = middle;
   }
   return low;
 }
 
+const range = (first, stop) => Array.from({ length: stop - first }, (_, at) => first + at);
 const extent = (values) => [
   values.reduce((a, b) => Math.min(a, b)),
   values.reduce((a, b) => Math.max(a, b)),
 ];
-const barAt = (time) => Math.max(countUpTo(bars.start, time + 1e-3) - 1, 0);
-const spanStarts = data.spans.map((span) => span.start);
-const spanAt = (time) => data.spans[Math.max(countUpTo(spanStarts, time + 1e-3) - 1, 0)];
+
+// The function whose graph joins some points with straight lines, and carries on past its ends.
+const lineThrough = (xs, ys) => (x) => {
+  const at = clamp(countUpTo(xs, x) - 1, 0, xs.length - 2);
+  return ys[at] + ((x - xs[at]) * (ys[at + 1] - ys[at])) / (xs[at + 1] - xs[at]);
+};
+const secondsAt = lineThrough(data.clock.times, data.clock.seconds);
+const timeAt = lineThrough(data.clock.seconds, data.clock.times);
+
+const barAt = (time) => Math.max(countUpTo(bars.start, time + SLACK) - 1, 0);
+// The last of some stretches, in order of time, that has begun by a time.
+const stretchAt = (stretches, time) =>
+  stretches[countUpTo(stretches, time + SLACK, ({ start }) => start) - 1];
+const keySpanAt = (time) => stretchAt(data.spans, time) ?? data.spans[0];
+const keyAt = (time) => keySpanAt(time).name;
 const noteName = (row) => notes.names[notes.name[row]];
-const rowsOf = (occurrence) => data.rows.slice(occurrence.first, occurrence.stop);
+const endOf = (row) => notes.onset[row] + notes.duration[row];
+
+// Places are in bars and beats, or in seconds where the metre is unknown.
+const barOf = (time) =>
+  bars.metred ? `bar ${bars.number[barAt(time)]}` : `${secondsAt(time).toFixed(1)} s`;
 
 function placeOf(time) {
+  if (!bars.metred) return barOf(time);
   const bar = barAt(time);
   const beat = 1 + (time - bars.start[bar] + bars.missing[bar]) / bars.beat[bar];
-  return `bar ${bars.number[bar]}, beat ${Number(beat.toFixed(2))}`;
+  return `${barOf(time)}, beat ${Number(beat.toFixed(2))}`;
 }
 
 // The name of the one part that holds some rows, if the piece has several parts.
@@ -53,21 +58,14 @@ function partOf(rows) {
 
 // The latest end of any note up to each row: it rises, so it can be searched.
 let latestEnd = -Infinity;
-const endsSoFar = notes.onset.map(
-  (onset, row) => (latestEnd = Math.max(latestEnd, onset + notes.duration[row])),
-);
+const endsSoFar = notes.onset.map((_, row) => (latestEnd = Math.max(latestEnd, endOf(row))));
 
-// The first row and the stop of a range that holds every note sounding between two times.
-const rowsBetween = (start, end) => [
-  countUpTo(endsSoFar, start - 1e-3),
-  countUpTo(notes.onset, end),
-];
+// The rows that sound between two times, and the grace notes there.
+const rowsBetween = (start, end) =>
+  range(countUpTo(endsSoFar, start - SLACK), countUpTo(notes.onset, end - SLACK)).filter(
+    (row) => endOf(row) > start + SLACK || notes.onset[row] > start - SLACK,
+  );
 
-// A canvas context that draws sharply in CSS pixels.
-function contextOf(canvas, width, height) {
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const context = canvas.getContext("2d");
-  context.scale(devicePixelRatio, devicePixelRatio);
-  return context;
-}
+// An occurrence is a slice of `data.rows`; without one, it is all that sounds in its time.
+const rowsOf = ({ first, stop, start, end }) =>
+  first === undefined ? rowsBetween(start, end) : data.rows.slice(first, stop);

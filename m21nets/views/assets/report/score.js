@@ -1,58 +1,148 @@
-// The engraved score, where there is one. The heads of row 7 have the ids n7, n7-1 and so on.
+// The engraved score, where there is one. The heads of row 7 have the ids n7, n7-1 and so on, and
+// a numeral, cadence or segment has the `id` of its occurrence.
 "use strict";
 
-$("score-section").hidden = !data.score.pages && !data.score.lacking;
-$("score").hidden = !data.score.pages;
-if (data.score.lacking) $("score-note").textContent = `${data.score.lacking}.`;
-
-if (data.score.pages) {
-  const box = $("score");
-  if (!data.spelled)
-    $("score-note").append(" Spellings are guessed, and a player’s rhythms rounded.");
-  if (!bars.metred) $("score-note").append(" The metre is unknown, so the bars only mark time.");
-  for (const page of data.score.pages) {
-    const svg = new DOMParser().parseFromString(page, "image/svg+xml").documentElement;
-    const { width, height } = svg.viewBox.baseVal;
-    box.append(el("div", { style: { "aspect-ratio": `${width} / ${height}` } }, svg));
-  }
-  // Verovio would set real sharps and flats in a music font that the page does not carry.
-  for (const words of box.querySelectorAll(".key .text > tspan")) {
-    words.textContent = words.textContent.replace(/(?<=^[A-G][b#]?)[b#]/g, (s) =>
-      s === "b" ? "♭" : "♯",
-    );
+class ScoreView {
+  constructor(pages) {
+    this.box = $("score");
+    this.pages = pages.map(parseSvg);
+    for (const page of this.pages) {
+      const { width, height } = page.viewBox.baseVal;
+      this.box.append(el("div", { style: { "aspect-ratio": `${width} / ${height}` } }, page));
+    }
+    this.box.hidden = false;
+    this.heads = Map.groupBy(this.all("g.note"), ({ id }) => parseInt(id.slice(1)));
+    this.marks = [];
+    this.setLooks();
+    this.makeChoosable();
+    this.showChoice();
+    choice.addEventListener("choice", () => this.showChoice());
+    choice.addEventListener("seek", () => this.box.scrollIntoView({ block: "nearest" }));
+    offerAsSvg($("score-section"), "score", () => stacked(this.pages));
   }
 
-  const rowOf = (head) => parseInt(head.id.slice(1));
-  const heads = [...box.querySelectorAll("g.note")];
-  const colorNotes = () => {
-    box.classList.toggle("choosing", choice.thing !== null);
-    for (const head of heads) {
-      head.style.color = choice.colorOf(rowOf(head)) ?? "";
-      head.classList.toggle("chosen", choice.light[rowOf(head)] === CHOSEN);
+  all(selector) {
+    return [...this.box.querySelectorAll(selector)];
+  }
+
+  static paint(element, color) {
+    if (element.getAttribute("color") === color) return;
+    for (const name of ["color", "fill"]) element.setAttribute(name, color);
+  }
+
+  setLooks() {
+    for (const words of this.all(":is(.dir, .harm, .mNum, .label) text")) {
+      words.setAttribute("font-family", FONT);
+    }
+    // Verovio would set real sharps and flats in a music font that the page does not carry.
+    for (const words of this.all(".key .text > tspan")) {
+      const sign = (letter) => (letter === "b" ? "♭" : "♯");
+      words.textContent = words.textContent.replace(/(?<=^[A-G][b#]?)[b#]/g, sign);
+    }
+  }
+
+  makeChoosable() {
+    this.labels = new Map();
+    for (const series of [chords, cadences, segmentLevels[0]]) {
+      for (const occurrence of series.occurrences) {
+        const label = $(occurrence.id);
+        if (!label) continue;
+        this.labels.set(occurrence, label);
+        label.classList.add("choosable");
+        label.onclick = () => choice.choose(series, occurrence);
+      }
+    }
+    this.box.onclick = ({ target }) => {
+      const head = target.closest("g.note");
+      if (head) choice.chooseNote(parseInt(head.id.slice(1)));
+    };
+  }
+
+  showChoice() {
+    const { thing, visited } = choice;
+    const background = thing && !thing.isSeries ? NEUTRAL : INK;
+    for (const [row, heads] of this.heads) {
+      for (const head of heads) {
+        ScoreView.paint(head, choice.colorOf(row) ?? background);
+        head.classList.toggle("chosen", choice.light[row] === CHOSEN);
+      }
     }
     for (const motif of motifs) {
-      const color = choice.thing && choice.thing !== motif ? FAINT : motif.color;
-      for (const name of box.querySelectorAll(`.${motif.name}`)) name.style.color = color;
+      const color = thing && thing !== motif ? FAINT : motif.color;
+      for (const name of this.all(`.M${motif.rank}`)) ScoreView.paint(name, color);
     }
-  };
-  colorNotes();
-  choice.addEventListener("choice", colorNotes);
+    for (const mark of this.marks) mark.remove();
+    this.marks = visited ? this.mark(visited, thing.color) : [];
+    if (this.marks.length) this.reveal(this.marks[0]);
+  }
 
-  // Scroll the score, but never the page.
-  choice.addEventListener("visit", () => {
-    const head = choice.visited && $(`n${data.rows[choice.visited.first]}`);
-    if (!head) return;
-    const [frame, system, note] = [box, head.closest(".system"), head].map((e) =>
-      e.getBoundingClientRect(),
+  // Frames an occurrence on each system that it reaches. A note held over from before is left out.
+  mark(occurrence, color) {
+    const PADDING = 130; // a staff is 720 high
+    const begins = (row) => notes.onset[row] > occurrence.start - SLACK;
+    const headsOf = (row) =>
+      (this.heads.get(row) ?? []).slice(0, endOf(row) > occurrence.end + SLACK ? 1 : undefined);
+    const heads = rowsOf(occurrence).filter(begins).flatMap(headsOf);
+    const shapes = heads.map((head) => head.querySelector(".notehead") ?? head);
+    if (this.labels.has(occurrence)) shapes.unshift(this.labels.get(occurrence));
+    const bySystem = Map.groupBy(shapes, (shape) => shape.closest(".system"));
+    const frames = [...bySystem].map(([system, inside]) => {
+      const boxes = inside.map((shape) => shape.getBBox());
+      const [left, right] = extent(boxes.flatMap(({ x, width }) => [x, x + width]));
+      const [top, bottom] = extent(boxes.flatMap(({ y, height }) => [y, y + height]));
+      const frame = svg("rect", {
+        class: "visited",
+        x: left - PADDING,
+        y: top - PADDING,
+        width: right - left + 2 * PADDING,
+        height: bottom - top + 2 * PADDING,
+        rx: PADDING,
+        fill: tint(color, 0.86),
+        stroke: color,
+        color,
+        "stroke-width": 25,
+      });
+      return [system, frame];
+    });
+    // Only now, since each change would have the page laid out again for the next measurement.
+    for (const [system, frame] of frames) system.prepend(frame);
+    return frames.map(([, frame]) => frame);
+  }
+
+  // Scrolls the score, but never the page: to the whole system if that fits, or else to the mark.
+  reveal(mark) {
+    const EDGE = 16; // pixels
+    const [frame, system, target] = [this.box, mark.parentNode, mark].map((each) =>
+      each.getBoundingClientRect(),
     );
-    if (note.top < frame.top || note.bottom > frame.bottom - 150) {
-      box.scrollTop += Math.max(system.top - 12, note.bottom - frame.height / 2) - frame.top;
-    }
-    if (note.left < frame.left || note.right > frame.right)
-      box.scrollLeft += note.left - frame.left - 40;
-  });
-  box.onclick = ({ target }) => {
-    const head = target.closest("g.note");
-    if (head) choice.chooseNote(rowOf(head));
-  };
+    const shift = (shape, low, high, room) => {
+      if (shape[low] >= frame[low] && shape[high] <= frame[low] + room) return 0;
+      return shape[low] - frame[low] - Math.max((room - shape[high] + shape[low]) / 2, EDGE);
+    };
+    const { clientWidth, clientHeight } = this.box;
+    const upright = system.height < clientHeight - 2 * EDGE ? system : target;
+    this.box.scrollBy(
+      shift(target, "left", "right", clientWidth),
+      shift(upright, "top", "bottom", clientHeight),
+    );
+  }
+}
+
+// A long score comes compressed.
+async function unpacked(base64) {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}
+
+{
+  const { pages, packed, lacking } = data.score;
+  $("score-section").hidden = !pages && !packed && !lacking;
+  if (!data.spelled)
+    $("score-note").append(" Spellings are guessed, and a player’s rhythms rounded.");
+  if (!bars.metred)
+    $("score-note").append(" The metre is unknown, so the barlines only mark time.");
+  if (lacking) $("score-note").textContent = `${lacking}.`;
+  if (pages) new ScoreView(pages);
+  if (packed) unpacked(packed).then((all) => new ScoreView(all));
 }

@@ -1,11 +1,27 @@
-// The top of the report: the key, the motifs and the repeated passages; and the table of local keys.
+// The words at the top of the report, the key, and the motifs and repeated passages.
 "use strict";
 
 {
-  const facts = [data.composer, counted(NOTE_COUNT, "note")];
-  if (bars.metred) facts.push(counted(bars.start.length, "bar"));
-  facts.push(counted(Object.keys(data.parts).length, "part"));
+  const parts = counted(Object.keys(data.parts).length, "part");
+  const facts = [data.composer, data.key.name, counted(NOTE_COUNT, "note"), data.length, parts];
   $("byline").textContent = facts.filter(Boolean).join(" · ");
+}
+
+{
+  const [outer] = segmentLevels;
+  if (data.form.name) $("form-title").textContent = `Form: ${data.form.name}`;
+  const chip = (occurrence) =>
+    chooser(
+      { thing: outer, occurrence, className: "chip" },
+      `${occurrence.name} `,
+      remark(occurrence.place),
+    );
+  const all = (series, noun) =>
+    series.occurrences.length
+      ? chooser({ thing: series, className: "chip" }, counted(series.occurrences.length, noun))
+      : null;
+  fill($("segments"), outer.occurrences.map(chip));
+  fill($("harmony"), [all(chords, "chord"), all(cadences, "cadence")]);
 }
 
 {
@@ -22,88 +38,47 @@
   ].join(" ");
 }
 
+// The tonal composite, from the tonic up. The bars of the scale's notes are filled.
 {
   const { tonic, scale, pitchClasses, composite, color } = data.key;
+  const [STEP, TALLEST] = [24, 72];
   const said = [];
-  for (let step = 0; step < 12; step++) {
+  const columns = range(0, 12).flatMap((step) => {
     const [name, share] = [pitchClasses[(tonic + step) % 12], composite[(tonic + step) % 12]];
-    const style = {
-      background: scale.includes(step) ? color : "#fff",
-      "--share": share / Math.max(...composite),
-    };
+    const height = tenths((TALLEST * share) / Math.max(...composite));
+    const place = { x: step * STEP + 1, y: 1 + TALLEST - height, width: STEP - 3, height };
+    const looks = { fill: scale.includes(step) ? color : "#fff", stroke: NEUTRAL };
     said.push(`${name} ${percent(share)}`);
-    $("composite").append(
-      el("div", { title: said.at(-1) }, el("span", { className: "bar", style }), name),
-    );
-  }
+    return [
+      svg("rect", { ...place, ...looks }, svg("title", {}, said.at(-1))),
+      write(name, (step + 0.5) * STEP, TALLEST + 11, { fill: INK, anchor: "middle" }),
+    ];
+  });
+  $("composite").append(picture(12 * STEP, TALLEST + 20, ...columns));
   $("composite").ariaLabel = `Tonal composite: ${said.join(", ")}`;
-}
-
-// A little piano roll of one occurrence.
-function sketch(occurrence, color) {
-  const [width, height, thickness] = [200, motifs.length > 4 ? 44 : 80, 4];
-  const canvas = el("canvas", { ariaHidden: "true", style: { height: `${height}px` } });
-  const context = contextOf(canvas, width, height);
-  const rows = rowsOf(occurrence);
-  const [low, high] = extent(rows.map((row) => notes.pitch[row]));
-  const rise = Math.min((height - thickness) / (high - low), 5);
-  const stretch = width / (occurrence.end - occurrence.start);
-  context.fillStyle = color;
-  for (const row of rows) {
-    const y = (height - thickness) / 2 - (notes.pitch[row] - (low + high) / 2) * rise;
-    const length = Math.max(notes.duration[row] * stretch - 1, 1);
-    context.fillRect((notes.onset[row] - occurrence.start) * stretch, y, length, thickness);
-  }
-  return canvas;
-}
-
-function chooser(thing, className, ...children) {
-  const style = { "--color": thing.color };
-  const button = el("button", { className, style, ariaPressed: "false" }, ...children);
-  button.onclick = () => choice.toggle(thing);
-  choice.addEventListener("choice", () => (button.ariaPressed = String(choice.thing === thing)));
-  return button;
+  offerAsSvg($("key"), "tonal composite", () => $("composite").firstChild);
 }
 
 for (const motif of motifs) {
-  const statement = motif.occurrences[motif.statement];
-  const size = `${statement.stop - statement.first} notes, ${number(motif.occurrences.length)}×`;
-  $("motifs").append(
-    chooser(
-      motif,
-      "",
-      el(
-        "span",
-        {},
-        swatch(motif.color),
-        el("b", {}, motif.name),
-        " ",
-        el("span", { className: "remark" }, size),
-      ),
-      sketch(statement, motif.color),
-      el("span", { title: motif.label }, motif.label),
-    ),
-  );
+  const name = el("span", {}, swatch(motif.color), el("b", {}, motif.name));
+  const card = chooser({ thing: motif }, name, parseSvg(motif.staff), remark(countOf(motif)));
+  card.title = motif.label;
+  $("motifs").append(card);
 }
-if (!motifs.length)
-  $("motifs-hint").textContent = "No figure returns often enough to count as a motif.";
+if (motifs.length) {
+  offerAsSvg($("motif-section"), "motifs", () => {
+    const captioned = motifs.flatMap((motif) => {
+      const caption = `${motif.name} (${countOf(motif)})`;
+      const words = write(caption, 2, 20, { size: 13, fill: motif.color, weight: 600 });
+      return [picture(widthOf(caption, 13) + 4, 30, words), parseSvg(motif.staff)];
+    });
+    return stacked(captioned);
+  });
+} else $("motifs-hint").textContent = "No figure returns often enough to count as a motif.";
 
 $("sections").hidden = !sections.length;
 $("sections").append(
-  ...sections.map((section) =>
-    chooser(section, "chip", `${section.label}, ${section.occurrences.length}×`),
+  ...sections.map((thing) =>
+    chooser({ thing, className: "chip" }, `${thing.label}, ${thing.occurrences.length}×`),
   ),
 );
-
-$("spans-title").textContent = `${counted(data.spans.length, "local key")} as a table`;
-for (const { name, color, start, share } of data.spans) {
-  $("spans").append(
-    el(
-      "tr",
-      {},
-      el("td", {}, swatch(color), name),
-      el("td", {}, placeOf(start)),
-      el("td", { className: "number" }, percent(share)),
-    ),
-  );
-}
