@@ -1,6 +1,5 @@
 """The page that sums up an analysed corpus, written a piece at a time."""
 
-import io
 import os
 import re
 import shlex
@@ -74,13 +73,6 @@ def write_corpus_report(
     if len(heading) > _LONGEST_HEADING and len(sources) > 1:
         heading = f"A corpus from {len(sources):,} sources"
     file.writelines(page_in_chunks("corpus", heading, data, _SCRIPTS))
-
-
-def corpus_report(pieces: Sequence[Row], errors: Sequence[Row], *, title: str) -> str:
-    """HTML for the rows of a corpus's tables."""
-    named = ({**row, "source": f"{row['path']}#{row['piece']}"} for row in pieces)
-    write_corpus_report(file := io.StringIO(), named, errors, (), sources=[title])
-    return file.getvalue()
 
 
 def shell_word(text: str) -> str:

@@ -5,10 +5,10 @@ import m21nets
 
 
 def test_an_analysis_is_written_with_or_without_its_report(opening, tmp_path):
-    files = m21nets.write_analysis(opening, tmp_path / "a", engrave=False)
-    assert [file.name for file in files] == ["analysis.json", "map.graphml", "report.html"]
-    files = m21nets.write_analysis(opening, tmp_path / "b", report=False)
-    assert [file.name for file in files] == ["analysis.json", "map.graphml"]
+    with_it = m21nets.write_analysis(opening, tmp_path / "a", engrave=False)
+    without = m21nets.write_analysis(opening, tmp_path / "b", report=False)
+    assert [file.name for file in without] == ["analysis.json", "map.graphml", "structure.graphml"]
+    assert {file.name for file in with_it} - {file.name for file in without} == {"report.html"}
 
 
 def test_another_process_writes_the_same_report_without_slow_imports(opening, tmp_path):
