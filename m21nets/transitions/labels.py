@@ -62,6 +62,15 @@ def shortened(text: str, most: int = LABEL_CHARACTERS) -> str:
     return f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
+def short_title(title: str) -> str:
+    """A title that fits a label: without the name of its work, if it has one and is too long.
+
+    >>> short_title("Das wohltemperierte Klavier: Fuga 2")
+    'Fuga 2'
+    """
+    return shortened(title.rpartition(": ")[2] if len(title) > LABEL_CHARACTERS else title)
+
+
 def distinct(labels: Sequence[str], hints: Sequence[str] = ()) -> list[str]:
     """Short labels of which no two are equal: those that were get their hint, or else a number.
 

@@ -12,14 +12,20 @@ from m21nets.form.results import Form
 from m21nets.motifs.results import KINDS, Motif, Occurrence
 from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece
-from m21nets.transitions.labels import PLACES_LISTED, distinct, listing
+from m21nets.transitions.labels import PLACES_LISTED, distinct, listing, short_title
 from m21nets.transitions.selection import STRUCTURE_NODES
 from m21nets.transitions.structure.cells import choose_cells
 from m21nets.transitions.structure.figures import choose_figures, with_variants_marked
 from m21nets.transitions.structure.graph import StructureMap
 from m21nets.transitions.structure.lines import Lines, Pattern
 from m21nets.transitions.structure.links import Parts, find_parts, passage_links
-from m21nets.transitions.structure.motifs import explained_by, head_of, motif_patterns, variants_of
+from m21nets.transitions.structure.motifs import (
+    explained_by,
+    head_of,
+    imitative_places,
+    motif_patterns,
+    variants_of,
+)
 from m21nets.transitions.structure.names import pattern_names
 from m21nets.transitions.structure.passages import (
     Passage,
@@ -32,8 +38,7 @@ MOST_NODES = 1000
 # The most nodes of each sort, as a share of the map. Figures take the rest.
 _PASSAGE_SHARE, _MOTIF_SHARE, _VARIANT_SHARE, _CELL_SHARE = 0.25, 0.125, 0.075, 0.1
 _NODES_FOR_A_FORM = 3  # a piece and two segments
-_ENOUGH = 0.87  # of the notes; a map of the default size stops growing when it explains these
-_LEAST_GAIN = 0.004  # of the notes, for a figure to be worth a node
+_MOTIFS_WITH_VARIANTS = 3
 
 
 def structure_map(
@@ -76,17 +81,18 @@ def _choose(
     most_cells = min(max(int(_CELL_SHARE * max_nodes), 1), room - len(themes))
     room -= len(themes) + most_cells
     heads = [head for theme in themes[: min(room, 1)] if (head := head_of(lines, theme))]
-    variants = [variant for theme in themes for variant in variants_of(lines, theme)]
+    variants = [
+        form for theme in themes[:_MOTIFS_WITH_VARIANTS] for form in variants_of(lines, theme)
+    ]
     variants = variants[: min(int(_VARIANT_SHARE * max_nodes), room - len(heads))]
-    # A larger map is asked for in order to see more.
-    detail = max(max_nodes / STRUCTURE_NODES, 1)
+    imitative = imitative_places(lines, themes)
     figures = choose_figures(
         lines,
-        explained_by(lines, themes),
-        room - len(heads) - len(variants),
-        min_count,
-        enough=1 - (1 - _ENOUGH) / detail,
-        least=_LEAST_GAIN / detail,
+        explained_by(lines, themes, imitative),
+        imitative,
+        most=room - len(heads) - len(variants),
+        min_count=min_count,
+        detail=max(max_nodes / STRUCTURE_NODES, 1),  # a larger map is asked for to see more
     )
     figures = with_variants_marked(lines, themes, figures)
     cells = choose_cells(lines, heads + themes + figures, most_cells, min_count)
@@ -98,7 +104,7 @@ def _join(lines: Lines, parts: Parts, passages: list[Passage]) -> StructureMap:
     listers = [partial(_plainest_first, lines, pattern) for pattern in patterns]
     graph = StructureMap.of(lines.pieces, [*listers, *(p.occurrences for p in passages)])
     names = pattern_names(lines, patterns)
-    titles = [passage.name for passage in passages]
+    titles = [short_title(passage.name) for passage in passages]
     labels = distinct([*(names[pattern] for pattern in patterns), *titles])
     about = [*map(partial(_about_pattern, lines), patterns), *map(_about_passage, passages)]
     graph.add_nodes_from(
@@ -146,7 +152,7 @@ def _set_levels(graph: StructureMap) -> None:
 
 def _about_pattern(lines: Lines, pattern: Pattern) -> dict[str, Any]:
     piece, rows = lines.statement(pattern)
-    earliest = _in_order(lines, pattern.first)[0]
+    earliest = lines.in_order(pattern.first)[0]
     return {
         "kind": pattern.kind,
         "role": pattern.role,
@@ -176,13 +182,9 @@ def _first_place(piece: Piece, time: float) -> dict[str, Any]:
     return {"piece": piece.name, **piece.position(time)._asdict()}
 
 
-def _in_order(lines: Lines, places: Ints) -> Ints:
-    return places[np.lexsort((lines.onset[places], lines.piece[places]))]
-
-
 def _where(lines: Lines, places: Ints) -> str:
     """The first few places: "bars 1, 3, 7", or with several pieces, those of each by name."""
-    listed, by_piece = _in_order(lines, places)[:PLACES_LISTED], []
+    listed, by_piece = lines.in_order(places)[:PLACES_LISTED], []
     for number in np.unique(lines.piece[listed]).tolist():
         piece, own = lines.pieces[number], listed[lines.piece[listed] == number]
         if piece.metred:

@@ -14,10 +14,15 @@ from m21nets.transitions.structure.lines import Lines, Pattern
 from m21nets.transitions.structure.motifs import change_between
 
 SHORTEST, _LONGEST = 6, 48  # notes
+SHORTENED = "shortened"
 _SHORTLIST = 3000
-_LEAST_NEW_NOTES = 4
+_LEFT_UNEXPLAINED = 0.13  # of the notes, when a map of the default size stops growing
+# What a figure must add: a few notes, and a share of all that is less where all voices are equal.
+_LEAST_NEW_NOTES, _LEAST_GAIN, _LEAST_IN_IMITATION = 4, 0.012, 0.004
+_AROUND = range(-2, 6)  # the notes by which one is judged to accompany
 # What a note is worth, as a share of a note in a melody that keeps its rhythm.
 _IN_A_CHORD = 0.2
+_IN_AN_ACCOMPANIMENT, _IN_A_FURTHER_ACCOMPANIMENT = 0.4, 0.5
 _IN_A_RHYTHM_OF_ITS_OWN = 0.6
 _BY_PERIOD = np.array([1.0, 0.25, 0.5, 0.8, 0.8])  # none, a repeated note, a trill, and so on
 _MOST_OF_A_MOTIF = 0.6
@@ -25,22 +30,24 @@ _NEARLY_THE_SAME = 0.2  # the share of its steps in which a variant may differ
 
 
 def choose_figures(
-    lines: Lines, explained: Bools, most: int, min_count: int, enough: float, least: float
+    lines: Lines, explained: Bools, imitative: Bools, most: int, min_count: int, detail: float
 ) -> list[Pattern]:
-    """Up to `most` figures, until `enough` of the notes are explained or none adds `least`."""
+    """Up to `most` figures, until enough is explained or none adds much; `detail` asks for more."""
     cells, cell_worth = _candidates(lines, min_count)
     if not len(cells.row):
         return []
     owner, first, size, run_worth = _runs(lines, cells)
-    unexplained = np.where(lines.accompanying, _IN_A_CHORD, 1.0)
-    total = unexplained.sum()
-    unexplained[explained] = 0
+    accompanying = _accompanying(lines) & ~imitative
+    weights = np.where(lines.in_a_chord, _IN_A_CHORD, 1.0)
+    weights[accompanying] *= _IN_AN_ACCOMPANIMENT
+    unexplained, total = weights * ~explained, weights.sum()
+    least = (_LEAST_IN_IMITATION if imitative.all() else _LEAST_GAIN) * total / detail
     figures: list[Pattern] = []
-    while len(figures) < most and unexplained.sum() > (1 - enough) * total:
+    while len(figures) < most and unexplained.sum() > _LEFT_UNEXPLAINED * total / detail:
         new_notes = window_sums(unexplained, first, size)
         gains = cell_worth * np.bincount(owner, run_worth * new_notes)
         best = int(gains.argmax())
-        if not gains[best] or new_notes[owner == best].sum() < max(least * total, _LEAST_NEW_NOTES):
+        if not gains[best] or new_notes[owner == best].sum() < max(least, _LEAST_NEW_NOTES):
             break
         cell_worth[best] = 0
         place, length = int(lines.steps.suffixes[cells.row[best]]), int(cells.length[best]) + 1
@@ -49,7 +56,19 @@ def choose_figures(
         if len(figure.first) >= min_count and unexplained[covered].any():
             unexplained[covered] = 0
             figures.append(figure)
+            if accompanying[covered].mean() > 0.5:
+                figure.role = "accompaniment"
+                unexplained[accompanying] *= _IN_A_FURTHER_ACCOMPANIMENT
     return figures
+
+
+def _accompanying(lines: Lines) -> Bools:
+    """Where a voice among others keeps coming back to its notes, as an Alberti bass does."""
+    again = np.any([lines.pitch == np.roll(lines.pitch, lag) for lag in (1, 2, 4)], axis=0)
+    around = np.mean([np.roll(again, -shift) for shift in _AROUND], axis=0)
+    several_voices = np.array([len(piece.voices) > 1 for piece in lines.pieces])
+    accompanying: Bools = (around >= 0.5) & several_voices[lines.piece]
+    return accompanying
 
 
 def with_variants_marked(
@@ -82,7 +101,7 @@ def _change(pattern: Pattern, model: tuple[int, ...], steps: tuple[int, ...]) ->
     if spare:
         most_of_it = bool(pattern.given) and len(steps) > _MOST_OF_A_MOTIF * len(model)
         within = most_of_it and any(model[at:][: len(steps)] == steps for at in range(spare + 1))
-        return "shortened" if within else ""
+        return SHORTENED if within else ""
     inverted = tuple(-step for step in model)
     turned = {model[::-1]: "retrograde inverted", inverted[::-1]: "retrograde"}
     turned |= {inverted: "inverted", model: ""}

@@ -58,7 +58,7 @@ class Lines:
         self.onset: Floats = column["onset"]
         self.step: Ints = column["step"]
         self.time: Floats = column["time"]
-        self.accompanying: Bools = column["accompanying"]
+        self.in_a_chord: Bools = column["in_a_chord"]
         self._performed: Bools = np.repeat([piece.performed for piece in pieces], sizes)
 
         self._first_note = np.cumsum([0, *map(len, pieces)])
@@ -105,22 +105,30 @@ class Lines:
         sizes = pattern.last - pattern.first + 1
         return np.repeat(pattern.first, sizes) + ragged_range(sizes)
 
-    def runs(self, index: SuffixIndex, place: int, length: int) -> Ints:
+    def runs(self, index: SuffixIndex, place: int, length: int, stated_there: bool = False) -> Ints:
         """Where the `length` notes from a place recur in a network, without overlapping.
 
-        The earliest occurrence in the commonest rhythm comes first, and the others in order.
+        The statement comes first, and the others in order. It is the run at that place if
+        `stated_there`, or else the earliest in the commonest rhythm.
         """
         rows = index.rows_at(place, length - 1)
         apart, free = [], 0
         for first in index.positions(rows.start, len(rows)).tolist():
-            if first >= free:
+            in_the_way = stated_there and 0 < place - first < length - 1
+            if first >= free and not in_the_way:
                 apart.append(first)
                 free = first + length - 1  # the last note may begin the next
-        firsts = np.array(apart)
-        firsts = firsts[np.lexsort((self.onset[firsts], self.piece[firsts]))]
-        rhythms = self.rhythmic_steps.cells_at(firsts, np.full(len(firsts), length - 1))
-        statement = int(rhythms.occurrences.argmax())
+        firsts = self.in_order(np.array(apart))
+        if stated_there:
+            statement = int((firsts == place).argmax())
+        else:
+            rhythms = self.rhythmic_steps.cells_at(firsts, np.full(len(firsts), length - 1))
+            statement = int(rhythms.occurrences.argmax())
         return np.append(firsts[statement], np.delete(firsts, statement))
+
+    def in_order(self, places: Ints) -> Ints:
+        """Some places by piece, and then by time."""
+        return places[np.lexsort((self.onset[places], self.piece[places]))]
 
     def occurrences(self, pattern: Pattern) -> list[Occurrence]:
         """The occurrences of a pattern, each with how it differs from the first."""
@@ -174,7 +182,7 @@ def _columns(piece: Piece) -> dict[str, Table]:
         "step": np.append(steps_along(piece, rows), 0),
         "time": np.where(closing | (time <= 0), 1.0, time),
         "closing": closing,
-        "accompanying": _under_another(piece.notes["part"][rows], onset, end, pitch),
+        "in_a_chord": _under_another(piece.notes["part"][rows], onset, end, pitch),
     }
 
 

@@ -6,26 +6,33 @@ from typing import TypeAlias
 
 import numpy as np
 
-from m21nets.numeric.arrays import Ints
+from m21nets.numeric.arrays import Bools, Ints
+from m21nets.transitions.structure.figures import SHORTENED, SHORTEST
 from m21nets.transitions.structure.lines import Lines, Pattern
 
 # For each pattern: its parts, each with the notes of the statement on which it begins, from 0.
 Parts: TypeAlias = dict[Pattern, list[tuple[Pattern, list[int]]]]
 
 _PARTS_OF_A_MOTIF, _PARTS_OF_A_FIGURE = 3, 2
-_USUAL_SHARE = 0.3  # of its occurrences: a pattern is joined to each passage that has so many
+# Of its occurrences: a pattern is joined to each passage that has so many, and a motif to more.
+_USUAL_SHARE, _MOTIF_SHARE = 0.3, 0.1
 
 
 def find_parts(lines: Lines, patterns: Sequence[Pattern]) -> Parts:
     """The parts of each pattern. A cell is kept only if it makes a motif or two other patterns."""
-    candidates = [pattern for pattern in patterns if not (pattern.given and pattern.source)]
-    candidates.sort(key=lambda pattern: -pattern.length)
-    texts = {pattern: lines.text_of(pattern, pattern.kind == "cell") for pattern in candidates}
-    parts = {whole: _parts_of(lines, whole, candidates, texts) for whole in patterns}
+    # A variant that is shorter than its source could be part of a part of it, and close a cycle.
+    candidates = [
+        each
+        for each in sorted(patterns, key=lambda pattern: -pattern.length)
+        if each.kind != "variant" or not (each.given or each.change == SHORTENED)
+    ]
+    texts = {pattern: lines.text_of(pattern, _by_rhythm(pattern)) for pattern in candidates}
+    parts = {whole: _parts_of(lines, whole, texts) for whole in patterns}
     wholes = _wholes(parts)
-    for cell in (pattern for pattern in patterns if pattern.role == "cell"):
-        cell.motif = min((whole.motif for whole in wholes[cell] if whole.motif), default=0)
-        if not cell.motif and len(wholes[cell]) < 2 and not (wholes[cell] and cell is patterns[0]):
+    for cell in (pattern for pattern in candidates if pattern.role == "cell"):
+        made = [whole for whole in wholes[cell] if whole in parts]
+        cell.motif = min((whole.motif for whole in made if whole.motif), default=0)
+        if not cell.motif and len(made) < 2:
             del parts[cell]
     return {whole: [each for each in own if each[0] in parts] for whole, own in parts.items()}
 
@@ -35,24 +42,57 @@ def passage_links(
 ) -> Iterator[tuple[Pattern, int, Ints]]:
     """Each pattern with each passage that it helps to make, and where it begins there.
 
-    An occurrence within a larger pattern counts for that one. So that a head shows all its work,
-    only its own motif takes occurrences from it.
+    A passage in which no pattern is at home is joined to the one that fills the most of it.
     """
     wholes = _wholes(parts)
+    guests: dict[int, list[tuple[Pattern, Ints]]] = defaultdict(list)
+    joined = set()
     for pattern in (pattern for pattern in parts if pattern.role != "cell"):
-        inside = np.zeros(len(lines), bool)
-        if not pattern.given:
-            for whole in wholes[pattern]:
-                if pattern.role != "head" or whole is pattern.source:
-                    inside[lines.covered_by(whole)] = True
-        middle = np.minimum(pattern.first + pattern.length // 2, pattern.last.clip(pattern.first))
-        alone = ~inside[middle]
-        first, passage = pattern.first[alone], passage_at[middle[alone]]
-        numbers, counts = np.unique(passage, return_counts=True)
-        usual = counts >= min(_USUAL_SHARE * len(first), counts.max(initial=0))
-        everywhere = pattern.role == "subject" or len(lines.pieces) > 1
-        for number in numbers[usual | everywhere].tolist():
-            yield pattern, number, first[passage == number]
+        first, middle = _on_its_own(lines, pattern, wholes[pattern])
+        numbers, counts = np.unique(passage_at[middle], return_counts=True)
+        at_home = _at_home(pattern, counts, len(lines.pieces))
+        for number, home in zip(numbers.tolist(), at_home.tolist(), strict=True):
+            there = first[passage_at[middle] == number]
+            if home:
+                joined.add(number)
+                yield pattern, number, there
+            else:
+                guests[number].append((pattern, there))
+    for number in sorted(guests.keys() - joined):
+        pattern, there = max(guests[number], key=lambda guest: guest[0].length * len(guest[1]))
+        yield pattern, number, there
+
+
+def _on_its_own(lines: Lines, pattern: Pattern, wholes: Sequence[Pattern]) -> tuple[Ints, Ints]:
+    """The first and middle places of the occurrences that do not count for a larger pattern.
+
+    A motif keeps all of its own, and a head gives up only those in its motif.
+    """
+    inside = np.zeros(len(lines), bool)
+    for whole in () if pattern.given else wholes:
+        if pattern.role != "head" or whole is pattern.source:
+            inside[lines.covered_by(whole)] = True
+    middle = np.minimum(pattern.first + pattern.length // 2, pattern.last.clip(pattern.first))
+    alone = ~inside[middle]
+    return pattern.first[alone], middle[alone]
+
+
+def _at_home(pattern: Pattern, counts: Ints, pieces: int) -> Bools:
+    """Which passages hold enough of a pattern for an edge, given its count in each."""
+    if pattern.role == "subject":
+        return counts > 0
+    if pattern.given and pattern.source:  # the edges of its motif say the rest
+        commonest: Bools = np.arange(len(counts)) == counts.argmax()
+        return commonest
+    least = min(_USUAL_SHARE, 1 / pieces) * int(counts.sum())
+    if pattern.given:
+        least = min(least, max(_MOTIF_SHARE * int(counts.sum()), 2))
+    return counts >= min(least, int(counts.max(initial=0)))
+
+
+def _by_rhythm(pattern: Pattern) -> bool:
+    """A few steps are found everywhere, so short patterns must keep their rhythm too."""
+    return pattern.kind == "cell" or pattern.length < SHORTEST
 
 
 def _wholes(parts: Parts) -> dict[Pattern, list[Pattern]]:
@@ -64,22 +104,24 @@ def _wholes(parts: Parts) -> dict[Pattern, list[Pattern]]:
 
 
 def _parts_of(
-    lines: Lines, whole: Pattern, longest_first: Sequence[Pattern], texts: dict[Pattern, str]
+    lines: Lines, whole: Pattern, texts: dict[Pattern, str]
 ) -> list[tuple[Pattern, list[int]]]:
     """Its head, then the longest patterns in what is left. A variant is made by its source."""
     if whole.kind == "variant":
         return []
     own_texts = [lines.text_of(whole, rhythmic) for rhythmic in (False, True)]
-    taken, found = np.zeros(whole.length, bool), []
-    for part in sorted(longest_first, key=lambda part: part.source is not whole):
-        if part.length >= whole.length or (part.kind == "variant" and part.source is whole):
-            continue
-        offsets = list(_offsets(texts[part], own_texts[part.kind == "cell"]))
-        new = any(taken[at : at + part.length].mean() < 0.5 for at in offsets)
-        if new and _sounds_within(part, whole):
-            found.append((part, offsets))
-            taken[np.add.outer(offsets, np.arange(part.length))] = True
-    return found[: _PARTS_OF_A_MOTIF if whole.motif else _PARTS_OF_A_FIGURE]
+    taken, found, cells = np.zeros(whole.length, bool), [], []
+    for part in sorted(texts, key=lambda part: part.source is not whole):
+        offsets = list(_offsets(texts[part], own_texts[_by_rhythm(part)]))
+        if offsets and part.length < whole.length and _sounds_within(part, whole):
+            cells += [(part, offsets)] * (part.kind == "cell")
+            if any(taken[at : at + part.length].mean() < 0.5 for at in offsets):
+                found.append((part, offsets))
+                taken[np.add.outer(offsets, np.arange(part.length))] = True
+    found = found[: _PARTS_OF_A_MOTIF if whole.motif else _PARTS_OF_A_FIGURE]
+    if whole.role == "subject" and not any(part.kind == "cell" for part, _ in found):
+        found += cells[:1]
+    return found
 
 
 def _offsets(part: str, whole: str) -> Iterator[int]:

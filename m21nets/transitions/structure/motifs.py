@@ -75,24 +75,27 @@ def head_of(lines: Lines, motif: Pattern) -> Pattern | None:
             best_worth, best_length = worth, length
     if not best_length:
         return None
-    first = lines.runs(index, start, best_length)
-    first = np.append(start, first[np.abs(first - start) >= best_length - 1])
+    first = lines.runs(index, start, best_length, stated_there=True)
     return Pattern("cell", "head", first, first + best_length - 1, motif.motif, motif)
 
 
-def explained_by(lines: Lines, motifs: Sequence[Pattern]) -> Bools:
+def imitative_places(lines: Lines, motifs: Sequence[Pattern]) -> Bools:
+    """Whether each place is in a piece that has a subject, so that all its voices are melodies."""
+    return np.isin(lines.piece, [lines.piece[m.first[0]] for m in motifs if m.role == "subject"])
+
+
+def explained_by(lines: Lines, motifs: Sequence[Pattern], imitative: Bools) -> Bools:
     """The places that some motifs account for.
 
     Imitation keeps its intervals, so there an occurrence counts only if another has the same
     steps. Elsewhere a figure bends to the harmony, and all do.
     """
-    imitative = any(motif.role == "subject" for motif in motifs)
     explained = np.zeros(len(lines), bool)
     for motif in motifs:
         forms = [_steps(each) for each in motif.given]
         counts = Counter(forms)
-        for each, form in zip(motif.given, forms, strict=True):
-            explained[lines.places(each)] |= counts[form] > 1 or not imitative
+        for places, form in zip(map(lines.places, motif.given), forms, strict=True):
+            explained[places] |= counts[form] > 1 or not imitative[places[0]]
     return explained
 
 

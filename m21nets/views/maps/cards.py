@@ -1,5 +1,6 @@
 """The card of each node: its name, its notes, how often it sounds, and where."""
 
+import textwrap
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from m21nets.export import palette
 from m21nets.export.styles import family_color, segment_colors
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.transitions.graph import TransitionMap, starts_end_to_end
-from m21nets.transitions.labels import bar_text, is_melodic, shortened
+from m21nets.transitions.labels import bar_text, is_melodic, short_title, shortened
 from m21nets.transitions.structure.graph import StructureMap
 from m21nets.views.maps.shapes import Group, Path, Shape, Text, rectangle, rounded
 from m21nets.views.maps.staff import Staff, staff_of
@@ -21,8 +22,9 @@ _FEWER_NOTES = 12
 TITLE_SIZE, CAPTION_SIZE = 12.0, 11.0
 _PAD, _TITLE_LINE, _CAPTION_LINE = 7.0, 15.0, 13.0
 _STRIP, _FORM_STRIP = 7.0, 24.0
-_LEAST_STRIP = 140.0  # on a card without a staff
+_LEAST_STRIP = 190.0  # on a card without a staff
 _LONGEST_CAPTION, _LONGEST_TITLE, _TITLE_SYMBOLS = 36, 80, 5
+_LONGEST_NAME = 18  # of a piece, under a pattern
 _PLAIN_BORDER = palette.tint(palette.NEUTRAL, 0.2)
 
 
@@ -60,6 +62,9 @@ class Timeline:
         yield Path(rectangle(0, 0, width, _STRIP), palette.RULE)
         for node, own in self.colors.items():
             yield self._blocks(node, width, palette.tint(own, 0.72))
+        yield self._marks(spans, color, width)
+
+    def _marks(self, spans: tuple[Floats, Floats], color: str, width: float) -> Path:
         starts, ends = self._shares(spans) * width
         # Marks are counted by half pixels, since a corpus may have thousands.
         changes = np.zeros(int(2 * width) + 4)
@@ -69,12 +74,17 @@ class Timeline:
         np.add.at(changes, stop.clip(0, len(changes) - 1), -1)
         edges = np.flatnonzero(np.diff(changes.cumsum() > 0, prepend=False)).reshape(-1, 2) / 2
         marks = (rectangle(left, 0, right - left, _STRIP) for left, right in edges.tolist())
-        yield Path("".join(marks), color)
+        return Path("".join(marks), color)
 
-    def segment_strip(self, node: Hashable, width: float) -> Iterator[Path]:
-        """The same for a segment, in its own colour."""
+    def passage_strip(
+        self, node: Hashable, spans: tuple[Floats, Floats], color: str, width: float
+    ) -> Iterator[Path]:
+        """The same for a segment or a piece, on white."""
         yield Path(rectangle(0, 0, width, _STRIP), "#ffffff")
-        yield self._blocks(node, width, self.colors[node])
+        if node in self.colors:
+            yield self._blocks(node, width, color)
+        else:
+            yield self._marks(spans, color, width)
 
     def _blocks(self, node: Hashable, width: float, color: str) -> Path:
         own = [(start, stop) for start, stop, owner in self.stretches if owner == node]
@@ -91,19 +101,18 @@ def structure_card(graph: StructureMap, node: Hashable, timeline: Timeline) -> C
     tip = f"{title}: {about.get('where', '')}".removesuffix(": ")
     if about.get("kind") in ("segment", "piece"):
         color = timeline.colors.get(node, palette.MUTED)
-        owner = [about["piece"]] * (len(graph.pieces) > 1 and about["kind"] == "segment")
-        captions = [*owner, _passage_caption(about)]
-        if node in timeline.colors:
-            strip = partial(timeline.segment_strip, node)
-        else:
-            strip = partial(timeline.strip, (np.zeros(0), np.zeros(0)), color)
-        return _card(title, captions, None, color, tip, True, strip)
+        strip = partial(timeline.passage_strip, node, graph.spans(node), color)
+        return _card(title, [_passage_caption(about)], None, color, tip, True, strip)
     statement, color = occurrences[0], family_color(about)
     leading = bool(color)
     staff = staff_of(statement.piece, statement.notes, MOST_NOTES if leading else _FEWER_NOTES)
     if len(graph.pieces) > 1:
         pieces = len({each.piece for each in occurrences})
-        place = f"{pieces:,} pieces" if pieces > 1 else shortened(statement.piece.name, 16)
+        place = (
+            f"{pieces:,} pieces"
+            if pieces > 1
+            else shortened(short_title(statement.piece.name), _LONGEST_NAME)
+        )
     else:
         place = bar_text(statement.piece, min(each.start for each in occurrences))
     caption = f"{len(occurrences):,}× · {place}"
@@ -161,7 +170,8 @@ def _symbols(about: Mapping[str, Any], rows: Ints) -> str:
 
 def _passage_caption(about: Mapping[str, Any]) -> str:
     form = about["role"] if about["kind"] == "piece" and about["role"] != "piece" else ""
-    return " · ".join(text for text in (form, about["where"]) if text and text != "pieces")
+    where = textwrap.shorten(about["where"], _LONGEST_CAPTION, placeholder=" …")
+    return " · ".join(text for text in (form, where) if text and text != "pieces")
 
 
 def _outline(width: float, height: float, color: str, strong: bool) -> Path:

@@ -20,6 +20,7 @@ from m21nets.views.text import printable
 
 PORTS = {"A": "begins (A)", "B": "ends (B)", "AB": "begins and ends"}
 _UNITS = {"interval": "semitones", "diatonic-interval": "steps on the staff"}
+_COUNT, _FIRST = "× how often", ", and where first"
 _SAMPLE, _LINE, _BETWEEN = 30.0, 18.0, 20.0
 
 
@@ -40,7 +41,7 @@ def of_structure(graph: StructureMap, width: float) -> Card:
     ]
     several = len(graph.pieces) > 1
     entries.append((strip, f"where it sounds{', piece after piece' * several}"))
-    entries.append(([], "8× times heard" + ", and where first" * (not several)))
+    entries.append(([], _COUNT + (", and in how many pieces" if several else _FIRST)))
     return _legend(entries, width)
 
 
@@ -51,7 +52,7 @@ def of_transitions(graph: TransitionMap, width: float) -> Card:
     if any(rank for _, rank in graph.nodes(data="motif")):
         entries.append((_swatch(palette.motif_color(1)), "a motif, its variants and fragments"))
     one_piece = len(graph.network.pieces) == 1
-    entries.append(([], "8× times heard" + ", and where first" * one_piece))
+    entries.append(([], _COUNT + _FIRST * one_piece))
     if viewpoint := graph.network.viewpoint:
         entries.append(([], "symbols: " + " and ".join(_UNITS.get(n, n) for n in viewpoint.names)))
     return _legend(entries, width)

@@ -19,6 +19,8 @@ _LANE, _USUAL_PITCH, _LEAST_WIDTH = 9.0, 120.0, 620.0
 _ASPECT = 1.6  # of the rows, which leaves room for the lanes on a slide
 _ROOMS_TRIED = np.linspace(0.9, 1.5, 7)  # beside the width of cards that waste no room
 _BLOCKS_TRIED = (1.2, 1.5, 1.9)  # the width of the families, beside their share of the cards
+_FAMILY_PULL = 4  # the edges within the families count as so many, and are the straightest
+_MOST_PASSED_OVER = 4  # where no families are drawn, so that cards keep nearly to their order
 _LANE_COST = 0.02  # of the size of the page, for each row that an edge of a family passes
 
 
@@ -89,6 +91,8 @@ def _filled(
         row, used, unplaced = [], 0.0, set(waiting)
         ready = [card for card in waiting if unplaced.isdisjoint(above[card])]
         for card in ready or waiting:  # a user may have added a cycle
+            if row and not share and waiting.index(card) - len(row) > _MOST_PASSED_OVER:
+                break
             limit = room if zones[card] == LAST_ZONE else room * min(share * slack, 1)
             if not row or used + widths[card] <= limit:
                 row.append(card)
@@ -117,7 +121,12 @@ def arrange(
     number = {item: n for n, item in enumerate(item for row in members for item in row)}
     if not number:
         return Arrangement({}, [], _LEAST_WIDTH)
-    steps = {(number[a], number[b]): None for route in routes for a, b in pairwise(route)}
+    pulls = {
+        (number[low], number[high]): 1 if link.zone == LAST_ZONE else _FAMILY_PULL
+        for link, route in zip(links, routes, strict=True)
+        for low, high in pairwise(route)
+    }
+    steps = [step for step, pull in pulls.items() for _ in range(pull)]
     width = max(_LEAST_WIDTH, *(sum(room for room, _ in row.values()) for row in members))
     rooms, item_zones = np.array([item for row in members for item in row.values()]).T
     x = reduce_crossings(
@@ -125,9 +134,10 @@ def arrange(
         rooms,
         width,
         np.repeat(np.arange(len(rows)) * _USUAL_PITCH, list(map(len, members))),
-        np.array(list(steps), np.intp).reshape(-1, 2),
+        np.array(steps, np.intp).reshape(-1, 2),
         item_zones.astype(np.intp),
     )
-    places = dict(zip(number, (x + width / 2).tolist(), strict=True))
+    middle = ((x - rooms / 2).min() + (x + rooms / 2).max()) / 2
+    places = dict(zip(number, (x - middle + width / 2).tolist(), strict=True))
     lanes = [[places[item] for item in route[1:-1]] for route in routes]
     return Arrangement({card: places[card] for card in row_of}, lanes, width)

@@ -27,6 +27,7 @@ _BEAM, _BEAM_PITCH, _STEEPEST_BEAM = 0.48, 0.75, 0.2
 _MIDDLE_LINES = {"treble": 41, "bass": 29}  # B4 and D3, in steps from the C of MIDI note 0
 _CLEF_HEIGHTS = {"treble": -2, "bass": 2}
 _SHARP_HEIGHTS, _FLAT_HEIGHTS = (4, 1, 5, 2, -1, 3, 0), (0, 3, -1, 2, -2, 1, -3)  # in the treble
+_VALUES_PER_NOTE = 1.2  # rests and ties take room too
 _SKETCH_STEP, _SKETCH_HEIGHT = 9.0, 28.0  # pixels
 
 
@@ -47,8 +48,14 @@ class _Note(NamedTuple):
 
 def staff_of(piece: Piece, rows: Ints, most: int) -> Staff:
     """The first `most` of some notes, with an ellipsis if there are more."""
-    staff = (_engraved if outlines() else _sketched)(piece, rows[:most])
-    if len(rows) <= most:
+    shown = rows[:most]
+    if outlines():
+        values = written_values(piece, shown)[: int(most * _VALUES_PER_NOTE)]
+        shown = shown[: max(value.note for value in values) + 1]
+        staff = _engraved(piece, shown, values)
+    else:
+        staff = _sketched(piece, shown)
+    if len(shown) == len(rows):
         return staff
     more = Text(staff.width + 2, 3, "…", 12, MUTED)
     return staff._replace(shapes=[*staff.shapes, more], width=staff.width + more.width + 2)
@@ -66,14 +73,14 @@ def _sketched(piece: Piece, rows: Ints) -> Staff:
     return Staff(shapes, points[-1][0] + 3, _SKETCH_HEIGHT / 2 + 4, _SKETCH_HEIGHT / 2 + 4)
 
 
-def _engraved(piece: Piece, rows: Ints) -> Staff:
+def _engraved(piece: Piece, rows: Ints, values: Sequence[Value]) -> Staff:
     tpc = piece.notes["tpc"][rows].tolist()
     steps = (7 * piece.notes["pitch"][rows].astype(np.int64) - tpc) // 12
     middle = (steps.max() + steps.min()) / 2
     clef = min(_MIDDLE_LINES, key=lambda name: abs(_MIDDLE_LINES[name] - middle))
     pen = _Pen(clef, _signature_at(piece, int(rows[0])))
     heights = (steps - _MIDDLE_LINES[clef]).tolist()
-    for _, bar in groupby(written_values(piece, rows), key=lambda value: value.bar):
+    for _, bar in groupby(values, key=lambda value: value.bar):
         pen.begin_bar(with_line=piece.metred)
         for group in _beamed(list(bar)):
             pen.write(group, heights, tpc)
