@@ -1,7 +1,7 @@
-"""Every feature, through each way in, at three sizes: ``python -m benchmarks.breadth DATA``.
+"""Every feature, through each way in, at three sizes: ``python -m benchmarks.breadth [WAY...]``.
 
 Cells hold milliseconds and peak megabytes. Growth is the cost per note of the large piece over that
-of the movement, in time and in memory; the target is at most 2.
+of the movement, in time and in memory.
 """
 
 import compileall
@@ -16,7 +16,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from music21 import converter, features
+from music21 import converter, features, roman
 from music21.analysis import floatingKey
 from music21.analysis.discrete import AardenEssen
 
@@ -27,6 +27,8 @@ from m21nets.readers.music21_corpus import corpus_path
 
 Job = Callable[[Any], object]
 OUT = Path(tempfile.mkdtemp())
+OPENING = "example:bwv847-opening"
+QUERY = "C5 B4 C5 G4 Ab4 C5 B4 C5 D5 G4"
 
 
 def parse(path: Path) -> Any:
@@ -47,53 +49,61 @@ def extract_features(stream: Any) -> list[list[float]]:
     return [list(extractor().measure(m.read(stream))) for extractor in EXTRACTORS]
 
 
+def name_chords(stream: Any) -> None:
+    key = stream.analyze("key")
+    for chord in stream.chordify().recurse().getElementsByClass("Chord"):
+        roman.romanNumeralFromChord(chord, key)
+
+
+def compare_with_opening(piece: m.Piece) -> None:
+    m.compare({"one": [piece], "other": [OPENING]})
+
+
+FUNCTIONS = """
+    tonal_composite temporal_composites expectations surprise tritone_balance train_autoassociator
+    find_key local_keys harmonies cadences find_motifs find_sections find_form succession_graph
+    transition_map structure_map to_dataframe
+"""
 ON_A_PIECE: dict[str, Job] = {
     "from_notes": lambda p: m.Piece.from_notes(
         *(p.notes[c] for c in ("onset", "duration", "pitch"))
     ),
     "voices": lambda p: p.voices,
     "to_music21": lambda p: p.to_music21(),
-    **{
-        name: getattr(m, name)
-        for name in (
-            *(
-                "tonal_composite",
-                "modal_composite",
-                "temporal_composites",
-                "find_key",
-                "local_keys",
-            ),
-            *(
-                "expectations",
-                "implied_notes",
-                "surprise",
-                "tritone_balance",
-                "train_autoassociator",
-            ),
-            *("find_motifs", "find_sections", "succession_graph", "transition_map"),
-        )
-    },
+    **{name: getattr(m, name) for name in FUNCTIONS.split()},
     **{
         f"find_key, {name}": lambda p, name=name: m.find_key(p, method=name)
         for name in ("aarden-essen", "autoassociator", "scale-network")
     },
     **{
         f"tr_network, {name}": lambda p, name=name: m.tr_network(p, name).cell_count
-        for name in ("pitch", "degree+duration", "chord", "grid")
+        for name in ("pitch", "degree+duration", "chord", "grid", "numeral")
     },
     "to_networkx, 3 levels": lambda p: m.tr_network(p).to_networkx(max_level=3),
     "recognize": lambda p: m.tr_network(p).recognize(p),
-    "shared_patterns": lambda p: m.shared_patterns(p, "example:bwv847-opening"),
+    "shared_patterns": lambda p: m.shared_patterns(p, OPENING),
+    "search, 2 errors": lambda p: m.search(QUERY, p, errors=2),
+    "search, chords": lambda p: m.search("ii6 V7 I", p),
+    "similar": lambda p: m.similar(OPENING, p),
+    "similarity_matrix": lambda p: m.similarity_matrix([p, OPENING]),
+    "compare": compare_with_opening,
+    "write_romantext": lambda p: m.write_romantext(p, OUT / "chords.rntxt"),
+    "structure map to SVG": lambda p: m.write_picture(m.structure_map(p), OUT / "structure.svg"),
     "save and load": round_trip,
     "map to GraphML": lambda p: m.write_graphml(m.transition_map(p), OUT / "map.graphml"),
     "map to GEXF": lambda p: m.write_gexf(m.transition_map(p), OUT / "map.gexf"),
-    "write_analysis": lambda p: m.write_analysis(m.analyze(p), OUT, engrave=False),
+    "write_analysis": lambda p: m.write_analysis(m.analyze(p), OUT / "analysis", engrave=False),
     **{name: drawn(getattr(m, name)) for name in m.__all__ if name.startswith("plot_")},
 }
 ON_A_STREAM: dict[str, tuple[Job, Job | None]] = {
     "read": (m.read, None),
     "m21nets.key": (lambda s: s.analyze("m21nets.key"), lambda s: s.analyze("key")),
-    "local_keys": (m.local_keys, lambda s: floatingKey.KeyAnalyzer(s).run()),
+    "m21nets.local_keys": (
+        lambda s: s.analyze("m21nets.local_keys"),
+        lambda s: floatingKey.KeyAnalyzer(s).run(),
+    ),
+    "m21nets.harmony": (lambda s: s.analyze("m21nets.harmony"), name_chords),
+    "find_form": (m.find_form, None),
     "m21nets.composite": (
         lambda s: s.analyze("m21nets.composite"),
         lambda s: features.jSymbolic.PitchClassDistributionFeature(s).extract(),
@@ -105,6 +115,7 @@ ON_A_STREAM: dict[str, tuple[Job, Job | None]] = {
     "KeyAnalyzer.process": (m.KeyAnalyzer().process, AardenEssen().process),
     "EXTRACTORS": (extract_features, None),
     "mark_keys": (m.mark_keys, None),
+    "mark_harmony": (m.mark_harmony, None),
     "mark_motifs": (m.mark_motifs, None),
 }
 COMMANDS: dict[str, list[str | Path]] = {
@@ -112,11 +123,15 @@ COMMANDS: dict[str, list[str | Path]] = {
     "key": [],
     "key --local": [],
     "composites": [],
+    "harmony": [],
     "motifs": [],
+    "form": [],
+    "search": [QUERY],
+    "similar": [OPENING],
+    "compare": [OPENING],
+    "map --structure -o": [OUT / "structure.svg"],
     "map -o": [OUT / "map.graphml"],
-    "map --plain -o": [OUT / "plain.gexf"],
-    "map --rank count -o": [OUT / "map.png"],
-    "analyze --no-engrave -o": [OUT],
+    "analyze --no-engrave -o": [OUT / "analysis"],
     "corpus -o": [OUT / "corpus"],
 }
 
@@ -125,9 +140,9 @@ def cost(job: Job, fresh: Callable[[], Any]) -> tuple[float, int]:
     """Each call gets a fresh input, so that no cached property answers for it."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 1:
-        given, start = fresh(), time.perf_counter()
+        given, start = fresh(), time.process_time()
         job(given)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     given = fresh()
     return min(times), peak_bytes(lambda: job(given))
 
@@ -161,24 +176,28 @@ def stream_rows(paths: list[Path], notes: list[int]) -> Iterator[list[str]]:
 
 
 def command_rows(paths: list[Path], notes: list[int]) -> Iterator[list[str]]:
-    peer = min(process_cost(*music21_command(paths[1])) for _ in range(3))[0]
+    key, chords = (
+        min(process_cost(*music21_command(paths[1], chords=chords)) for _ in range(2))[0]
+        for chords in (False, True)
+    )
     for name, tail in COMMANDS.items():
         rounds = range(1 if name.startswith("corpus") else 3)  # a second run would be a rerun
         costs = [
             min(process_cost(*M21NETS, *name.split(), *tail, p) for _ in rounds) for p in paths
         ]
+        peer = chords if name.startswith(("harmony", "analyze", "corpus")) else key
         yield row(name.removesuffix(" -o"), costs, notes, peer)
 
 
-def main(data: Path) -> None:
+def main(wanted: list[str]) -> None:
     warnings.simplefilter("ignore")
     matplotlib.use("agg")
     compileall.compile_dir(Path(m.__file__).parent, quiet=1)
     m.register()
     paths = [
         corpus_path("ryansMammoth/BlackberryBlossomReel"),
-        data / "formats/midi/Haydn/Keyboard_Sonatas/32-1_no_repeat/xml_score.musicxml",
-        corpus_path("beethoven/opus132"),
+        corpus_path("haydn/opus1no1/movement1"),
+        corpus_path("beethoven/opus133"),
     ]
     pieces = list(map(m.read, paths))
     notes = list(map(len, pieces))
@@ -189,8 +208,9 @@ def main(data: Path) -> None:
         "Command": command_rows(paths, notes),
     }
     for way, rows in ways.items():
-        print_table([way, *sizes, "Growth", "Ahead of music21"], rows)
+        if way in (wanted or ways):
+            print_table([way, *sizes, "Growth", "Ahead of music21"], rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(sys.argv[1:])
