@@ -1,11 +1,13 @@
 """Reading sources: paths, music21 streams, ``corpus:NAME`` and ``example:NAME``."""
 
 import os
+import re
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from m21nets.errors import InputError
+from m21nets.errors import InputError, ReadError
 from m21nets.readers.files import NUMBERED, Portion, load, split
 from m21nets.readers.movements import movements_of
 from m21nets.score.excerpt import BarRange, PartChoice
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     import music21
 
 Source: TypeAlias = "str | os.PathLike[str] | Piece | music21.stream.Stream[Any]"
+_NO_PATH = re.compile(r"(?i)tinynotation:|https?://|.*\n")  # what music21 would parse or fetch
 
 
 def read(
@@ -24,11 +27,29 @@ def read(
     bars: BarRange | None = None,
     quantize: float | None = None,
 ) -> Piece:
-    """Read the one piece in a source, or some parts or bars of it (see `Piece.select`).
+    """Read the one piece in a source, or some parts or bars of it.
 
-    ``"book.abc#3"`` is the third piece of a file. `quantize` sets the grid, in quarter notes, on
-    which analyses see a performance (see `Piece.quantized`).
+    A work of several movements is read whole; `read_all` gives one piece for each.
 
+    Parameters
+    ----------
+    source
+        A path, a music21 stream (left unchanged), a `Piece`, ``"corpus:NAME"`` for music21's
+        corpus, or ``"example:NAME"``. ``"book.abc#3"`` is the third tune or movement of a file.
+    part
+        A part's name or number from 1, or a list of them.
+    bars
+        A printed bar number, or a ``(first, last)`` pair with both included.
+    quantize
+        The grid, in quarter notes, on which analyses see a performance; 0 for none. By default
+        the reader chooses.
+
+    Returns
+    -------
+    Piece
+
+    Examples
+    --------
     >>> read("corpus:bach/bwv66.6", part="Soprano", bars=1).note_names()
     ['A4', 'B4', 'C#5', 'E5']
     """
@@ -45,7 +66,25 @@ def read(
 
 
 def read_all(source: Source, *, quantize: float | None = None) -> list[Piece]:
-    """Read every piece in a source, in the order of the file."""
+    """Read every piece in a source: the tunes of a book, or the movements of a work.
+
+    Parameters
+    ----------
+    source
+        As for `read`.
+    quantize
+        As for `read`.
+
+    Returns
+    -------
+    list of Piece
+        In the order of the file. Each movement has its own title, key and bars, from time 0.
+
+    Examples
+    --------
+    >>> [tune.title for tune in read_all("corpus:essenFolksong/han1")][2]
+    'Tian xin shun'
+    """
     return [piece.quantized(quantize) for piece in each_piece(source)]
 
 
@@ -62,18 +101,23 @@ def piece_readers(source: Source, *, movements: bool = True) -> list[Callable[[]
         return [piece.select for piece in pieces]
     if isinstance(source, str | os.PathLike):
         return [portion.read for portion in portions(source, movements=movements)]
-
-    import music21
+    music21 = sys.modules.get("music21")  # whoever holds a stream has imported it
+    if music21 and isinstance(source, music21.stream.iterator.StreamIterator):  # part.notes
+        source = source.stream()
+    if not music21 or not isinstance(source, music21.stream.Stream):
+        raise InputError(f"cannot read a {type(source).__name__}: {_what_to_give(source)}")
 
     from m21nets.readers.stream import stream_readers
 
-    if isinstance(source, music21.stream.iterator.StreamIterator):  # such as part.notes
-        source = source.stream()
-    if not isinstance(source, music21.stream.Stream):
-        raise InputError(
-            f"cannot read a {type(source).__name__}: give a path, a music21 stream or a Piece"
-        )
     return stream_readers(source, movements=movements)
+
+
+def _what_to_give(source: object) -> str:
+    if hasattr(source, "activeSite"):
+        return "put it into a music21 stream first, as in stream.Stream([element])"
+    if isinstance(source, list | tuple | set):
+        return "read its sources one by one; for pitches and times, use Piece.from_notes"
+    return "give a path, a music21 stream or a Piece"
 
 
 def portions(source: str | os.PathLike[str], *, movements: bool = True) -> list[Portion]:
@@ -98,10 +142,17 @@ def locate(source: str | os.PathLike[str]) -> Path:
         from m21nets.readers.music21_corpus import corpus_path
 
         return corpus_path(source.removeprefix("corpus:"))
+    if isinstance(source, str) and _NO_PATH.match(source) and not os.path.lexists(source):
+        raise ReadError(
+            f"{source[:40]!r}: is not a path; save the score to a file, or give the stream that "
+            "music21.converter.parse makes of it"
+        )
     return Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on "~draft.krn")
 
 
 def _without_number(source: str | os.PathLike[str]) -> tuple[str | os.PathLike[str], int | None]:
+    if not isinstance(source, str):
+        source = Path(os.fsdecode(source))
     if numbered := NUMBERED.fullmatch(os.fspath(source)):
         return numbered[1] if isinstance(source, str) else Path(numbered[1]), int(numbered[2])
     return source, None

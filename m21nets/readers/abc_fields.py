@@ -28,8 +28,8 @@ _JUMPS |= {"fine": "Fine", "segno": "Segno", "coda": "Coda"}
 _PITCH = re.compile(r"(\^\^|\^|=|__|_)?([A-Ga-g])([,']*)")
 _ACCIDENTAL = re.compile(r"(\^\^|\^|=|__|_)([A-Ga-g])")
 _TONIC = re.compile(r"(Hp|HP|H|[EA]s|Des|[FC]is|[A-Ga-g][#b♯♭]?)\s*([A-Za-z]*)")
-_METRE = re.compile(r"\(?([0-9]{1,4}(?:\s*\+\s*[0-9]{1,4}){0,20})\)?\s*/\s*([0-9]{1,4})")
-_UNIT = re.compile(r"([0-9]{1,4})(?:\s*/\s*([0-9]{1,4}))?")
+_METRE = re.compile(r"(?<![0-9])([0-9]+(?:\s*\+\s*[0-9]+){0,20})\)?\s*/\s*([0-9]+)")
+_UNIT = re.compile(r"([0-9]{1,6})(?:\s*/\s*([0-9]{1,6}))?(?![0-9]|\s*/\s*[0-9])")
 _ACCENTS = dict(
     zip("`'^~\"cuvH", "\u0300\u0301\u0302\u0303\u0308\u0327\u0306\u030c\u030b", strict=True)
 )

@@ -17,6 +17,7 @@ from m21nets.score.signs import Clef, Sign
 _NOTE = re.compile(r"([_^=]*)([0-9]*/*[0-9]*)([A-Ga-g])([,']*)(.*)")
 _LENGTH = re.compile(r"([0-9]{0,6})(/{0,8})([0-9]{0,6})")
 _DURATION, _TIE = HEAD_FIELDS.index("duration"), HEAD_FIELDS.index("tie")
+_LARGEST_TUPLET = 9999
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
@@ -158,6 +159,8 @@ class Voice:
     def start_tuplet(self, text: str) -> None:
         """``p:q:r`` puts p notes in the time of q, for the next r notes."""
         notes, span, count = (int(n or 0) for n in [*text.split(":"), "", ""][:3])
+        if max(notes, span, count) > _LARGEST_TUPLET:
+            raise ValueError(f"({text[:20]} is not a tuplet")
         beats = self.settings.metre[0] if self.settings.metre else 4
         span = span or _TUPLET_SPANS.get(notes, 3 if beats in (6, 9, 12) else 2)
         if notes > 1:

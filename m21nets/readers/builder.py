@@ -48,7 +48,7 @@ def build(draft: Draft) -> Piece:
     length = max(end, barlines.edges[-1]) - onset.min(initial=0)
     check_size(draft.origin, len(onset), length, len(barlines.edges) - 1, len(draft.parts))
     onset = tidy(onset)
-    ends = barlines.edges if len(barlines.edges) > 1 else (0.0, end)
+    ends = list(barlines.edges) if len(barlines.edges) > 1 else [0.0, end]
     notation = place_signs(draft.parts, bar_starts, ends)
     bars, metred = table_of_bars(barlines, end, [each.time for each in notation.movements])
     if draft.coded_voices:

@@ -117,16 +117,20 @@ def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
     if not data or data.isspace():
         raise ReadError(f"{origin}: the file is empty; save or fetch it again")
     module = _reader(data, origin)
-    if movements and hasattr(module, "count_movements"):
-        count = min(module.count_movements(Content(data, origin)), MAX_PIECES)
+    portions = _texts(module, data, origin) if hasattr(module, "split") else [Portion(data, origin)]
+    if movements and len(portions) == 1 and hasattr(module, "count_movements"):
+        count = min(module.count_movements(portions[0]), MAX_PIECES)
         if count > 1:
             return [Portion(data, f"{origin}#{n}", movement=n) for n in range(1, count + 1)]
-    if not hasattr(module, "split"):
-        return [Portion(data, origin)]
-    portions: list[Portion] = []
+    return portions
+
+
+def _texts(module: ModuleType, data: bytes, origin: str) -> list[Portion]:
+    """The tunes of a book, or of files that were joined."""
     text, encoding = decode(data)
-    # Books that were joined mix encodings, so unless all is UTF-8 each piece is decoded anew.
+    # Joined files mix encodings, so unless all is UTF-8 each piece is decoded anew.
     known = "utf-8-sig" if encoding == "utf_8" else ""
+    portions: list[Portion] = []
     for piece, line in module.split(text):
         name = f"{origin}#{len(portions) + 1}"
         portions.append(Portion(piece.encode(encoding), name, line, encoding=known))

@@ -14,11 +14,11 @@ from m21nets.score.signs import Barline, Clef, DeclaredKey, KeySignature, Sign, 
 
 Head: TypeAlias = tuple[float, int, int, int]  # duration, pitch, tpc, tie
 
-_RHYTHM = re.compile(r"([0-9]{1,9})(?:%([0-9]{1,9}))?")
+_RHYTHM = re.compile(r"[0-9]+(?:%[0-9]+)?")
 _LEADING_RHYTHM = re.compile(rf"[\[({{]?({_RHYTHM.pattern}\.*)")
 # Most tokens: a duration and a pitch, with at most beams, stems, slurs and the like.
 _PLAIN_NOTE = re.compile(r"[({]*([0-9]{1,9}\.*)(([a-gA-G])\3*[#-]*)[LJkKnXy;/\\)}'`~^]*")
-_BAR_NUMBER = re.compile(r"=+([0-9]{1,9})")
+_BAR_NUMBER = re.compile(r"=+([0-9]{1,9})(?![0-9])")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3})*)/([0-9]{1,3})(?:%([0-9]{1,2}))?$")
 _KEY = re.compile(r"\*([a-gA-G](?:#{0,2}|-{0,2})):(dor|phr|lyd|mix|aeo|ion|loc)?$")
@@ -95,6 +95,8 @@ def leading_duration(token: str) -> float | None:
 def _quarters(rhythm: str) -> float:
     reciprocal, _, numerator = rhythm.rstrip(".").partition("%")
     dots = rhythm.count(".")
+    if max(len(reciprocal), len(numerator)) > 9:
+        raise ValueError(f"{rhythm[:20]!r} is not a duration")
     if not int(reciprocal):  # 0 is a breve, 00 a long
         return 4.0 * (1 << len(reciprocal)) * (2 - 0.5**dots)
     return 4 * int(numerator or 1) / int(reciprocal) * (2 - 0.5**dots)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.readers.titles import joined_title
+from m21nets.score.bars import display_bars
 from m21nets.score.piece import Piece
-from m21nets.score.signs import Notation
+from m21nets.score.signs import Barline, Notation, Sign, Tempo, Words
 from m21nets.score.timing import tidy
 
 # Editions number these from 1 again, though the movement goes on.
@@ -27,6 +28,13 @@ class Seam(NamedTuple):
     words: str
 
 
+def seam_of(signs: Sequence[Sign], time_signature: bool) -> Seam:
+    """The seam at which these signs stand."""
+    words = " ".join(sign.text for sign in signs if isinstance(sign, Words | Tempo))
+    barlines = {sign.kind for sign in signs if isinstance(sign, Barline)}
+    return Seam("final" in barlines, time_signature, words)
+
+
 def movement_slots(numbers: Sequence[int | None], seam: Callable[[int], Seam]) -> list[int]:
     """The bars that start further movements, in a format that has no mark for them.
 
@@ -37,15 +45,14 @@ def movement_slots(numbers: Sequence[int | None], seam: Callable[[int], Seam]) -
     for index in range(1, len(printed)):
         (last_slot, before), (slot, number) = printed[index - 1 : index + 1]
         following = printed[index + 1][1] if index + 1 < len(printed) else None
-        # Some programs give a 0 to every bar that is not counted, and then count on.
-        if number <= 1 < before and ((following is None and number == 1) or following in (1, 2)):
+        # Some programs give a 0 to each bar that is not counted, and go on from the last number.
+        restarts = following in (1, 2) or (following is None and number == 1)
+        if number <= 1 < before and restarts:
             # An unnumbered bar just before is its pickup, unless it has the final barline.
             if slot - last_slot > 1 and not seam(slot).final_barline:
                 slot -= 1
-            found = seam(slot)
-            if (found.final_barline or found.time_signature) and not _SAME_MOVEMENT.search(
-                found.words
-            ):
+            final_barline, time_signature, words = seam(slot)
+            if (final_barline or time_signature) and not _SAME_MOVEMENT.search(words):
                 slots.append(slot)
     return slots
 
@@ -61,11 +68,13 @@ def movements_of(piece: Piece) -> list[Piece]:
         for table, column in ((piece.notes, "onset"), (piece.bars, "start"))
     )
     pieces = []
-    for index, (start, stop) in enumerate(zip(starts, [*starts[1:], np.inf], strict=True)):
+    for index, notation in enumerate(piece.notation.of_movements()):
+        start = starts[index]
         own_notes, own_bars = notes[index].copy(), bars[index].copy()
         own_notes["onset"] = tidy(own_notes["onset"] - start)
         own_bars["start"] = tidy(own_bars["start"] - start)
-        notation = piece.notation.between(start, stop).counted_from(start)
+        if not piece.metred or not len(own_bars):
+            own_bars = display_bars(0, (own_notes["onset"] + own_notes["duration"]).max(initial=0))
         playing = set(own_notes["part"].tolist()) or piece.parts
         pieces.append(
             replace(

@@ -8,7 +8,7 @@ from m21nets.readers.movements import Seam, movement_slots
 from m21nets.readers.xml import Archive, chunks_of, elements, root_name
 
 _CONTAINER = "META-INF/container.xml"
-_BAR = re.compile(rb"""<measure(?=[\s>/])(?:[^<>]*?\snumber\s*=\s*["']\s*([0-9]{1,9}))?""")
+_BAR = re.compile(rb"""<measure(?=[\s>/])(?:[^<>]*?\snumber\s*=\s*["']\s*([0-9]{1,9})(?![0-9]))?""")
 _WORDS = re.compile(rb"<(?:words|rehearsal)[^<>]*>([^<]*)")
 _COMMENT = re.compile(rb"<!--[^-]*(?:-[^-]+)*-->")
 

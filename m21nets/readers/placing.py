@@ -9,6 +9,7 @@ from typing import Any
 from m21nets.readers.draft import DraftPart
 from m21nets.readers.titles import given, one_line
 from m21nets.score.chord_symbols import ChordSymbol
+from m21nets.score.limits import MAX_NOTES
 from m21nets.score.signs import (
     KINDS,
     Barline,
@@ -99,7 +100,7 @@ def _concert_signatures(signs: list[KeySignature], transposing: set[int]) -> lis
     in_c = [sign for sign in signs if sign.part not in transposing]
     if not in_c:
         return signs
-    model = [sign for sign in in_c if sign.part == in_c[0].part]
+    model = [sign for sign in in_c if sign.part == in_c[0].part][: MAX_NOTES // len(transposing)]
     return in_c + [sign._replace(part=part) for part in sorted(transposing) for sign in model]
 
 

@@ -28,7 +28,7 @@ from m21nets.readers import stream_signs
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.builder import build
 from m21nets.readers.draft import Draft, DraftPart, Transposition
-from m21nets.readers.movements import Seam, movement_slots, movements_of
+from m21nets.readers.movements import Seam, movement_slots, movements_of, seam_of
 from m21nets.readers.signatures import only_music21
 from m21nets.readers.silent import HIDDEN
 from m21nets.readers.stream_origins import Origin, Origins, metadata_of, transposition_of
@@ -39,7 +39,7 @@ from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
-from m21nets.score.signs import Barline, Clef, Ending, Fermata, Movement, Sign, Tempo, Words
+from m21nets.score.signs import Clef, Ending, Fermata, Movement, Sign
 
 Stream: TypeAlias = "stream.Stream[Any]"
 _TIES = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START + TIE_STOP}
@@ -216,7 +216,7 @@ class _Walker:
         elif isinstance(sign, text.TextBox):
             self.credits += [stream_signs.credit_of(sign)] if sign.page == 1 else []
         elif isinstance(sign, layout.StaffLayout):
-            staff.ossia = sign.staffType.value in _SILENT_STAVES
+            staff.ossia = sign.staffType.value in _SILENT_STAVES and not staff.mixed
         elif isinstance(sign, layout.StaffGroup):
             self.groups.append(sign)
         elif isinstance(sign, instrument.Instrument):
@@ -289,7 +289,7 @@ class _Walker:
             for index, staff in enumerate(group):
                 edges = _edges(staff)
                 late = len(edges) - len(staff.starts)
-                for slot, time, sign in staff.signs:
+                for slot, time, sign in stream_signs.with_tempo_words(staff.signs):
                     if isinstance(sign, Clef | Fermata):
                         sign = sign._replace(staff=index + 1)
                     if time == _BARLINE:
@@ -334,8 +334,7 @@ def _is_hidden(element: note.GeneralNote) -> bool:
 def _mark_movements(part: DraftPart) -> None:
     def seam(slot: int) -> Seam:
         signs = [sign for at, _, sign in part.signs if at == slot]
-        words = " ".join(sign.text for sign in signs if isinstance(sign, Words | Tempo))
-        return Seam(Barline("final") in signs, part.bars[slot].metre is not None, words)
+        return seam_of(signs, part.bars[slot].metre is not None)
 
     for slot in movement_slots([bar.number for bar in part.bars], seam):
         part.mark(slot, 0, Movement())

@@ -87,8 +87,8 @@ def _with_originals(element: Any) -> Iterator[Any]:
 
 
 def _sites(element: Any) -> list[Any]:
-    """The streams that hold an object now."""
-    sites = (reference.site for reference in element.sites.siteDict.values())
+    """The streams that hold an object, the latest first: a parser leaves its drafts about."""
+    sites = (reference.site for reference in reversed(element.sites.siteDict.values()))
     return [site for site in sites if site is not None and id(element) in site._offsetDict]
 
 

@@ -46,6 +46,18 @@ def sign_of(element: object) -> Sign | None:
     return None
 
 
+def with_tempo_words(signs: list[tuple[int, float, Sign]]) -> list[tuple[int, float, Sign]]:
+    """music21 parts "Allegro" from the tempo that it was given with; this joins them again."""
+    wordless = {time for _, time, sign in signs if isinstance(sign, Tempo) and not sign.text}
+    joined = []
+    for slot, time, sign in signs:
+        if isinstance(sign, Words) and time in wordless:
+            wordless.remove(time)
+            sign = Tempo(0, sign.text)
+        joined.append((slot, time, sign))
+    return joined
+
+
 def _chord(symbol: harmony.ChordSymbol) -> ChordSymbol | None:
     if isinstance(symbol, harmony.NoChord):
         return NO_CHORD
@@ -65,8 +77,9 @@ def _spelling(of: pitch.Pitch) -> int:
 
 def credit_of(box: text.TextBox) -> Credit:
     """A text of the first page."""
-    size = box.style.fontSize if isinstance(box.style.fontSize, int | float) else 0
-    return Credit(box.content or "", "", size, box.style.justify or "")
+    style: Any = box.style
+    size = style.fontSize if isinstance(style.fontSize, int | float) else 0
+    return Credit(box.content or "", "", size, style.justify or "")
 
 
 def read_titles(metadata: Any, draft: Draft) -> None:

@@ -20,7 +20,9 @@ BarRange: TypeAlias = int | tuple[int, int]
 
 def notes_in_parts(piece: "Piece", choice: PartChoice) -> tuple[Table, dict[int, str]]:
     """The notes and the names of the chosen parts."""
-    wanted = choice if isinstance(choice, list | tuple | range) else [choice]
+    wanted = choice if isinstance(choice, list | tuple | range | set) else [choice]
+    if not wanted or not all(isinstance(part, str | Integral) for part in wanted):
+        raise OptionError(f"part={choice!r}: give a part's name or number, or a list of them")
     numbers = sorted({_part_number(piece, part) for part in wanted})
     names = {number: piece.parts[number] for number in numbers}
     return piece.notes[np.isin(piece.notes["part"], numbers)], names

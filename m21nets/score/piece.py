@@ -1,6 +1,6 @@
 """`Piece`: what every reader produces and every analysis takes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
@@ -17,7 +17,7 @@ from m21nets.score.bars import bar_and_beat, bars_from_starts, display_bars, gue
 from m21nets.score.excerpt import BarRange, PartChoice, notes_in_bars, notes_in_parts
 from m21nets.score.key import Key
 from m21nets.score.limits import check_size
-from m21nets.score.notes import MAX_FIFTHS, checked_column, note_table
+from m21nets.score.notes import MAX_FIFTHS, NOTE_DTYPE, checked_column, note_table
 from m21nets.score.pitch import guess_spelling, pitch_name
 from m21nets.score.positions import Position, TempoMap, span_text
 from m21nets.score.signs import Notation
@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
+ROW_COLUMNS = (
+    *("onset", "duration", "pitch", "tpc", "part", "voice", "bar", "beat", "link"),
+    *("name", "part_name", "staff", "seconds", "metred"),
+)
 _JUST_BEFORE = 1e-4  # quarter notes
 _MISSPELLINGS = 0.02  # more than this share are not slips, but another way of counting
 
@@ -41,8 +45,37 @@ class Timing(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Piece(Displayable):
-    """One piece of music as a read-only table of notes.
+    """One piece of music as a read-only table of notes, with the notation of its score.
 
+    Attributes
+    ----------
+    notes
+        A structured array with a row for each note, sorted by onset and pitch.
+    bars
+        A structured array with each bar's start, printed number and metre.
+    parts
+        The name of each part, by its number from 1.
+    title, composer
+        As the file gives them; empty where it does not.
+    declared_key
+        The key that somebody named in the file, or None. No analysis reads it.
+    origin
+        The source, as messages name it.
+    spelled
+        False where the spelling is a guess, as for MIDI.
+    metred
+        False where the metre is unknown, and the bars only serve to draw a score.
+    quantize
+        The grid of `timing` in quarter notes, or None.
+    sequenced
+        True where durations are as a sequencer plays them, a little short.
+    recorded
+        True where the reader found that the times are a player's.
+    notation
+        Clefs, key signatures, repeats, fermatas, tempo and chord symbols.
+
+    Examples
+    --------
     >>> piece = Piece.from_notes([0, 1, 2], [1, 1, 2], [60, 64, 67])
     >>> piece.note_names()
     ['C4', 'E4', 'G4']
@@ -50,17 +83,17 @@ class Piece(Displayable):
 
     notes: Table
     bars: Table
-    parts: Mapping[int, str] = field(default_factory=dict)  # names, by number
+    parts: Mapping[int, str] = field(default_factory=dict)
     title: str = ""
     composer: str = ""
-    declared_key: Key | None = None  # as the file states it; no analysis reads this
-    origin: str = "the given notes"  # how messages name the source
-    spelled: bool = True  # False: the tpc column is a guess
-    metred: bool = True  # False: the bars are for display only
-    quantize: float | None = None  # the grid, in quarter notes, of `timing`
-    sequenced: bool = False  # True: durations are as a sequencer plays them, a little short
-    recorded: bool = False  # True: the reader found that the times are a player's
-    notation: Notation = Notation()  # noqa: RUF009 (it cannot change)
+    declared_key: Key | None = None
+    origin: str = "the given notes"
+    spelled: bool = True
+    metred: bool = True
+    quantize: float | None = None
+    sequenced: bool = False
+    recorded: bool = False
+    notation: Notation = Notation()  # noqa: RUF009 (a tuple)
 
     def __post_init__(self) -> None:
         # Cached properties would go stale if the tables could change.
@@ -81,10 +114,26 @@ class Piece(Displayable):
     ) -> "Piece":
         """Make a piece from arrays with one value per note, kept as given.
 
-        Times are in quarter notes, `pitch` is a MIDI number and `tpc` counts fifths from C.
-        A single `tpc` that contradicts its pitch is respelled; many such are refused.
-        `bars` holds the time at which each bar starts; without it the metre is unknown.
-        The ``link`` column gives each note's index in these arrays.
+        Parameters
+        ----------
+        onset, duration
+            In quarter notes.
+        pitch
+            MIDI numbers.
+        tpc
+            Spellings, in fifths from C; by default a guess. A single one that contradicts its
+            pitch is respelled, and many such are refused.
+        part, voice
+            Numbers; by default part 1, and no voices.
+        bars
+            The time at which each bar starts. Without it the metre is unknown.
+        title
+            What to call the piece.
+
+        Returns
+        -------
+        Piece
+            Its ``link`` column gives each note's index in these arrays.
         """
         onsets = checked_column("onset", onset)
         count = len(onsets)
@@ -267,8 +316,17 @@ class Piece(Displayable):
     def select(self, part: PartChoice | None = None, bars: BarRange | None = None) -> "Piece":
         """An excerpt, with its times and bar numbers unchanged.
 
-        `part` is a name or a number from 1, or a list of them. `bars` is a printed bar number or
-        a ``(first, last)`` pair, both included; notes are cut at the ends of that range.
+        Parameters
+        ----------
+        part
+            A name or a number from 1, or a list of them.
+        bars
+            A printed bar number, or a ``(first, last)`` pair with both included. Notes are cut
+            at the ends of that range.
+
+        Returns
+        -------
+        Piece
         """
         excerpt = self
         if part is not None:
@@ -286,20 +344,55 @@ class Piece(Displayable):
     def quantized(self, grid: float | None) -> "Piece":
         """This piece with `timing` on a grid of so many quarter notes; `notes` is unchanged.
 
-        A grid of 0 turns quantization off, and None keeps what the reader chose.
+        Parameters
+        ----------
+        grid
+            Such as 0.25 for sixteenths. 0 turns quantization off, and None changes nothing.
+
+        Returns
+        -------
+        Piece
         """
         if grid is None:
             return self
-        if not isinstance(grid, Real) or not (grid == 0 or 0.001 <= float(grid) <= 16):
+        if (
+            not isinstance(grid, Real)
+            or grid is True
+            or not (grid == 0 or 0.001 <= float(grid) <= 16)
+        ):
             raise OptionError(
                 f"quantize={grid!r}: give 0.001 to 16 quarter notes, such as 0.25, or 0 for none"
             )
         return replace(self, quantize=float(grid) or None)
 
     def note_names(self, rows: Ints | slice = slice(None)) -> list[str]:
-        """Names such as ``"Ab4"`` for the given rows, or for all."""
+        """The names of notes.
+
+        Parameters
+        ----------
+        rows
+            Of `notes`; by default all.
+
+        Returns
+        -------
+        list of str
+            Such as ``"Ab4"``.
+        """
         pitch, tpc = self.notes["pitch"][rows], self.notes["tpc"][rows]
         return list(map(pitch_name, pitch.tolist(), tpc.tolist()))
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """The table of notes as plain values, with names of notes and parts, and seconds."""
+        stored = [name for name in ROW_COLUMNS if name in (NOTE_DTYPE.names or ())]
+        columns: dict[str, Iterable[Any]] = {name: self.notes[name].tolist() for name in stored}
+        columns |= {
+            "name": self.note_names(),
+            "part_name": [self.parts.get(part, "") for part in columns["part"]],
+            "seconds": self.tempo_map.seconds(self.notes["onset"]).round(3).tolist(),
+            "metred": [self.metred] * len(self),
+        }
+        rows = zip(*(columns[name] for name in ROW_COLUMNS), strict=True)
+        return [dict(zip(ROW_COLUMNS, row, strict=True)) for row in rows]
 
     def require_notes(self) -> None:
         """Refuse a piece in which nothing sounds; every analysis starts with this."""

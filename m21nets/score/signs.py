@@ -3,7 +3,11 @@
 Each kind of sign is a named tuple whose `time` is in quarter notes, and `Notation` holds them all.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
+from math import inf, nextafter
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from m21nets.numeric.arrays import Table
@@ -116,11 +120,27 @@ KINDS: tuple[Any, ...] = (
     ChordSymbol,
     Movement,
 )
-_LASTING = (Clef, KeySignature, DeclaredKey, Tempo)  # each holds until the next of its kind
+_TIME = attrgetter("time")
 
 
 class Notation(NamedTuple):
-    """The signs of a piece, each kind in order of time. A kind that the source lacks is empty."""
+    """The signs of a piece, each kind in order of time. A kind that the source lacks is empty.
+
+    Attributes
+    ----------
+    clefs, signatures
+        Those that each staff or part opens with, and their changes.
+    keys
+        The keys that the file names.
+    barlines, endings
+        Repeat signs, double and final barlines; first and second endings.
+    fermatas, tempos, words
+        Pauses, tempo marks and other texts.
+    chord_symbols
+        The written chords. Each holds until the next.
+    movements
+        Where each starts, if there are two or more.
+    """
 
     clefs: tuple[Clef, ...] = ()
     signatures: tuple[KeySignature, ...] = ()
@@ -131,7 +151,7 @@ class Notation(NamedTuple):
     tempos: tuple[Tempo, ...] = ()
     words: tuple[Words, ...] = ()
     chord_symbols: tuple[ChordSymbol, ...] = ()
-    movements: tuple[Movement, ...] = ()  # none, or two and more
+    movements: tuple[Movement, ...] = ()
 
     def opening_key(self, notes: Table, bars: Table) -> Key | None:
         """The key that is declared before the first note, or right after a pickup."""
@@ -144,40 +164,39 @@ class Notation(NamedTuple):
 
     def of_parts(self, parts: Collection[int]) -> "Notation":
         """Without the clefs, signatures and fermatas of other parts."""
-        return self._mapped(
-            lambda signs: (s for s in signs if getattr(s, "part", 0) in (0, *parts))
+        return self._replace(
+            clefs=tuple(sign for sign in self.clefs if sign.part in parts),
+            signatures=tuple(sign for sign in self.signatures if sign.part in parts),
+            fermatas=tuple(sign for sign in self.fermatas if sign.part in parts),
         )
 
     def between(self, start: float, stop: float) -> "Notation":
-        """The signs of a passage, and the earlier clefs, keys and tempos that it depends on."""
+        """The signs of an excerpt, and the earlier clefs, keys and tempos that it depends on."""
+        earlier, own = self._within(-inf, start), self._within(start, stop)
+        return own._replace(
+            clefs=earlier.clefs + own.clefs,
+            signatures=earlier.signatures + own.signatures,
+            keys=earlier.keys + own.keys,
+            tempos=earlier.tempos + own.tempos,
+        )
 
-        def belongs(sign: Sign) -> bool:
-            if isinstance(sign, Barline) and sign.kind != "repeat start":
-                return start < sign.time <= stop
-            return sign.time < stop and (sign.time >= start or isinstance(sign, _LASTING))
-
-        passage = self._mapped(lambda signs: filter(belongs, signs))
-        return passage if len(passage.movements) > 1 else passage._replace(movements=())
-
-    def counted_from(self, start: float) -> "Notation":
-        """With `start` as time 0, for a passage that becomes a piece of its own.
-
-        Of the signs before `start`, only the clefs and signatures that are still in force remain.
-        """
-
-        def shifted(signs: Iterable[Any]) -> Iterable[Any]:
-            opening, later = {}, []
-            for sign in signs:
-                time = tidy_time(sign.time - start)
-                if isinstance(sign, Ending):
-                    later.append(Ending(sign.label, tidy_time(sign.end - start), time))
-                elif sign.time > start or not isinstance(sign, _LASTING):
-                    later.append(sign._replace(time=time))
-                elif sign.time == start or isinstance(sign, Clef | KeySignature):
-                    opening[_staff_of(sign)] = sign._replace(time=0.0)
-            return [*opening.values(), *later]
-
-        return self._mapped(shifted)
+    def of_movements(self) -> Iterator["Notation"]:
+        """The signs of each movement, from its time 0. Clefs and signatures carry over."""
+        clefs: dict[tuple[int, int], Clef] = {}
+        signatures: dict[int, KeySignature] = {}
+        for start, stop in pairwise([*(movement.time for movement in self.movements), inf]):
+            own = Notation._make(
+                tuple(_earlier_by(start, sign) for sign in signs)
+                for signs in self._within(start, stop)
+            )
+            clefs |= {(sign.part, sign.staff): sign for sign in own.clefs if not sign.time}
+            signatures |= {sign.part: sign for sign in own.signatures if not sign.time}
+            yield own._replace(
+                clefs=(*clefs.values(), *filter(_TIME, own.clefs)),
+                signatures=(*signatures.values(), *filter(_TIME, own.signatures)),
+            )
+            clefs |= {(sign.part, sign.staff): sign._replace(time=0.0) for sign in own.clefs}
+            signatures |= {sign.part: sign._replace(time=0.0) for sign in own.signatures}
 
     def to_dict(self) -> dict[str, list[Any]]:
         """Each kind that occurs, with its signs as lists of plain values, ready for JSON."""
@@ -189,10 +208,23 @@ class Notation(NamedTuple):
         kinds = zip(KINDS, cls._fields, strict=True)
         return cls._make(tuple(map(kind._make, values.get(name, ()))) for kind, name in kinds)
 
-    def _mapped(self, change: Callable[[Iterable[Any]], Iterable[Any]]) -> "Notation":
-        return self._make(tuple(change(signs)) for signs in self)
+    def _within(self, start: float, stop: float) -> "Notation":
+        """The signs of a passage. A barline at its edge belongs to the side that it faces."""
+
+        def cut(signs: tuple[Any, ...], until: float = stop) -> tuple[Any, ...]:
+            return signs[
+                bisect_left(signs, start, key=_TIME) : bisect_left(signs, until, key=_TIME)
+            ]
+
+        barlines = tuple(
+            sign
+            for sign in cut(self.barlines, nextafter(stop, inf))
+            if sign.time != (stop if sign.kind == "repeat start" else start)
+        )
+        return Notation._make(map(cut, self))._replace(barlines=barlines, movements=())
 
 
-def _staff_of(sign: Sign) -> tuple[int, int]:
-    """The part and staff to which a sign belongs; 0 for one that holds for all."""
-    return getattr(sign, "part", 0), getattr(sign, "staff", 0)
+def _earlier_by(start: float, sign: Any) -> Any:
+    if isinstance(sign, Ending):
+        sign = sign._replace(end=tidy_time(sign.end - start))
+    return sign._replace(time=tidy_time(sign.time - start))

@@ -179,7 +179,74 @@ DCML = "".join(
         "5 3 7 10 0 0 3/4 1 2 3/4 ~ 0 72",
     )
 )
-SAMPLES = {
+
+
+def barline(location, *contents):
+    return f'<barline location="{location}">{"".join(contents)}</barline>\n'
+
+
+def direction(words, more=""):
+    return f"<direction><direction-type><words>{words}</words></direction-type>{more}</direction>\n"
+
+
+def harmony(step, kind, more=""):
+    root = f"<root><root-step>{step}</root-step></root>"
+    return f"<harmony>{root}<kind>{kind}</kind>{more}</harmony>\n"
+
+
+def clef(sign, line, octave=0, staff=1):
+    change = f"<clef-octave-change>{octave}</clef-octave-change>"
+    return f'<clef number="{staff}"><sign>{sign}</sign><line>{line}</line>{change}</clef>'
+
+
+def signature(sharps, mode=""):
+    return f"<key><fifths>{sharps}</fifths>{f'<mode>{mode}</mode>' * bool(mode)}</key>"
+
+
+def software(name):
+    return f"<identification><encoding><software>{name}</software></encoding></identification>"
+
+
+FINAL = barline("right", "<bar-style>light-heavy</bar-style>")
+# One tune in three formats, with a sign of every kind.
+NOTATED = {
+    ".musicxml": musicxml(
+        [
+            attributes(1, (2, 4), signature(-1, "minor") + clef("C", 3))
+            + barline("left", '<repeat direction="forward"/>')
+            + direction("Lento", '<sound tempo="60"/>')
+            + harmony("D", "minor")
+            + harmony("A", "dominant", "<bass><bass-step>E</bass-step></bass><offset>1</offset>")
+            + note("D4", 2),
+            barline("left", '<ending number="1" type="start"/>')
+            + note("E4", 2)
+            + barline(
+                "right",
+                "<bar-style>light-heavy</bar-style>",
+                '<ending number="1" type="stop"/><repeat direction="backward"/>',
+            ),
+            barline("left", '<ending number="2" type="start"/>')
+            + note("F4", 1)
+            + note("r", 1, "<notations><fermata/></notations>")
+            + barline(
+                "right", '<bar-style>light-light</bar-style><ending number="2" type="discontinue"/>'
+            ),
+            f"<attributes>{signature(2)}{clef('G', 2)}</attributes>"
+            + direction("Trio")
+            + note("F#4", 2)
+            + FINAL,
+        ]
+    ),
+    ".krn": kern(
+        """!!!OMD: Lento; **kern | **mxhm; *clefC3 | *; *k[b-] | *; *d: | *; *M2/4 | *; *MM60 | *;
+        *>A | *>A; =1!|: | =1!|:; 2d | D minor; . | A dominant/E; =2 | =2; *>A1 | *>A1; 2e | .;
+        =3:|! | =3:|!; *>A2 | *>A2; 4f | .; 4r@ | .; =4|| | =4||; !!!OMD: Trio; *>B | *>B;
+        *clefG2 | *; *k[f#c#] | *; 2f# | .; == | ==; *- | *-"""
+    ).replace("@", ";"),
+    ".abc": 'X:1\nM:2/4\nL:1/4\nQ:"Lento" 1/4=60\nK:Dm clef=alto\n'
+    '|:"Dm"D-"A7/E"D|1 E2:|2 F Hz||[K:^f ^c clef=treble]"^Trio"F2|]\n',
+}
+SAMPLES = {f"notated{suffix}": text.encode() for suffix, text in NOTATED.items()} | {
     "sample.krn": KERN.encode(),
     "sample.abc": ABC.encode(),
     "sample.musicxml": MUSICXML.encode(),

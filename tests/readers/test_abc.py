@@ -135,3 +135,43 @@ def test_refusals_name_the_file_and_place(text, message):
 
 def test_a_capital_rest_in_the_middle_of_a_bar_is_an_ordinary_one():
     assert tune("C2 Z2 | D Z E F | Z2 | G4 |").notes["onset"].tolist() == [0, 4, 6, 7, 16]
+
+
+def _notes(music, header="M:2/4\nL:1/4\nK:C"):
+    return rows(piece_of(f"X:1\n{header}\n{music}\n", ".abc"))
+
+
+@pytest.mark.parametrize(
+    ("music", "upper", "lower"),
+    [
+        ("c2|d2|\n&& E2|F2|G2|", [(0, 72), (2, 74)], [(0, 64), (2, 65), (4, 67)]),
+        ("c2|d2 && E2|F2|G2|", [(0, 72), (2, 74)], [(0, 64), (2, 65), (4, 67)]),
+        ("c2|\n& E2|G2|", [(0, 72)], [(0, 64), (2, 67)]),
+        ("(& c2|d2 & E2|F2 &)|G2|", [(0, 72), (2, 74)], [(0, 64), (2, 65), (4, 67)]),
+        ("C (&c|d2|& E|F2|&) G2|", [(1, 72), (2, 74)], [(0, 60), (1, 64), (2, 65), (4, 67)]),
+    ],
+)
+def test_overlays_of_several_bars(music, upper, lower):
+    assert sorted((onset, pitch) for onset, _, pitch in _notes(music)) == sorted(upper + lower)
+
+
+@pytest.mark.parametrize("words", ["D.C. al fine", "D.S. al Coda", "cresc. poco a poco", "da capo"])
+def test_a_decoration_with_spaces_holds_no_notes(words):
+    assert _notes(f"!{words}!C2|") == [(0, 2, 60)]
+
+
+def test_lone_exclamation_marks_only_break_lines():
+    assert [pitch for _, _, pitch in _notes("C!D E!F|")] == [60, 62, 64, 65]
+
+
+@pytest.mark.parametrize(
+    ("setting", "name"), [("shift=CD", "F#4"), ("sound=c_B", "D4"), ("shift=C^C,", "E#3")]
+)
+def test_transposition_by_two_notes(setting, name):
+    assert piece_of(f"X:1\nK:C\nV:1 {setting}\nE", ".abc").note_names() == [name]
+
+
+@pytest.mark.parametrize("text", ["Z1000001|C", "[L:1/10000000]C", "[M:40000/4]C", "(10003CDE"])
+def test_a_long_number_is_not_read_as_another(text):
+    with pytest.raises(ReadError, match="line 5"):
+        _notes(text)

@@ -4,17 +4,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
+from lxml import etree
 
 import m21nets
 from m21nets.api.reading import piece_readers
-from m21nets.errors import InputError, M21NetsError, ReadError
+from m21nets.errors import InputError, M21NetsError, OptionError, ReadError
 from m21nets.readers.files import is_score, split
 from m21nets.score import limits
 from tests.readers.samples import (
     ABC,
+    DCML,
     KERN,
+    MUSICXML,
     SAMPLES,
     archive,
     kern,
@@ -172,8 +176,8 @@ def test_shapeless_bulk_is_refused(filler, suffix, message):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_too_many_notes_are_refused(monkeypatch, name):
-    monkeypatch.setattr(limits, "MAX_NOTES", 5)
-    with pytest.raises(InputError, match="more than 5 notes"):
+    monkeypatch.setattr(limits, "MAX_NOTES", 3)
+    with pytest.raises(InputError, match="more than 3 notes"):
         split(SAMPLES[name], name)[0].read()
 
 
@@ -188,18 +192,95 @@ def test_our_own_formats_do_not_import_music21(tmp_path):
     assert subprocess.run([sys.executable, "-c", script, *paths]).returncode == 0
 
 
-def test_files_that_other_tools_misread(shared):
-    for name, case in json.loads((shared / "cases/expected.json").read_text())["cases"].items():
+def _check_case(piece, expected):
+    optional = {tuple(note) for note in expected.get("optional", [])}
+    sounding = [row for row in rows(piece) if row[1] and (row[0], row[2]) not in optional]
+    wanted = sorted(expected["notes"])
+    assert [row[2] for row in sounding] == [row[2] for row in wanted]
+    np.testing.assert_allclose(sounding, wanted, atol=expected.get("tolerance", 1e-4))
+    assert set(expected.get("exact_onsets", [])) <= set(piece.notes["onset"].tolist())
+    graces = [[onset, pitch] for onset, duration, pitch in rows(piece) if not duration]
+    assert graces == sorted(expected.get("grace", []))
+    found = {
+        "parts": len(piece.parts),
+        "declared_key": str(piece.declared_key),
+        "title": piece.title,
+        "composer": piece.composer,
+    }
+    assert found == {name: expected.get(name, value) for name, value in found.items()}
+    assert expected.get("title_contains", "") in piece.title
+    if not wanted:
+        with pytest.raises(InputError, match="no notes"):
+            m21nets.find_key(piece)
+
+
+def _check_graphml(piece, path):
+    m21nets.write_graphml(m21nets.transition_map(piece), path)
+    edges = [edge.get("id") for edge in etree.parse(path).iter("{*}edge") if edge.get("id")]
+    assert len(edges) == len(set(edges))
+    graph = nx.read_graphml(path)
+    for name in {name for _, values in graph.nodes(data=True) for name in values}:
+        assert len({type(value) for value in nx.get_node_attributes(graph, name).values()}) == 1
+
+
+def test_files_that_other_tools_misread(shared, tmp_path):
+    cases = json.loads((shared / "cases/expected.json").read_text("utf-8"))["cases"]
+    for name, case in cases.items():
+        print(name)  # shown if it fails
+        path = shared / "cases" / name
         if case.get("error"):
             with pytest.raises(M21NetsError, match=name):
-                m21nets.read_all(shared / "cases" / name)
+                m21nets.read_all(path)
             continue
-        pieces = m21nets.read_all(shared / "cases" / name)
-        for piece, expected in zip(pieces, case.get("pieces", [case]), strict=True):
-            sounding = [row for row in rows(piece) if row[1]]
-            np.testing.assert_allclose(sounding, sorted(expected["notes"]), atol=1e-4, err_msg=name)
-            graces = [[onset, pitch] for onset, duration, pitch in rows(piece) if not duration]
-            assert graces == sorted(expected.get("grace", []))
-            assert len(piece.parts) == expected.get("parts", len(piece.parts))
-            if "declared_key" in expected:
-                assert str(piece.declared_key) == expected["declared_key"]
+        for pieces in (m21nets.read_all(path), [read() for read in piece_readers(path)]):
+            for piece, expected in zip(pieces, case.get("pieces", [case]), strict=True):
+                _check_case(piece, expected)
+        if "graphml" in case:
+            _check_graphml(pieces[0], tmp_path / "map.graphml")
+
+
+@pytest.mark.parametrize("source", [None, 3, b"a.krn", [60, 62], {"a": 1}, np.arange(3), object])
+@pytest.mark.parametrize("read", [m21nets.read, m21nets.read_all])
+def test_a_source_of_a_wrong_type_gets_our_error(read, source):
+    with pytest.raises(InputError, match="cannot read a "):
+        read(source)
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [{"part": 1.5}, {"part": []}, {"part": {}}, {"bars": "1-4"}, {"bars": 1.5}, {"quantize": True}],
+    ids=str,
+)
+def test_an_option_of_a_wrong_type_gets_our_error(choice):
+    with pytest.raises(OptionError, match=f"{next(iter(choice))}="):
+        m21nets.read("example:bwv847-opening", **choice)
+
+
+@pytest.mark.parametrize("text", ["tinyNotation: 3/4 c4", "https://example.org/a.krn", ABC])
+def test_what_only_music21_takes_says_so(text):
+    with pytest.raises(ReadError, match=r"converter\.parse"):
+        m21nets.read(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.xml", MUSICXML.replace("\n", f"<!-- <licence> {'x' * 9000} -->", 1).encode()),
+        ("a.xml", MUSICXML.replace("UTF-8", "UTF-16").encode("utf-16")),
+        ("a.xml", f"<!-- {'x' * 9000} -->{MEI}".encode()),
+        ("a.tsv", DCML.encode("utf-16")),
+        ("a.tsv", DCML.replace("\t", ";").encode()),
+        ("a.tsv", DCML.replace("\t", ",").encode("utf-8-sig")),
+    ],
+    ids=["comment", "utf-16", "mei", "table in utf-16", "semicolons", "commas"],
+)
+def test_whatever_may_be_a_score_is_taken_up(tmp_path, name, data):
+    (tmp_path / name).write_bytes(data)
+    assert is_score(tmp_path / name)
+    assert is_score(Path(name), data[:4096])
+    assert len(m21nets.read(tmp_path / name)) >= 2
+
+
+def test_files_of_other_programs_are_taken_up_to_be_refused():
+    names = ["a.sib", "a.musx", "a.GP5", "a.ly", "a.pdf", "a.mp3"]
+    assert [is_score(Path(name), b"x") for name in names] == [True] * 4 + [False] * 2

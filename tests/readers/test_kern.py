@@ -140,3 +140,60 @@ def test_a_comment_may_speak_of_kern():
 def test_refusals_name_the_file_and_place(text, message):
     with pytest.raises(ReadError, match=f"sample.krn.*{message}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("records", "last"),
+    [
+        ("* | *^; 4C | 4cc | 1e; * | *v | *v; 4D | 4dd; 2E | 2ee", 4),  # joined under a note
+        ("4C | 1e; * | *^; 4D | . | 4cc; 2E | . | 2dd; * | *v | *v", 4),  # split under one
+        ("* | *^; 1C | 4cc | 2e; * | *v | *v; . | 4dd; . | 2ff", 4),
+        ("* | *^; 4C | 4cc | 2e; * | *v | *v; 2.D | .; . | 2ff", 4),  # the longer note is held
+    ],
+)
+def test_a_bar_keeps_its_length_where_spines_change_under_a_note(records, last):
+    text = f"**kern | **kern; *M4/4 | *M4/4; =1 | =1; {records}; =2 | =2; 1G | 1gg; *- | *-"
+    piece = piece_of(kern(text), ".krn")
+    assert piece.bars["start"].tolist() == [0, last]
+    assert {row[0] for row in rows(piece)} == {0, 1, 2, last}
+
+
+def test_a_note_that_is_left_alone_by_a_join_fills_its_bar():
+    text = "**kern; *M4/4; *^; 4c | 1e; *v | *v; =2; 1g; *-"
+    assert rows(piece_of(kern(text), ".krn")) == [(0, 1, 60), (0, 4, 64), (4, 4, 67)]
+
+
+def test_a_melody_beside_its_chords():
+    piece = piece_of(
+        kern(
+            """**harm | **harte | **kern; *M4/4 | * | *M4/4; 1r | N | r; =1 | =1 | =1;
+            2.I | E-:maj | 1g; 4V7 | B-:7/3 | .; =2 | =2 | =2; 1vi | C:min7 | 1cc; *- | *- | *-"""
+        ),
+        ".hum",
+    )
+    assert rows(piece) == [(4, 4, 67), (8, 4, 72)]
+    chords = [(chord.time, chord.text) for chord in piece.notation.chord_symbols]
+    assert chords == [(0, "N.C."), (4, "Ebmaj"), (7, "Bb7/D"), (8, "Cmin7")]
+
+
+def test_durations_may_stand_in_a_spine_of_their_own():
+    piece = piece_of(kern("**recip | **kern; 4. | c; 8 | r; 2 | e g; *- | *-"), ".krn")
+    assert rows(piece) == [(0, 1.5, 60), (2, 2, 64), (2, 2, 67)]
+
+
+@pytest.mark.parametrize(
+    ("codes", "names"),
+    [
+        ("*Icello | *Ivioln | *Ivioln", ["Violin 1", "Violin 2", "Violoncello"]),
+        ("*Ipiano | *Ipiano | *Iflt", ["Flute", "Piano, upper staff", "Piano, lower staff"]),
+        ("*ICvox | *Ixyz | *I:[ALTO]", ["Alto", "Part 2", "Part 3"]),
+    ],
+)
+def test_parts_are_named_by_their_instruments(codes, names):
+    text = f"**kern | **kern | **kern; {codes}; 4C | 4e | 4g; *- | *- | *-"
+    assert list(piece_of(kern(text), ".krn").parts.values()) == names
+
+
+def test_a_duration_of_many_digits_is_not_read_as_another():
+    with pytest.raises(ReadError, match="line 2: '12345678901' is not a duration"):
+        piece_of(kern("**kern; 12345678901c; *-"), ".krn")

@@ -1,6 +1,8 @@
 import random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import m21nets
 from m21nets.errors import OptionError, ReadError
@@ -113,3 +115,100 @@ def test_a_file_cut_off_anywhere_is_refused():
 def test_events_after_the_end_of_a_track_are_not_lost_in_silence():
     with pytest.raises(ReadError, match="track 1: is damaged"):
         piece_of(midi(with_events(b"\0\xff\x2f\0\0\x90\x3c\x40\x60\x3c\0")), ".mid")
+
+
+def events(*timed):
+    """A track from pairs of a delay in quarter notes and a message in hexadecimal."""
+    data = b"".join(bytes([delay]) + bytes.fromhex(message) for delay, message in timed)
+    return b"MTrk" + len(data).to_bytes(4) + data
+
+
+def played_by(*tracks):
+    return rows(piece_of(midi(*tracks, division=1), ".mid"))
+
+
+END = "ff2f00"
+
+
+def test_a_lost_release_does_not_stretch_later_notes():
+    strikes = [(0, "903c40"), (2, "903c40"), (1, "803c00"), (2, "903c40"), (1, "903c00")]
+    assert played_by(events(*strikes, (3, END))) == [(0, 2, 60), (2, 1, 60), (5, 1, 60)]
+
+
+def test_a_note_that_is_never_released_lasts_to_the_end_of_its_track():
+    assert played_by(events((1, "913c40"), (0, "4040"), (4, END))) == [(1, 4, 60), (1, 4, 64)]
+
+
+def test_a_message_may_release_all_notes():
+    assert played_by(events((0, "903c40"), (2, "b07b00"), (9, END))) == [(0, 2, 60)]
+
+
+def test_a_key_struck_twice_at_once_and_released_once_is_one_note():
+    assert played_by(events((0, "903c40"), (0, "3c40"), (1, "3c00"), (9, END))) == [(0, 1, 60)]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.tuples(st.integers(60, 62), st.booleans()), min_size=1, max_size=12))
+def test_released_notes_keep_their_lengths_whatever_is_lost(notes):
+    timed = []
+    for key, released in notes:
+        timed += [(1, f"90{key:x}40"), (1, f"80{key:x}00" if released else "b00740")]
+    found = played_by(events(*timed, (1, END)))
+    assert [(onset, key) for onset, _, key in found] == [
+        (2 * n + 1, key) for n, (key, _) in enumerate(notes)
+    ]
+    assert all(row[1] == 1 for row, (_, released) in zip(found, notes, strict=True) if released)
+
+
+ROLAND_RESET = "f00a4110421240007f0041f7"
+
+
+@pytest.mark.parametrize(
+    ("setup", "drums"),
+    [
+        (["b2007f"], True),
+        (["b20764", "007f"], True),  # after a volume, with which it shares its status
+        (["b20078"], True),
+        (["f00a411042124013150216f7"], True),  # Roland's "use for rhythm part"
+        (["f00843104c08020702f7"], True),  # Yamaha's "part mode"
+        ([ROLAND_RESET, "b2007f"], False),
+        (["b2007f", "b20000"], False),
+        (["b3007f"], False),
+    ],
+)
+def test_drum_kits_on_other_channels(setup, drums):
+    conductor = events(*((0, message) for message in setup), (0, END))
+    found = played_by(conductor, track([(0, 1, 60)]), track([(0, 1, 36)], channel=2))
+    assert found == [(0, 1, 36)] * (not drums) + [(0, 1, 60)]
+
+
+def test_a_level_above_127_is_clipped():
+    assert played_by(events((0, "b00780"), (0, "903cff"), (1, "803c00"), (0, END))) == [(0, 1, 60)]
+
+
+@pytest.mark.parametrize(
+    ("signature", "key"), [(b"\0\0", "None"), (b"\2\0", "None"), (b"\2\1", "B minor")]
+)
+def test_a_signature_declares_a_key_only_with_its_flag_set(signature, key):
+    piece = piece_of(midi(track(SCALE, meta=[(0, 0x59, signature)])), ".mid")
+    assert str(piece.declared_key) == key
+    assert [sign.sharps for sign in piece.notation.signatures] == [signature[0]]
+
+
+@pytest.mark.parametrize(
+    ("signs", "names"),
+    [
+        ([], "Eb4 F4 Gb4 Bb4 Cb5 Bb4 D4 Eb4"),
+        ([(0, 0x59, b"\6\1")], "D#4 E#4 F#4 A#4 B4 A#4 C##4 D#4"),
+    ],
+)
+def test_notes_are_spelled_as_their_key_would(signs, names):
+    tune = [(480 * n, 480, key) for n, key in enumerate((63, 65, 66, 70, 71, 70, 62, 63))]
+    assert piece_of(midi(track(tune, meta=signs)), ".mid").note_names() == names.split()
+
+
+def test_seconds_follow_the_tempo_track():
+    tempos = [(0, 0x51, (1_000_000).to_bytes(3)), (960, 0x51, (250_000).to_bytes(3))]
+    piece = piece_of(midi(track(SCALE, meta=tempos)), ".mid")
+    assert [piece.seconds(time) for time in (1, 2, 6)] == [1, 2, 3]
+    assert (str(piece.position(6)), piece.length_text) == ("3.0 s", "4 seconds")

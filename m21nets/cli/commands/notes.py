@@ -1,11 +1,11 @@
 """``m21nets notes``"""
 
-import io
+from collections.abc import Iterator
 
 import click
 
 from m21nets.cli import options
-from m21nets.cli.output import say, say_json
+from m21nets.cli.output import say_csv, say_json
 
 
 @click.command("notes")
@@ -13,30 +13,33 @@ from m21nets.cli.output import say, say_json
 @options.part
 @options.bars
 @options.as_json
-def command(source: str, part: options.Parts, bars: options.Bars, as_json: bool) -> None:
+@options.as_csv
+def command(
+    source: str, part: options.Parts, bars: options.Bars, as_json: bool, as_csv: bool
+) -> None:
     """Print the table of notes as CSV.
 
     Times are in quarter notes, pitch is the sounding MIDI number, and tied notes are one row.
     """
     from m21nets.cli.sources import Batch
-    from m21nets.export.tables import print_csv
     from m21nets.readers.files import file_and_number
-    from m21nets.score.notes import NOTE_DTYPE
+    from m21nets.score.piece import ROW_COLUMNS
 
     batch = Batch([source], part, bars)
     pieces = batch.pieces()
-    columns = [name for name in NOTE_DTYPE.names or () if name != "held"]
-    header = [*columns, "name", "part_name"] + ["piece"] * batch.several
-    rows = (
-        [*note, name, piece.parts[in_part]] + [file_and_number(piece.origin)[1]] * batch.several
-        for piece in pieces
-        for note, name, in_part in zip(
-            piece.notes[columns].tolist(), piece.note_names(), piece.notes["part"], strict=True
-        )
-    )
+    columns = list(ROW_COLUMNS)
+    if batch.several:
+        columns.insert(columns.index("part_name") + 1, "piece")
+        columns.append("path")
+
+    def rows() -> Iterator[dict[str, object]]:
+        for piece in pieces:
+            path, number = file_and_number(piece.origin)
+            for row in piece.to_rows():
+                yield row | {"piece": number or 1, "path": path} if batch.several else row
+
     if as_json:
-        say_json([dict(zip(header, row, strict=True)) for row in rows])
+        say_json(list(rows()))
     elif pieces:
-        print_csv(text := io.StringIO(), header, rows)
-        say(text.getvalue().removesuffix("\n"))
+        say_csv(rows(), columns)
     batch.finish()

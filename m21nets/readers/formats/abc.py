@@ -37,7 +37,7 @@ _TOKEN = re.compile(
     |(?P<field>\[[A-Za-z]:[^\[\]]*\])
     |(?P<bar>(?:\[?\||::|:\|)[|:]*\]?(?:(?<=\|)[0-9][0-9,-]*)?)
     |(?P<rest>[xz][0-9/]*)
-    |(?P<tuplet>\([0-9]{{1,2}}(?::[0-9]{{0,2}}){{0,2}})
+    |(?P<tuplet>\([0-9]+(?::[0-9]*){{0,2}})
     |(?P<broken>>{{1,3}}|<{{1,3}})
     |(?P<tie>-)
     |(?P<ending>\[\s*(?:[0-9][0-9,-]*|(?=")))
@@ -122,7 +122,7 @@ class _Tune:
         self.voices: dict[str, Voice] = {}
         self.current: Voice | None = None
         self.title = self.composer = ""
-        self.opening: list[Sign] = []  # of the header, for each voice
+        self.opening: dict[type, Sign] = {}  # of the header, for each voice
         self.numbered = self.in_body = self.after_blank = self.in_text = False
 
     def read_line(self, line: str, number: int) -> None:
@@ -163,7 +163,7 @@ class _Tune:
         if name not in self.voices:
             check_size(self.origin, parts=len(self.voices))
             self.current = self.voices[name] = Voice(len(self.voices) + 1, self.header, self.heads)
-            for sign in self.opening:
+            for sign in self.opening.values():
                 self.current.mark(sign)
             self._clef(self.declared.get(name, ""))
         self.current = self.voices[name]
@@ -173,7 +173,7 @@ class _Tune:
         if self.current:
             self.current.mark(sign)
         else:
-            self.opening.append(sign)
+            self.opening[type(sign)] = sign
 
     def _field(self, letter: str, value: str) -> None:
         if letter == "X":

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count, pairwise
@@ -14,10 +14,11 @@ from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart
 from m21nets.readers.kern_tokens import leading_duration, parse_token
+from m21nets.readers.movements import movement_slots, seam_of
 from m21nets.score.limits import MAX_NOTES, MAX_PARTS, check_size
 from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.piece import Piece
-from m21nets.score.signs import Ending, Fermata, Sign, Tempo, Words
+from m21nets.score.signs import Ending, Fermata, Movement, Sign, Tempo, Words
 
 _REFERENCE = re.compile(r"!!!(OTL|COM|COC|OPR|OMV|OMD)[^:]*:(.*)")
 _PRINTED_TEXT = re.compile(r"!!LO:(?:TX|REH):(?:[^:]*:)*?t=([^:]*)")
@@ -27,6 +28,7 @@ _NEXT_PIECE = re.compile(r"[\r\n]\ufeff?(!!!!SEGMENT|!!!COM|!!!OTL|\*\*)")
 _MEANINGFUL = re.compile(r"\*(?:[-+*^vxSXI>]|M[0-9M]|clef|k\[|[a-gA-G][#-]*:)")
 _ENDING = re.compile(r"([1-9])(?:(?:st|nd|rd) ending)?")
 _PADDED = re.compile(r"\. | \.")
+_FIRST_BAR = re.compile(rb"=1(?<=[\r\n=]=1)(?![0-9])(?<!\t==1)")
 _PATHS = frozenset(("*^", "*v", "*-", "*x", "*+"))
 _SPINES_OF_CHORDS = ("**mxhm", "**harte", "**chord", "**chords", "**jazz")
 _SPINES_WITH_RHYTHM = ("**recip", "**harm", "**jazz")
@@ -43,6 +45,13 @@ def split(text: str) -> Iterator[tuple[str, int]]:
             yield text[start:cut], line
             start, line = cut, line + text.count("\n", start, cut)
     yield text[start:], line
+
+
+def count_movements(content: Content) -> int:
+    """How many movements `read` will mark. Few files count from bar 1 twice and need parsing."""
+    if len(_FIRST_BAR.findall(content.data.replace(b"\0", b""))) < 2:
+        return 1
+    return len(read(content).notation.movements) or 1
 
 
 def read(content: Content) -> Piece:
@@ -77,6 +86,7 @@ class _Parser:
         self.starts: list[float] = []  # a bar's start is known only at its first event
         self.numbers: list[int | None] = [None]
         self.metres: list[Metre | None] = [None]
+        self.timed: set[int] = set()  # the bars that have a time signature
         self.references: dict[str, str] = {}
         self.section = ""
 
@@ -156,10 +166,25 @@ class _Parser:
                 part.name = part.name or (f"{name} {seen[name]}" if total[name] > 1 else name)
         bars = len(self.starts)
         barlines = Barlines([*self.starts, self.end], self.numbers[:bars], self.metres[:bars])
+        if barlines.numbers.count(1) > 1:
+            self._mark_movements(barlines)
         draft = Draft(self.content.origin, self.heads, self.parts, barlines)
         draft.title, draft.movement_title = kern_tokens.work_and_movement(self.references)
         draft.composer = self.references.get("COM") or self.references.get("COC", "")
         return draft
+
+    def _mark_movements(self, barlines: Barlines) -> None:
+        signs_at: defaultdict[float, list[Sign]] = defaultdict(list)
+        for _, time, sign in self.parts[0].signs:
+            signs_at[time].append(sign)
+        for slot in movement_slots(
+            barlines.numbers, lambda slot: seam_of(signs_at[self.starts[slot]], slot in self.timed)
+        ):
+            start = self.starts[slot]
+            words = [sign.text for sign in signs_at[start] if isinstance(sign, Words)]
+            self.references.pop("OMV", None)  # it numbers only the first
+            self.parts[0].mark(0, start, Movement())
+            self.parts[0].mark(0, start, Tempo(0, words[0] if words else ""))
 
     def _comment(self, line: str) -> None:
         if reference := _REFERENCE.match(line):
@@ -346,6 +371,7 @@ class _Parser:
                 self._section(token.rpartition(">")[2])
         elif metre := kern_tokens.parse_metre(token):
             self.metres[-1] = metre
+            self.timed.add(len(self.metres) - 1)
         elif token in ("*S/fin", "*S-", "*Xstrophe"):
             spine.ossia = False
         else:

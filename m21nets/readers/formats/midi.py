@@ -1,7 +1,7 @@
 """Standard MIDI files, from a score or a performance, without their drums."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart
 from m21nets.readers.midi_tracks import MidiFile, parse_midi
-from m21nets.score.limits import check_size
+from m21nets.score.limits import MAX_NOTES, check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.signs import Tempo
@@ -80,7 +80,7 @@ def _mark_signs(parts: list[DraftPart], file: MidiFile) -> None:
             ):
                 parts[0].mark(0, tick / file.division, Tempo(60e6 / max(microseconds, 1)))
     stated = next((track.key_signatures for track in file.tracks if len(track.key_signatures)), ())
-    for sign in stated:
+    for sign in islice(stated, MAX_NOTES // len(parts)):  # more would be damage
         for part in parts if abs(sign.key) <= 7 else ():
             part.mark_key(0, sign.time / file.division, sign.key, "minor" if sign.tonality else "")
 

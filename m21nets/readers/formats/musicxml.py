@@ -40,7 +40,7 @@ _HEAD_WIDTH = len(HEAD_FIELDS)
 _TIES = {"start": TIE_START, "stop": TIE_STOP}
 _ACCIDENTALS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "flat-flat": "-2"}
 _SILENT_STAVES = ("ossia", "cue", "alternate")
-_BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
+_BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9])")
 
 
 def count_movements(content: Content) -> int:
