@@ -44,7 +44,9 @@ def line_up(staves: Sequence[Sequence[StaffBar]]) -> tuple[list[float], Barlines
     for staff in staves:
         full = _full_lengths(staff) if any(bar.metre for bar in staff) else leader_full
         in_step = full[: len(staff)] == leader_full[: len(staff)]
-        if in_step and len(staff) < len(leader):  # it either stops early or omits some barlines
+        stops_early = in_step and len(staff) < len(leader)  # or else it omits some barlines
+        shares_barlines = not in_step and len(staff) == len(leader)  # as 2/4 may with 6/8
+        if stops_early or shares_barlines:  # if it ends with the others, its own time is right
             in_step = abs(sum(_lengths([staff], full)) - leader_end) > _ROUNDING
         own_lengths.append(None if in_step else _lengths([staff], full))
     together = [staff for staff, own in zip(staves, own_lengths, strict=True) if own is None]

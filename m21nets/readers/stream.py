@@ -327,7 +327,9 @@ class _Walker:
         return starts
 
 
-def _is_hidden(element: note.GeneralNote) -> bool:
+def _is_hidden(element: note.NotRest) -> bool:
+    if element.notehead == "none":
+        return True
     return element.hasStyleInformation and element.style.hideObjectOnPrint
 
 

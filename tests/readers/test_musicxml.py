@@ -224,3 +224,9 @@ def test_entities_and_dtds_are_never_loaded(tmp_path):
 def test_refusals_name_the_file_and_place(data, message):
     with pytest.raises(ReadError, match=f"sample.mxl.*{message}"):
         piece_of(data, ".mxl")
+
+
+def test_parts_with_as_many_bars_in_other_metres_share_their_barlines():
+    voice = [attributes(1, (2, 4)) + note("E4", 2), note("F4", 2), note("G4", 2)]
+    piano = [attributes(1, (3, 4)) + note("C3", 3), note("D3", 3), note("E3", 3)]
+    assert piece_of(musicxml(voice, piano), ".xml").notes["onset"].tolist() == [0, 0, 3, 3, 6, 6]

@@ -46,6 +46,7 @@ TABLATURE = [attributes(more=clef("TAB", 5)) + line("E3 G3")]
 TENOR = [attributes(more=clef("G", 2, -1) + transpose(0, 0, -1)) + line("E3 G3")]
 CLARINET = [attributes(more=signature(2, "major") + transpose(-1, -2)) + line("F#3 A3")]
 SLASH = "<notehead>slash</notehead>"
+HEADLESS = "<notehead>none</notehead>"
 E_AND_G = {
     "linked tablature": musicxml(guitar("E3 G3")),
     "tablature an octave off": musicxml(guitar("E4 G4")),
@@ -53,6 +54,7 @@ E_AND_G = {
     "tablature alone": musicxml(TABLATURE),
     "slashes": musicxml([STAFF[0], note("B4", 4, SLASH)]),
     "hidden trill": musicxml([STAFF[0] + backup(4) + hidden("F3", 1, on(2)) * 4]),
+    "headless note": musicxml([STAFF[0] + backup(4) + note("F3", 4, on(2) + HEADLESS)]),
     "Sibelius tenor": musicxml(TENOR, head=software("Sibelius 8.5")),
     "clarinet": musicxml(CLARINET),
 }

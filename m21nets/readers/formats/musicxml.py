@@ -165,7 +165,7 @@ class _Part:
                         if code > 0:
                             pitch, tpc = _pitch(step, alter, octave)
                             if event.get("print-object") == "no":
-                                tie += HIDDEN
+                                tie |= HIDDEN
                             link = len(heads) // _HEAD_WIDTH
                             heads += (slot, onset, length, pitch, tpc, part, code, tie, link)
                 elif kind in ("backup", "forward"):
@@ -195,6 +195,7 @@ class _Part:
                 cue = True
             elif tag == "notehead":
                 cue = cue or element.text == "slash"  # a rhythm without a pitch
+                tie |= HIDDEN * (element.text == "none")  # how MuseScore 4 hides a note
             elif tag == "fermata":
                 fermata = True
             else:
