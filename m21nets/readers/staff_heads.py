@@ -12,14 +12,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from m21nets.numeric.arrays import Bools, Floats
+from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.voicing import STAFF
 from m21nets.score.limits import check_size
 
 SAME_TIME = 1e-4  # quarter notes
 VOICES_TO_A_STAFF = 99
-_TABLATURE_COPY = 0.9  # share of its notes that another staff has too
 _BEAT = re.compile(r"[(\[][^(\[]*$|(?:M\. ?M\.|\b\w\b|[^\w])+$")  # what stands before "="
 _LONGEST_TEMPO = 80  # characters
 
@@ -43,7 +42,6 @@ class PlacedStaff(Protocol):
 
     part: int
     number: int
-    tablature: bool
 
 
 class Repeat(NamedTuple):
@@ -85,11 +83,9 @@ def octave_shifts(lines: Sequence[OctaveLine], staff: Floats, time: Floats) -> F
 def heads_for_draft(
     origin: str, heads: Floats, staves: Sequence[PlacedStaff], repeats: Sequence[Repeat]
 ) -> Floats:
-    """The heads with repeat signs written out, and without tablature that doubles a staff."""
+    """The heads in the builder's columns, with repeat signs written out."""
     if repeats:
         heads = _written_out(origin, heads, repeats)
-    if tablatures := [index for index, staff in enumerate(staves) if staff.tablature]:
-        heads = heads[~_tablature_copies(heads, tablatures)]
     slot, offset, duration, pitch, tpc, home, shown, voice, tie = heads.T
     parts, numbers = np.array([(s.part, s.number) for s in staves], float).reshape(-1, 2).T
     home, shown = home.astype(np.intp), shown.astype(np.intp)
@@ -121,18 +117,6 @@ def _written_out(origin: str, heads: Floats, repeats: Sequence[Repeat]) -> Float
                 copies.append([repeat.slot, offset + shift, *sound, *place, voice, tie])
                 contents[repeat.staff, repeat.slot].append(copies[-1])
     return np.vstack([heads, np.reshape(copies, (-1, len(Column)))])
-
-
-def _tablature_copies(heads: Floats, tablatures: Sequence[int]) -> Bools:
-    """The heads of each tablature whose notes stand on an ordinary staff as well."""
-    staff = heads[:, Column.STAFF]
-    # Guitar music is often written an octave above its sound, with nothing to say so.
-    note = 12 * heads[:, Column.SLOT] + heads[:, Column.PITCH] % 12
-    notes = note + 1j * heads[:, Column.OFFSET].round(3)
-    doubled = np.isin(notes, notes[~np.isin(staff, tablatures)])
-    share = np.bincount(staff.astype(np.intp), doubled, max(tablatures) + 1)
-    share /= np.maximum(np.bincount(staff.astype(np.intp), minlength=len(share)), 1)
-    return np.isin(staff, [index for index in tablatures if share[index] >= _TABLATURE_COPY])
 
 
 def tempo_words(text: str) -> str:

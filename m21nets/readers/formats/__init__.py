@@ -1,6 +1,6 @@
 """One module per file format, each with ``read(content) -> Piece``, imported when first needed.
 
-A format whose files can hold several pieces also has ``split(data)``, which gives the bytes and
+A format whose files can hold several pieces also has ``split(text)``, which gives the text and
 the first line of each. One that needs more room than `limits.MAX_MEGABYTES` sets `MEGABYTES`, and
 one whose suffix other files use too has ``recognises(suffix, opening_bytes)``. One whose
 reader marks movements has ``count_movements(content)``, which finds as many without parsing.
@@ -18,7 +18,7 @@ MUSIC21_FORMATS = {
 }
 SUFFIXES = {
     "abc": (".abc",),
-    "dcml": (".tsv",),
+    "dcml": (".tsv", ".csv"),
     "kern": (".krn", ".kern", ".hum", ".hmd", ".humdrum"),
     "mei": (".mei",),
     "midi": (".mid", ".midi", ".smf", ".kar", ".rmi"),

@@ -27,7 +27,11 @@ _READ = ("meiHead", "scoreDef", "staffDef", "measure", "section", "surface")
 _TAGS = tuple(f"{{*}}{name}" for name in _READ)
 # What stands within these is either read with them, or is no part of the music.
 _CLOSED = frozenset({"meiHead", "front", "back", "annot", "scoreDef", "measure", "staff"})
-_DIVISION = re.compile(rb"<(?:\w+:)?mdiv\b|<\0m\0d\0i\0v")
+_TAGS_OF_TWO_DIVISIONS = 4
+_STRUCTURE = re.compile(rb"<(?:!--|(?P<end>/)?(?:\w{1,20}:)?(?P<name>body|mdiv)\b)")
+_MUSIC_OR_STRUCTURE = re.compile(
+    _STRUCTURE.pattern + rb"|<(?:\w{1,20}:)?(?:measure|staff)\b|copyof"
+)
 
 
 class _Setting(NamedTuple):
@@ -40,10 +44,23 @@ class _Setting(NamedTuple):
 
 
 def count_movements(content: Content) -> int:
-    """Only a file with several divisions has to be read to tell."""
-    divisions = _DIVISION.finditer(content.data)
-    several = next(divisions, None) and next(divisions, None)
-    return len(read(content).notation.movements) if several else 1
+    """How many movements `read` will mark: the divisions that hold music of their own."""
+    data = content.data.replace(b"\0", b"") if b"\0" in content.data[:4] else content.data
+    if data.count(b"mdiv") < _TAGS_OF_TWO_DIVISIONS:
+        return 1
+    count, in_body, awaits_music = 0, False, False
+    position = 0
+    while found := (_MUSIC_OR_STRUCTURE if awaits_music else _STRUCTURE).search(data, position):
+        position, name = found.end(), found["name"]
+        if name is None and found[0] == b"<!--":
+            position = data.find(b"-->", position) % (len(data) + 1)  # to the end, if it has none
+        elif name == b"body":
+            in_body, awaits_music = not found["end"], False
+        elif name == b"mdiv":
+            awaits_music = in_body and not found["end"]
+        else:
+            count, awaits_music = count + 1, False
+    return count
 
 
 def read(content: Content) -> Piece:
@@ -143,6 +160,8 @@ class _Reader:
             part.bars = music.bars
         if draft.parts:
             draft.parts[0].signs += music.signs
+        if draft.title:  # an edition's header says more exactly what its first page does
+            draft.credits = [credit for credit in draft.credits if credit.kind == "composer"]
         if len(self._movement_titles) == 1:
             draft.movement_title = self._movement_titles[0] or draft.movement_title
         return draft

@@ -27,23 +27,30 @@ MEGABYTES = MAX_XML_MEGABYTES
 
 _FRAMES = ("VBox", "HBox", "TBox")
 _TAGS = ("Measure", "Part", "metaTag", "Division", "concertPitch", *_FRAMES)
-_SECTION_BREAK = re.compile(rb"<subtype>section<")
-_STAFF_END_OR_BAR = re.compile(rb"</Staff>|<Measure\b")
+_SECTION_BREAK = b"<subtype>section<"
+_END_OF_STAFF = re.compile(rb"</(?:Measure|[HVTF]Box)>\s*</Staff>")
+_BAR = re.compile(rb"<Measure[ >/]")
+_LONGEST_END = 200  # bytes
+_COUNTS_ON = re.compile(rb"<noOffset>[1-9]")
 _CREDIT_KINDS = {"work title": "title", "movement title": "subtitle"}
 
 
 def count_movements(content: Content) -> int:
-    """Only a score with bars after a section break has to be read to tell."""
-    text = b""
+    """How many movements `read` will mark. Breaks are saved with the first staff."""
+    text = bytearray()
     for chunk in _score_chunks(content):
-        text = text[-100:] if not _SECTION_BREAK.search(text) else text[-(1 << 20) :]
         text += chunk
-        if found := _SECTION_BREAK.search(text):
-            if following := _STAFF_END_OR_BAR.search(text, found.end()):
-                return 1 if following[0] == b"</Staff>" else len(read(content).notation.movements)
-        elif b"</Measure>" in text and re.search(rb"</(?:Measure|[HVT]Box)>\s*</Staff>", text):
-            break  # breaks are saved with the first staff
-    return 1
+        if end := _END_OF_STAFF.search(text, max(len(text) - len(chunk) - _LONGEST_END, 0)):
+            del text[end.end() :]
+            break
+    if _SECTION_BREAK not in text:
+        return 1
+    count, after_break = 1, False
+    for bar in _BAR.split(text)[1:]:  # each with the frames that follow it
+        if b"<multiMeasureRest>" not in bar:
+            count += after_break and not _COUNTS_ON.search(bar)
+            after_break = _SECTION_BREAK in bar and b"<startWithMeasureOne>0" not in bar
+    return count
 
 
 def read(content: Content) -> Piece:
@@ -124,7 +131,7 @@ class _Score:
         check_size(origin, bars=len(bars.found) * len(instruments.parts))
         parts = instruments.finished_parts(bars.found)
         if parts:
-            parts[0].signs += bars.signs
+            parts[0].signs += bars.all_signs()
         return Draft(
             origin,
             heads_for_draft(origin, heads, instruments.staves, notes.repeats),
@@ -133,6 +140,7 @@ class _Score:
             composer=self._tags.get("composer", ""),
             coded_voices=True,
             movement_title=self._tags.get("movementTitle", ""),
+            movement_number=self._tags.get("movementNumber", ""),
             credits=self._credits,
         )
 

@@ -18,8 +18,8 @@ _FORMAT_OF = {suffix: name for name, each in MUSIC21_FORMATS.items() for suffix 
 
 
 def recognises(suffix: str, opening: bytes) -> bool:
-    """MuseData, which names its work in the header, shares ``.md`` with Markdown."""
-    return suffix != ".md" or b"WK#:" in opening
+    """MuseData, which opens with a comment or names its work, shares ``.md`` with Markdown."""
+    return suffix != ".md" or b"WK#:" in opening or opening.startswith((b"&", b"@"))
 
 
 def read(content: Content) -> Piece:

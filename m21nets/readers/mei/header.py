@@ -55,7 +55,7 @@ def printed_credits(definition: "Element") -> list[Credit]:
         kind = each.get("role") or each.get("type") or each.get("label") or ""
         if name in ("title", "composer") and kind != "subtitle":
             kind = name
-        size = _SIZES.get(each.get("fontsize", ""), _SIZES["normal"])
+        size = _SIZES.get(each.get("fontsize", ""), 0.0)
         if digits := re.match(r"[0-9]{1,3}(?=[.p]|$)", each.get("fontsize", "")):
             size = float(digits[0])
         if kind or each.get("halign"):

@@ -27,7 +27,7 @@ _SIGNS = _WHOLE_BARS | {"clef", "keySig", "meterSig", "meterSigGrp", "beatRpt", 
 _NEUMES = frozenset({"syllable", "neume", "uneume", "ineume"})
 _FROM_CHORD = ("tie", "staff", "visible", "cue")
 _LOOK_BACK = 20  # rows in which to find the value that a note without one takes over
-SILENT: Items = [("visible", "false")]
+_SILENT: Items = [("cue", "true")]
 
 
 @dataclass
@@ -194,7 +194,7 @@ class Layer:
         if original is None or original.get("sameas") is not None:
             return symbol
         value = [(key, text) for key, text in original.items() if key in ("dur", "dots", "grace")]
-        return symbol_of(name, *value, *symbol.attributes.items(), *SILENT)
+        return symbol_of(name, *value, *symbol.attributes.items(), *_SILENT)
 
     def _implied_length(
         self, name: str, element: "Element", attributes: values.Attributes
@@ -231,7 +231,7 @@ class Layer:
         first = len(self.events.lengths)
         if not len(element) and (shared := reference(element.get("sameas"))):
             # It leaves the index, so that a group cannot come to hold itself.
-            self.collect(self.bar.by_id.pop(shared, ()), SILENT)
+            self.collect(self.bar.by_id.pop(shared, ()), _SILENT)
         self.collect(element, inherited)
         if name == "tuplet":
             self.make_tuplet(first, self.stop, values.tuplet_ratio(dict(element.items())))

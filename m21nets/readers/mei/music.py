@@ -10,7 +10,7 @@ from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.mei import values
 from m21nets.readers.mei.controls import CONTROLS, WITH_TEXT, Control, Controls
-from m21nets.readers.mei.layers import SILENT, Bar, Events, Layer, TupletSpan, tuplet_span
+from m21nets.readers.mei.layers import Bar, Events, Layer, TupletSpan, tuplet_span
 from m21nets.readers.mei.markup import children, text_of
 from m21nets.readers.mei.pitches import Timed, sounding_heads
 from m21nets.readers.mei.staves import Staff, Staves, metre_of, signature_of
@@ -31,11 +31,12 @@ _BARLINES: dict[str | None, tuple[BarlineKind, ...]] = {
     "end": ("final",),
 }
 _BARS_REPEATED = {"mRpt": "1", "mRpt2": "2", "multiRpt": "2"}
-_VOICES = {str(number): number for number in range(VOICES_TO_A_STAFF)}
+_VOICES: dict[str | None, int] = {str(number): number for number in range(VOICES_TO_A_STAFF)}
 _BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
 _MOST_TUPLET_SPANS = 1000  # in one bar
 _EVENTS_TO_A_NOTE = 2  # rests, chords and signs are counted with the notes while reading
 _WHOLE = 4.0
+_INVISIBLE = [("visible", "false")]
 
 
 class Music:
@@ -120,11 +121,10 @@ class Music:
             voice = 0
             for name, child in children(element):
                 if name == "layer":
-                    attributes = dict(child.items())
-                    voice = _VOICES.get(attributes.get("n", ""), (voice + 1) % VOICES_TO_A_STAFF)
+                    voice = _VOICES.get(child.get("n"), (voice + 1) % VOICES_TO_A_STAFF)
                     layers.append(layer := Layer(self._events, bar, staff))
                     self._layers += (layer.first, self.slot, staff.index, voice)
-                    layer.collect(child, SILENT if attributes.get("visible") == "false" else [])
+                    layer.collect(child, _INVISIBLE if child.get("visible") == "false" else [])
                     if spans or layer.tuplet_marks:
                         self._open_tuplets += layer.apply_tuplets(spans)
                 elif name == "staffDef":

@@ -12,13 +12,14 @@ from m21nets.readers.titles import one_line
 from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre
 from m21nets.score.pitch import alteration_of, midi_of, parse_pitch, tpc_of
-from m21nets.score.signs import Clef, DeclaredKey, Tempo
+from m21nets.score.signs import Clef, Tempo
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-_CLEF_LINES = {"G": 2, "F": 4, "C": 3}
+_CLEF_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5}
 _STEP_FIFTHS = [tpc_of(letter) for letter in STEPS]
+_FOR_STAVES = ("key", "clef", "trans", "ppq", "dur", "oct", "mm", "midi")  # the rest is layout
 _GUITAR = "E4 B3 G3 D3 A2 E2"
 _LUTE = "G4 D4 A3 F3 C3 G2"
 _TUNINGS = {
@@ -59,7 +60,6 @@ class Staff:
     fifths: int = 0  # from written to sounding pitch
     has_own_key: bool = False  # its signature was given apart from the score's
     unpitched: bool = False
-    tablature: bool = False
     courses: dict[str, int] = field(default_factory=dict)  # the pitch of each open string
     pulses: float = 0.0  # to a quarter note, for ``dur.ppq``
     default_length: float = 0.0
@@ -71,7 +71,6 @@ class Staff:
         if self.unpitched != (shape == "perc"):
             self.unpitched = not self.unpitched
             self.changes.append((slot, offset, self.unpitched, *self.signature))
-        self.tablature |= shape == "TAB"
         if sign := next((each for each in _CLEF_LINES if shape.startswith(each)), None):
             line = attributes.get(prefix + "line") or str(_CLEF_LINES[sign])
             self.clef_octave = -1 if shape == "GG" else values.octaves(attributes, prefix)
@@ -88,9 +87,7 @@ class Staff:
         self.signature = key.listed or regular
         self.changes.append((slot, offset, self.unpitched, *self.signature))
         if self.number == 1:
-            self.found.mark_key(slot, offset, sharps, key.mode)
-            if (key.tonic, key.mode, sharps) == ("c", "major", 0):  # with a tonic it is no default
-                self.found.mark(slot, offset, DeclaredKey(0, "major"))
+            self.found.mark_key(slot, offset, sharps, key.mode, chosen=bool(key.tonic))
 
     def set_tuning(self, standard: str | None, courses: list["Element"]) -> None:
         """Tune the strings of a tablature, by the name of a tuning or course by course."""
@@ -122,7 +119,7 @@ class Staves:
     def start_movement(self) -> None:
         """The next full definition lists the instruments anew."""
         self._names_used.clear()
-        self._is_fresh = True
+        self._is_fresh, self._general = True, []
 
     def start_part(self, name: str) -> None:
         """Each separately encoded part numbers its staves for itself."""
@@ -143,8 +140,9 @@ class Staves:
         if groups and self._is_fresh:
             self.by_label, self._is_fresh = {}, False
         self._general = [] if self.by_label else [*self._general[-1:], definition]
-        for staff in dict.fromkeys(self.by_label.values()):
-            self._define(staff, definition, slot)
+        if len(definition) or any(name.startswith(_FOR_STAVES) for name in definition.attrib):
+            for staff in dict.fromkeys(self.by_label.values()):
+                self._define(staff, definition, slot)
         self._define(None, definition, slot)
         for group in groups:
             self._define_group(group, definition, slot)
@@ -267,7 +265,7 @@ def _signature(attributes: Attributes, prefix: str = "") -> Signature | None:
 def _define_by_attributes(staff: Staff, attributes: Attributes, slot: int) -> None:
     notation = attributes.get("notationtype", "")
     if notation.startswith("tab"):
-        staff.tablature = True
+        staff.set_clef({"shape": "TAB"}, slot, 0.0)
         staff.set_tuning("lute.renaissance.6" if "lute" in notation else "guitar.standard", [])
     if "clef.shape" in attributes:
         staff.set_clef(attributes, slot, 0.0, "clef.")

@@ -9,6 +9,7 @@ from m21nets.readers.mei import values
 from m21nets.readers.mei.markup import XML_ID
 from m21nets.readers.mei.staves import Staff
 from m21nets.readers.mei.values import ALTERATIONS, STEPS, Attributes
+from m21nets.readers.silent import HIDDEN
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.pitch import LETTERS_BY_FIFTHS, alteration_of
 
@@ -52,11 +53,9 @@ def symbol_of(name: str, *items: tuple[str, str]) -> Symbol:
     dur = get("dur")
     length = 0.0 if "grace" in attributes else values.quarters(dur, get("dots")) if dur else None
     is_simple = length is not None and _INVOLVED.isdisjoint(attributes)
-    # Cue notes, rhythm slashes, and notes that are there only to be played back do not count.
-    silent = get("visible") == "false" or get("cue") == "true" or get("head.shape") == "slash"
-    if name != "note" or silent:
+    if name != "note" or get("cue") == "true" or get("head.shape") == "slash":
         return Symbol(is_simple and name in ("note", "rest"), length, NO_PITCH, attributes, False)
-    tie = 0
+    tie = HIDDEN if get("visible") == "false" else 0
     for mark in get("tie", "").split():
         tie |= _TIES.get(mark[0], 0)
     step = _LINES.get((get("pname", ""), get("oct", "")), UNSTATED)

@@ -69,6 +69,13 @@ class Bars:
         if "LayoutBreak" in marks:
             self._take_break(measure)
 
+    def all_signs(self) -> list[tuple[int, float, Sign]]:
+        """With the final barline that MuseScore draws, unasked, at the end of each movement."""
+        ends = {slot for slot, _, sign in self.signs if slot and isinstance(sign, Movement)}
+        ends.add(len(self.found))
+        ends -= {slot for slot, _, sign in self.signs if sign == Barline("double")}
+        return self.signs + [(slot, 0.0, Barline("final")) for slot in ends]
+
     def _heading(self) -> str:
         """The title of a movement. Above the first there also stands the title of the work."""
         kinds = ("subtitle",) if not self.found else ("title", "subtitle", "")
@@ -77,7 +84,6 @@ class Bars:
 
     def _take_break(self, element: "Element") -> None:
         for each in element.iterchildren("LayoutBreak"):
-            if each.findtext("subtype") == "section":
-                self._after_break = True
-                if each.findtext("startWithMeasureOne") != "0":
-                    self._next_number = 1
+            is_section = each.findtext("subtype") == "section"
+            if is_section and each.findtext("startWithMeasureOne") != "0":
+                self._after_break, self._next_number = bool(self.found), 1

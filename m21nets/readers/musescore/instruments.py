@@ -71,8 +71,9 @@ class Instruments:
                 Staff(*place, group == "tablature", drums, fifths, {str(index + 1), *links})
             )
             name = each.findtext("defaultConcertClef") or each.findtext("defaultClef")
+            name = "TAB" if group == "tablature" else name
             clef = values.clef(name or clefs.get(str(number), "G"), number)
-            if clef and group not in ("tablature", "percussion"):
+            if clef and group != "percussion":
                 part.mark(0, 0.0, clef)
 
     def silence_linked_copies(self) -> None:

@@ -17,6 +17,7 @@ from m21nets.readers.musescore import values
 from m21nets.readers.musescore.bars import Bars
 from m21nets.readers.musescore.instruments import Instruments, Staff
 from m21nets.readers.musescore.values import OCTAVES, TPC_OF_C, child_integer, integer, text_of
+from m21nets.readers.silent import HIDDEN
 from m21nets.readers.staff_heads import (
     Column,
     OctaveLine,
@@ -176,7 +177,7 @@ class StaffReader:
                 heads[self._graces_after.pop()] = self._time
 
     def _read_note(self, note: "Element", small: bool) -> tuple[int, int, int] | None:
-        """Pitch, spelling and tie; None for a slash, a cue note, or one that is only played."""
+        """Pitch, spelling and tie; None for a rhythm slash or a cue note."""
         pitch = tpc = None
         tie, played = 0, True
         for child in note:
@@ -202,7 +203,9 @@ class StaffReader:
                 small = child.text != "0"
             elif tag == "play":
                 played = child.text != "0"
-            elif child.text in (_SLASH_HEADS if tag == "head" else ("0",)):
+            elif tag == "visible":
+                tie |= HIDDEN * (child.text == "0")
+            elif child.text in _SLASH_HEADS:
                 return None
         if small and not played:
             return None
@@ -275,7 +278,7 @@ class StaffReader:
         self._staff.keys.append((self.slot, self._time, sharps, element.findtext("mode") or ""))
 
     def _clef(self, element: "Element") -> None:
-        if element.findtext("isCourtesy") != "1":
+        if element.findtext("isCourtesy") != "1" and not self._staff.tablature:
             name = element.findtext("concertClefType") or element.findtext("subtype")
             self._staff.under_drum_clef = (name or "").startswith("PERC")
             self._mark(values.clef(name, self._staff.number))
