@@ -138,8 +138,8 @@ def test_a_row_opens_on_its_evidence_and_leads_to_its_neighbours(show):
     page.fill("#search", "Eb major")
     page.locator(f"{ROWS} button").press("Enter")
     assert page.locator(".rivals li").all_inner_texts() == ["E♭ major 90%", "C minor 8%"]
-    assert page.inner_text(".local-keys p") == "E♭ major (bar 1), B♭ major (12 s)"
-    assert page.inner_text(".motifs li") == "E♭4 G4 3 occurrences, from bar 2"
+    assert page.inner_text(".local-keys p") == "E♭ major, B♭ major (12 s)"
+    assert page.text_content(".motifs li") == "E♭4 G4 3 occurrences, from bar 2"
     assert page.inner_text(".form p") == "trio (bar 1)"
     command = "m21nets analyze 'a.abc#1' --method krumhansl -o piece-1"
     assert page.inner_text(".command code") == command

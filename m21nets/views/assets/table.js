@@ -124,6 +124,7 @@ class Table extends EventTarget {
       next.ariaDisabled = String(this.page === this.pageCount - 1);
       Object.assign(page, { max: this.pageCount, value: this.page + 1 });
     }
+    this.pagers[0].element.hidden = rows.length > 0 && rows.length === this.rows.length;
     this.pagers[1].element.hidden = this.pageCount === 1 || this.printing;
   }
 

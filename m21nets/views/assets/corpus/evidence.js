@@ -28,11 +28,14 @@ function evidenceOf(piece, visit) {
   }
 
   function localKeys() {
+    const total = spans.reduce((sum, [, length]) => sum + length, 0);
     const stretches = spans.map(([at, length]) => {
-      const { short, color, ink } = data.keys[at];
-      return { text: short, length, background: color, color: ink };
+      const { name, short, color, ink } = data.keys[at];
+      return { text: length > total / 3 ? name : short, length, background: color, color: ink };
     });
-    const named = spans.map(([at, , place]) => `${data.keys[at].name} (${place})`);
+    const named = spans.map(
+      ([key, , place], at) => data.keys[key].name + (at ? ` (${place})` : ""),
+    );
     return block("local-keys across", "Local keys", band(stretches), el("p", {}, named.join(", ")));
   }
 
@@ -56,7 +59,7 @@ function evidenceOf(piece, visit) {
     const items = nearest.map(([id, score]) => {
       const other = pieceById.get(id);
       const properties = { className: "link", title: other.file, onclick: () => visit(other) };
-      return [el("button", properties, other.title), " ", remark(score.toFixed(2))];
+      return [remark(score.toFixed(2)), el("button", properties, other.title)];
     });
     return block("nearest", "Nearest pieces, and their likeness", list(items));
   }

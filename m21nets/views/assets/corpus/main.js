@@ -16,6 +16,14 @@ const families = [...Map.groupBy(pieces, (piece) => piece.family)]
   })
   .sort((a, b) => b.size - a.size);
 
+// A piece that is like no other has a family number in pieces.csv, but no family to show.
+const familyNumbers = new Set(families.map(({ family }) => family));
+for (const piece of pieces) if (!familyNumbers.has(piece.family)) piece.family = null;
+
+// Where one composer wrote all of several pieces, the summary says so in place of a column.
+const composers = new Set(pieces.map((piece) => piece.composer));
+const soleComposer = pieces.length > 1 && composers.size === 1 ? pieces[0].composer : "";
+
 // A column that says nothing about any row is left out.
 const telling = (columns, rows) =>
   columns.filter(({ name }) => rows.some((row) => (row[name] ?? "") !== ""));
@@ -26,6 +34,10 @@ const counts = (name, title, need = "") => ({
   show: (value) => [number(value)],
 });
 
+// A path may break after each folder.
+const showPath = (path) => path.split(/(?<=[\\/])/).flatMap((part) => [part, el("wbr")]);
+const showShare = (share) => [percent(share).replace("over ", ">")];
+
 const table = new Table($("pieces"), {
   rows: pieces,
   whenEmpty: "No piece was analysed.",
@@ -34,7 +46,7 @@ const table = new Table($("pieces"), {
     [
       { name: "title", title: "Title", className: "long" },
       { name: "key", title: "Key", show: (key) => [keyLabel(key)], order: (key) => key.name },
-      { name: "probability", title: "Prob.", className: "number", show: (p) => [percent(p)] },
+      { name: "probability", title: "Prob.", className: "number", show: showShare },
       {
         name: "declared_key",
         title: "Declared",
@@ -49,13 +61,13 @@ const table = new Table($("pieces"), {
             : null,
         ],
       },
-      { name: "form", title: "Form", className: "usual" },
-      { name: "composer", title: "Composer", className: "long usual" },
+      { name: "form", title: "Form", className: "usual form-name" },
+      ...(soleComposer ? [] : [{ name: "composer", title: "Composer", className: "long usual" }]),
       { name: "family", title: "Family", className: "number extra" },
       counts("key_changes", "Key changes", "extra"),
       counts("notes", "Notes", "extra"),
       counts("bars", "Bars", "extra"),
-      { name: "file", title: "File", className: "long usual" },
+      { name: "file", title: "File", className: "long usual", show: showPath },
     ],
     pieces,
   ),
@@ -97,7 +109,7 @@ function listIn(id, rows, columns, text) {
   ];
   listIn("families", families, columns, ({ titles }) => titles.join(" "));
 
-  const file = { name: "file", title: "File", className: "long" };
+  const file = { name: "file", title: "File", className: "long", show: showPath };
   const errors = data.errors.map(({ path, piece, error }) => ({
     file: shortPath(path) + (piece > 1 || books.has(path) ? `#${piece}` : ""),
     // A message begins with its file, which has a column here.
@@ -120,6 +132,7 @@ function listIn(id, rows, columns, text) {
   const notes = pieces.reduce((sum, piece) => sum + piece.notes, 0);
   const skipped = data.passedOver.length;
   const facts = [
+    soleComposer,
     link("pieces", counted(pieces.length, "piece")),
     counted(notes, "note"),
     families.length && link("families", counted(families.length, "family", "families")),
