@@ -328,7 +328,7 @@ class _Walker:
 
 
 def _is_hidden(element: note.NotRest) -> bool:
-    if element.notehead == "none":
+    if element.notehead is None:  # it is drawn without a head
         return True
     return element.hasStyleInformation and element.style.hideObjectOnPrint
 
