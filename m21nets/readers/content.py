@@ -6,6 +6,10 @@ from m21nets.errors import ReadError
 from m21nets.score.limits import MAX_LINE_LENGTH, MAX_LINES
 
 
+class NotUtf8Error(ReadError):
+    """XML that says it is UTF-8 was saved in another encoding."""
+
+
 def decode(data: bytes) -> tuple[str, str]:
     """Text and its encoding: the first of UTF-8, UTF-16 and Windows' Western code page that fits.
 

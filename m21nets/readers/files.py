@@ -1,7 +1,7 @@
 """From a file to the pieces in it, by the reader that its suffix calls for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib import import_module
@@ -12,7 +12,7 @@ from types import ModuleType
 
 from m21nets.errors import ReadError
 from m21nets.readers import formats
-from m21nets.readers.content import Content, decode
+from m21nets.readers.content import Content, NotUtf8Error, decode
 from m21nets.readers.movements import movements_of
 from m21nets.readers.xml import root_name
 from m21nets.score.limits import MAX_MEGABYTES, MAX_PIECES, check_bytes
@@ -48,12 +48,19 @@ class Portion(Content):
     def read(self) -> Piece:
         """Parse it."""
         if not self.movement:
-            piece: Piece = _reader(self.data, self.origin).read(self)
-            return piece
+            return _parsed(self)
         movements = _movements(self.data, file_and_number(self.origin)[0])
         if self.movement > len(movements):
             raise self.damaged("this movement has no bars")
         return movements[self.movement - 1]
+
+
+def _parsed(content: Content) -> Piece:
+    read: Callable[[Content], Piece] = _reader(content.data, content.origin).read
+    try:
+        return read(content)
+    except NotUtf8Error:
+        return read(content._replace(data=decode(content.data)[0].encode(), encoding="utf-8"))
 
 
 @lru_cache(maxsize=1)  # the movements of a file are asked for in turn
@@ -119,7 +126,10 @@ def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
     module = _reader(data, origin)
     portions = _texts(module, data, origin) if hasattr(module, "split") else [Portion(data, origin)]
     if movements and len(portions) == 1 and hasattr(module, "count_movements"):
-        count = min(module.count_movements(portions[0]), MAX_PIECES)
+        try:
+            count = min(module.count_movements(portions[0]), MAX_PIECES)
+        except NotUtf8Error:
+            count = len(_movements(data, origin))
         if count > 1:
             return [Portion(data, f"{origin}#{n}", movement=n) for n in range(1, count + 1)]
     return portions

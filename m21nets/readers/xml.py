@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile, ZipFile
 
 from m21nets.errors import ReadError
-from m21nets.readers.content import Content
+from m21nets.readers.content import Content, NotUtf8Error
 from m21nets.score.limits import MAX_BAR_MEGABYTES, MAX_XML_MEGABYTES, check_bytes
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def elements(content: Content, chunks: Iterator[bytes], *tags: str) -> Iterator[
     """Each element with one of the tags as soon as it is complete, and last of all the root."""
     from lxml import etree
 
-    # Recovery lets a stray byte in a title through; other breaks of XML are refused from the log.
+    # Recovery lets a stray byte in an archive through; other breaks are refused from the log.
     options: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
     options |= {"remove_blank_text": True, "remove_comments": True, "remove_pis": True}
     options["collect_ids"] = False
@@ -72,7 +72,10 @@ def elements(content: Content, chunks: Iterator[bytes], *tags: str) -> Iterator[
 
     def check_log() -> None:
         for fault in parser.feed_error_log.filter_from_fatals():
-            if fault.type_name != "ERR_INVALID_ENCODING":
+            if fault.type_name == "ERR_INVALID_ENCODING":
+                if not content.encoding and not content.data.startswith(b"PK"):
+                    raise NotUtf8Error(f"{content.origin}: save it as UTF-8")
+            else:
                 problem = (
                     f"the XML is damaged, cut off or nested too deep ({fault.message.strip()})"
                 )

@@ -50,3 +50,9 @@ def test_a_header_alone_is_an_empty_table():
 def test_refusals_name_the_file_and_place(text, message):
     with pytest.raises(ReadError, match=f"sample.tsv.*{message}"):
         piece_of(text, ".tsv")
+
+
+def test_a_table_as_a_spreadsheet_saves_it():
+    saved = "Sonata;;\n\n" + DCML.replace("\t", ";").replace(";-3;", ";−3;")
+    piece, clean = piece_of(saved.encode("utf-16"), ".tsv"), piece_of(DCML, ".tsv")
+    assert rows(piece, "onset", "pitch", "tpc") == rows(clean, "onset", "pitch", "tpc")

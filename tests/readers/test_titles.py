@@ -76,9 +76,10 @@ def test_accents_survive_every_usual_encoding(word, encoding):
     pieces = [
         *read_bytes(book.encode(encoding), "a.abc"),
         piece_of(kern(f"!!!OTL: {title}; **kern; 4c; *-").encode(encoding), ".krn"),
+        piece_of(musicxml([note("C4", 1)], head=metadata(title)).encode(encoding), ".xml"),
         piece_of(midi(track([(0, 1, 60)], meta=[(0, 3, title.encode(encoding))])), ".mid"),
     ]
-    assert [piece.title for piece in pieces] == [title] * 4
+    assert [piece.title for piece in pieces] == [title] * 5
 
 
 def test_joined_books_may_mix_encodings():

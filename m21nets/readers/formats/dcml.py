@@ -21,6 +21,7 @@ from m21nets.score.piece import Piece
 from m21nets.score.signs import Barline, Ending
 
 _NEEDED = ("mc", "mn", "mc_onset", "timesig", "staff", "voice", "duration", "tpc", "midi")
+_TITLE_ROWS = 30
 _TIES = {1: TIE_START, 0: TIE_START | TIE_STOP, -1: TIE_STOP}
 _Value = TypeVar("_Value")
 
@@ -109,7 +110,10 @@ class _Table:
     def __init__(self, content: Content) -> None:
         self.content = content
         lines = content.lines()
-        heading = next((line for line in lines if line.strip()), "")
+        # A spreadsheet may have a title above the table.
+        above = next((n for n, line in enumerate(lines[:_TITLE_ROWS]) if "tpc" in line.lower()), 0)
+        lines[:above] = [""] * above
+        heading = lines[above]
         delimiter = max("\t;,", key=heading.count)  # a spreadsheet saves with its own
         reader = csv.reader(lines, delimiter=delimiter, strict=True)
         try:
@@ -142,7 +146,7 @@ class _Table:
         values = {}
         for text in dict.fromkeys(cells):
             try:
-                values[text] = parse(text.strip())
+                values[text] = parse(text.strip().replace("−", "-"))
             except (ValueError, KeyError, ArithmeticError) as error:
                 line = self.lines[self.columns[name].index(text)]
                 problem = f"the column {name} cannot hold {text[:20]!r}"
