@@ -133,8 +133,8 @@ def fugues(folder):
         patterns = {}
         for name, header, lines in re.findall(r"(?s)== (C?S\w*) \[(.*?)\](.*?)(?===|\Z)", body):
             patterns[name] = [
-                _entry(piece, parts[letter], float(bar), _settings(header) | _settings(own))
-                for letter, places in re.findall(r"(?m)^ +([SATBC]) +(\d.*)$", lines)
+                _entry(piece, [parts[v] for v in voices], float(bar), _settings(f"{header} {own}"))
+                for voices, places in re.findall(r"(?m)^ +([SATBC]+) +(\d.*)$", lines)
                 for bar, own in re.findall(r"([\d.]+)(?: *\(\w+\))?(?: *\[(.*?)\])?", places)
             ]
         others = patterns.pop("Sinv", []) + patterns.pop("Saug", [])
@@ -146,8 +146,11 @@ def _settings(text):
     return dict(zip(words[::2], words[1::2], strict=True))
 
 
-def _entry(piece, part, bar, settings):
-    """The notes of one voice from the start of an entry to the note that begins at its end."""
+def _entry(piece, parts, bar, settings):
+    """The notes of one voice from the start of an entry to the note that begins at its end.
+
+    An entry that changes voice has two parts.
+    """
     notes, bar_length = piece.notes, np.median(np.diff(piece.bars["start"]))
     downbeat = (piece.bars["start"] - piece.bars["missing"])[piece.bars["number"] == 1][0]
     start, end = (4 * float(Fraction(settings.get(name, 0))) for name in ("start", "end"))
@@ -158,6 +161,8 @@ def _entry(piece, part, bar, settings):
     inside = (notes["onset"] > origin + start - 0.05) & (
         notes["onset"] < origin + length * bar_length + end + 0.05
     )
+    change = origin + 4 * float(Fraction(settings.get("changeafter", 0)))
+    part = np.where(notes["onset"] < change + 0.05, parts[0], parts[-1])
     return np.flatnonzero(inside & (notes["part"] == part) & (notes["duration"] > 0))
 
 

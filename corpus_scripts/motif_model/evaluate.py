@@ -12,7 +12,9 @@ from pathlib import Path
 import numpy as np
 from mir_eval import pattern
 
+from corpus_scripts.motif_model import evaluate_countersubjects as countersubjects
 from corpus_scripts.motif_model.dataset import all_cases, without
+from corpus_scripts.motif_model.measures import agreements
 from corpus_scripts.motif_model.train import folds, train
 from m21nets.form.sections import find_sections
 from m21nets.motifs.finding import find_motifs
@@ -53,9 +55,7 @@ def entry_counts(case, found):
     """Whether a motif is the subject, and at its very length; entries found, due, right, given."""
     subject = case.patterns["S"]
     entries = subject + case.other_entries
-    agree = np.array(
-        [[len(np.intersect1d(o, e)) >= 0.5 * max(len(o), len(e)) for e in entries] for o in found]
-    )
+    agree = agreements(found, entries)
     opening = min(range(len(subject)), key=lambda index: subject[index][0])
     first = agree[:, opening].any()
     exact = any(np.array_equal(o, subject[opening]) for o in found)
@@ -88,18 +88,26 @@ def print_tables(results):
             print(f"| {collection} | {version} | {figures} | {count:.1f} |")
 
 
+def cross_validate(cases, networks_of_fold):
+    """Print the tables, given a function from the number of a fold to networks without it."""
+    fold = folds(cases, FOLDS)
+    results, countersubject_counts = defaultdict(lambda: defaultdict(list)), defaultdict(list)
+    for number in range(FOLDS):
+        networks = networks_of_fold(number)
+        for case in (case for case in cases if fold[case.work] == number):
+            for version, lacking in VERSIONS.items():
+                poorer = without(case, **lacking)
+                results[case.collection][version].append(score(poorer, networks))
+                if case.collection == "fugues":
+                    countersubject_counts[version].append(countersubjects.counts(poorer, networks))
+    countersubjects.print_table(countersubject_counts)
+    print_tables(results)
+
+
 def main(data):
     cases = all_cases(data / "patterns")
     fold = folds(cases, FOLDS)
-    results = defaultdict(lambda: defaultdict(list))
-    for number in range(FOLDS):
-        networks = train([case for case in cases if fold[case.work] != number])
-        for case in cases:
-            if fold[case.work] == number:
-                for version, lacking in VERSIONS.items():
-                    scores = score(without(case, **lacking), networks)
-                    results[case.collection][version].append(scores)
-    print_tables(results)
+    cross_validate(cases, lambda n: train([case for case in cases if fold[case.work] != n]))
 
 
 if __name__ == "__main__":

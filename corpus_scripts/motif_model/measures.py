@@ -1,6 +1,12 @@
-"""The first two layers of the three-layer F1 of ``mir_eval.pattern``, for training."""
+"""Whether an entry is found, and two layers of the three-layer F1 of ``mir_eval.pattern``."""
 
 import numpy as np
+
+
+def agreements(found, true):
+    """Whether each found entry (rows) shares half the notes of the longer with each true one."""
+    agree = [2 * len(np.intersect1d(a, b)) >= max(len(a), len(b)) for a in found for b in true]
+    return np.array(agree, bool).reshape(len(found), len(true))
 
 
 def occurrence_f1(found, true):

@@ -8,10 +8,13 @@ import numpy as np
 
 from m21nets.motifs.comparing import Similarity
 from m21nets.motifs.melodies import Melodies
+from m21nets.motifs.patterns import Pattern
 from m21nets.motifs.scanning import Matches
 from m21nets.motifs.seeds import Seeds
-from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.numeric.ragged import Runs
+
+_SURE = 0.7  # a probability
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,21 @@ class Candidates:
         places = runs.counting_from(self.matches.first)
         bounds = [*runs.first[self.edges[:-1]].tolist(), len(places)]
         return [places[bounds[seed] : bounds[seed + 1]] for seed in range(len(self))]
+
+    def pattern(self, melodies: Melodies, seed: int, score: float) -> Pattern:
+        """One of these candidates, as the places of its occurrences."""
+        own = slice(self.edges[seed], self.edges[seed + 1])
+        spans = zip(self.matches.first[own].tolist(), self.matches.last[own].tolist(), strict=True)
+        copies = [np.arange(first, last + 1) for first, last in spans]
+        return Pattern.of(melodies, copies, self._faithful[own].tolist(), float(score))
+
+    @cached_property
+    def _faithful(self) -> Bools:
+        """Whether each match could serve as the statement of its motif."""
+        as_many_notes = self.matches.length == self.seeds.length[self.matches.seed]
+        close = (self.probability > _SURE) | (self.similarity.size_and_rhythm == 1)
+        faithful: Bools = as_many_notes & close
+        return faithful
 
     def only(self, seed: int) -> "Candidates":
         """One of these candidates."""

@@ -1,21 +1,20 @@
 """Finding the motifs of some pieces."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from m21nets.errors import check_count
-from m21nets.motifs.candidates import Candidates
+from m21nets.motifs.countersubjects import find_countersubjects
 from m21nets.motifs.describing import describe_motifs
+from m21nets.motifs.figuration import find_figuration
 from m21nets.motifs.matching import find_occurrences
 from m21nets.motifs.melodies import Melodies
-from m21nets.motifs.ranking import rate_candidates, shortlist, usual_count, within_sections
+from m21nets.motifs.patterns import Pattern
+from m21nets.motifs.ranking import Choice, rate_candidates, shortlist, usual_count, within_sections
 from m21nets.motifs.results import Motif
 from m21nets.motifs.salience import Salience
 from m21nets.motifs.scanning import Scanner
 from m21nets.motifs.seeds import choose_seeds
-from m21nets.motifs.split_voices import with_split_occurrences
+from m21nets.motifs.split_voices import SeparatedNotes
 from m21nets.motifs.subjects import find_subject
 from m21nets.numeric.perceptron import Networks, load_perceptrons
 from m21nets.repeats.sections import Repeats, fresh_notes
@@ -44,16 +43,32 @@ def find_motifs(
     scanner = Scanner(melodies, salience)
     candidates = find_occurrences(scanner, seeds, networks)
     scores = rate_candidates(melodies, salience, candidates, networks)
-    scores[within_sections(melodies, candidates, repeats)] = 0
+    scores[within_sections(melodies, candidates, sections)] = 0
+
+    separated = SeparatedNotes(melodies)
+    given: list[Pattern] = []
     if len(pieces) <= _MOST_FUGUES:
         for piece in range(len(pieces)):
-            if subject := find_subject(scanner, piece, networks):
-                candidates, scores = Candidates.join([candidates, subject]), np.append(scores, 1.0)
-    most = top or usual_count(fresh_notes(chords, sections), len(pieces))
-    chosen = shortlist(melodies, candidates, scores, most, weak_too=top is not None)
-    motifs = describe_motifs(melodies, candidates, scores, chosen)
-    motifs = [
-        replace(motif, role="subject") if candidate >= len(seeds.first) else motif
-        for candidate, motif in zip(chosen, motifs, strict=True)
-    ]
-    return with_split_occurrences(motifs, pieces)
+            given += _governing_patterns(scanner, separated, piece, networks)
+    # The given patterns leave room for at least one other motif.
+    most = max(usual_count(fresh_notes(chords, sections), len(pieces)), len(given) + 1)
+    if top is not None:
+        most = top + len(given)
+    choices = shortlist(melodies, given, candidates, scores, most, weak_too=top is not None)[:top]
+    for number, (pattern, displaced) in enumerate(choices):
+        if pattern.role is None:
+            choices[number] = Choice(separated.complete(pattern), displaced)
+    return describe_motifs(melodies, candidates, scores, choices)
+
+
+def _governing_patterns(
+    scanner: Scanner, separated: SeparatedNotes, piece: int, networks: Networks
+) -> list[Pattern]:
+    """What a piece is built on, if it is a fugue or a study in one figure."""
+    patterns = []
+    if subject := find_subject(scanner, piece, networks):
+        subject = separated.complete(subject)
+        patterns += [subject, *find_countersubjects(scanner.melodies, subject)]
+    if figure := find_figuration(scanner.melodies, piece):
+        patterns.append(figure)
+    return patterns

@@ -22,7 +22,7 @@ _BARS_BETWEEN_LINES = 2
 _PULSES_PER_BAR = 7  # stands in for the metre of a performance
 _HALF_BEAT_STRENGTH = 0.1
 _ROUNDING = 1e-4  # quarter notes; keeps a note on a barline from falling just before it
-_PITCHES = 256  # room for any pitch and its octaves, when a moment and a pitch make one number
+PITCHES = 256  # room for any pitch and its octaves, when a moment and a pitch make one number
 _LONGEST_HOLD = 16  # moments through which a long note is followed, which keeps the work linear
 # The bigram model of `_information`: how many symbols are in common use, and its pseudocounts.
 _USUAL_INTERVALS, _USUAL_RHYTHMS = 12, 3
@@ -41,8 +41,10 @@ class Melodies:
         self.piece: Ints = np.arange(len(tables)).repeat([len(table["row"]) for table in tables])
         self.row: Ints = column["row"]  # in the piece's table of notes
         self.pitch: Ints = column["pitch"]
+        self.tpc: Ints = column["tpc"]
         self.spelled: Bools = column["spelled"]
         self.part: Ints = column["part"]
+        self.notated: Bools = column["notated"]  # the source gives its voice
         self.onset: Floats = column["onset"]
         self.duration: Floats = column["duration"]
         self.pulse: Floats = column["pulse"]  # the usual time between notes in the piece
@@ -69,14 +71,18 @@ class Melodies:
         ends_line = self.remaining == 1
         self.semitones: Ints = np.where(ends_line, 0, _to_next(self.pitch))
         self.interval: Ints = interval_size(self.semitones).clip(-WIDEST, WIDEST).astype(np.int64)
-        # Seven semitones less a fifth make twelve steps. This holds only if the notes are spelled.
-        self.written_steps: Ints = (7 * self.semitones - _to_next(column["tpc"])) // 12
         after_line = self.duration + _BARS_BETWEEN_LINES * self.bar_length
         self.ioi: Floats = np.where(ends_line, after_line, _to_next(self.onset))  # inter-onset
         self.clock: Floats = self.ioi.cumsum() - self.ioi  # a time that rises through all lines
         classes = np.rint(_RHYTHMS_PER_DOUBLING * np.log2(self.ioi)).astype(np.int64)
         self.rhythm: Ints = (classes + RHYTHMS // 2).clip(0, RHYTHMS - 1)
         self._halfway = self.clock + self.ioi / 2
+
+        self.time: Floats = _end_to_end(tables)  # the onset, on one axis for all the pieces
+        self.chord: Ints = chords.at(self.piece, self.row)
+        # Notes that are struck together in octaves or in unison have the same tone.
+        self.tone: Ints = 12 * self.chord + self.pitch % 12
+        self.has_doublings = bool(np.bincount(self.tone).max() > 1)
 
     def __len__(self) -> int:
         return len(self.row)
@@ -123,6 +129,15 @@ def _to_next(values: Table) -> Table:
     return changes
 
 
+def _end_to_end(tables: list[dict[str, Table]]) -> Floats:
+    """The onsets of all the pieces, each piece beginning a few bars after the one before."""
+    times, start = [], 0.0
+    for table in tables:
+        times.append(table["onset"] + (start - np.floor(table["onset"].min())))
+        start = np.ceil(times[-1].max() + _BARS_BETWEEN_LINES * table["bar_length"].max())
+    return np.concatenate(times)
+
+
 def _information(symbol: Ints, weight: Floats, usual_symbols: int) -> Floats:
     """The bits of each symbol, under a bigram model that is counted from all the others."""
     previous = symbol.take(np.arange(-1, len(symbol) - 1))
@@ -151,6 +166,7 @@ def _note_columns(piece: Piece, copies: Floats) -> dict[str, Table]:
         "pitch": pitch,
         "tpc": piece.notes["tpc"][rows],
         "part": piece.notes["part"][rows],
+        "notated": piece.notes["voice"][rows] != 0,
         "onset": onset,
         "duration": end - onset,
         "bars_elapsed": (onset - times[0]) / metre["bar_length"],
@@ -192,17 +208,17 @@ def _metre(piece: Piece, onset: Floats, usual_ioi: float) -> dict[str, Floats]:
 
 def _sounding_above_and_below(moment: Ints, end_moment: Ints, pitch: Ints) -> tuple[Ints, Ints]:
     """How many notes sound above and below each as it begins."""
-    floor = moment * _PITCHES
+    floor = moment * PITCHES
     note = floor + pitch
     held = np.minimum(end_moment - moment, _LONGEST_HOLD)
-    sounding = np.sort(note.repeat(held) + _PITCHES * ragged_range(held))
-    bottom, under, over, top = sounding.searchsorted([floor, note, note + 1, floor + _PITCHES])
+    sounding = np.sort(note.repeat(held) + PITCHES * ragged_range(held))
+    bottom, under, over, top = sounding.searchsorted([floor, note, note + 1, floor + PITCHES])
     return top - over, under - bottom
 
 
 def _octave_doubling(moment: Ints, pitch: Ints) -> Floats:
     """1 for a note that is struck with the octave above, -1 with the octave below; else 0."""
-    note = moment * _PITCHES + pitch
+    note = moment * PITCHES + pitch
     struck, octaves = np.sort(note), np.array([note + 12, note - 12])
     has_higher, has_lower = struck.take(struck.searchsorted(octaves), mode="clip") == octaves
     doubling: Floats = has_higher.astype(float) - has_lower

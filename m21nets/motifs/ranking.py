@@ -1,15 +1,19 @@
 """Rating each candidate as a motif, and choosing a short list."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from m21nets.motifs.candidates import Candidates
 from m21nets.motifs.melodies import Melodies
+from m21nets.motifs.patterns import Pattern
 from m21nets.motifs.salience import Salience
 from m21nets.motifs.scanning import UPRIGHT
 from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.numeric.perceptron import Features, Networks, logistic
 from m21nets.numeric.ragged import window_sums
-from m21nets.repeats.sections import Repeats
+from m21nets.repeats.sections import Section
 from m21nets.score.intervals import STEP
 
 _NOTES_PER_MOTIF = 250
@@ -180,15 +184,14 @@ def _placement_features(melodies: Melodies, candidates: Candidates, average: _Av
     }
 
 
-def within_sections(melodies: Melodies, candidates: Candidates, repeats: Repeats) -> Bools:
+def within_sections(melodies: Melodies, candidates: Candidates, sections: list[Section]) -> Bools:
     """Whether each candidate is a section itself, or comes back only because a section does."""
     within = np.zeros(len(candidates), bool)
-    if not repeats.sections:
+    if not sections:
         return within
     seed, _, first, last = candidates.matches
-    middle = (first + last) // 2
-    chord = repeats.chords.at(melodies.piece[middle], melodies.row[middle])
-    for section in repeats.sections:
+    chord = melodies.chord[(first + last) // 2]
+    for section in sections:
         starts, ends = np.transpose(section.spans)
         span = starts.searchsorted(chord, "right") - 1
         inside = (span >= 0) & (chord <= ends[span])
@@ -206,25 +209,50 @@ def usual_count(notes: int, pieces: int) -> int:
     return min(max(round(notes / _NOTES_PER_MOTIF), fewest), _MOST)
 
 
+class Choice(NamedTuple):
+    """A motif of the list, and the candidates, best first, that cover much the same notes."""
+
+    pattern: Pattern
+    displaced: list[int]
+
+
 def shortlist(
-    melodies: Melodies, candidates: Candidates, scores: Floats, most: int, weak_too: bool = False
-) -> dict[int, list[int]]:
-    """The best candidates that cover different notes, each with the others that it displaces."""
-    places, owner = candidates.places(), np.full(len(melodies), -1)
-    earliest = candidates.matches.take(candidates.earliest(melodies))
-    chosen: dict[int, list[int]] = {}
-    for candidate in np.argsort(-scores, kind="stable").tolist():
-        if scores[candidate] <= (0 if weak_too or not chosen else _WEAK):
-            break
-        owners = owner[places[candidate]]
+    melodies: Melodies,
+    given: Sequence[Pattern],
+    candidates: Candidates,
+    scores: Floats,
+    most: int,
+    weak_too: bool = False,
+) -> list[Choice]:
+    """The `given` patterns and the best candidates, as far as they cover different notes."""
+    choices: list[Choice] = []
+    owner = np.full(len(melodies), -1)  # the index of the choice that first covered each place
+
+    def main_owner(places: Ints) -> int | None:
+        owners = owner[places]
         taken = owners[owners >= 0]
-        earliest_owners = owner[earliest.first[candidate] : earliest.last[candidate] + 1]
-        parent = int(earliest_owners[0])
-        if len(taken) > _MOST_SHARED * len(owners):
-            chosen[int(np.bincount(taken).argmax())].append(candidate)
-        elif parent >= 0 and (earliest_owners == parent).all():  # it first appears as a fragment
-            chosen[parent].append(candidate)
-        elif len(chosen) < most:
-            chosen[candidate] = []
-            owner[places[candidate][owners < 0]] = candidate
-    return chosen
+        return int(np.bincount(taken).argmax()) if len(taken) > _MOST_SHARED * len(owners) else None
+
+    def choose(pattern: Pattern) -> None:
+        if pattern.recurs:
+            places = pattern.places()
+            owner[places[owner[places] < 0]] = len(choices)
+            choices.append(Choice(pattern, []))
+
+    for pattern in given:
+        if main_owner(pattern.places()) is None:
+            choose(pattern)
+    places, earliest = candidates.places(), candidates.matches.take(candidates.earliest(melodies))
+    for seed in np.argsort(-scores, kind="stable").tolist():
+        if scores[seed] <= (0 if weak_too or not choices else _WEAK):
+            break
+        rival = main_owner(places[seed])
+        if rival is None:
+            owners = set(owner[earliest.first[seed] : earliest.last[seed] + 1].tolist())
+            if len(owners) == 1 and -1 not in owners:  # it first appears as a fragment
+                rival = owners.pop()
+        if rival is not None:
+            choices[rival].displaced.append(seed)
+        elif len(choices) < most:
+            choose(candidates.pattern(melodies, seed, scores[seed]))
+    return sorted(choices, key=lambda choice: -choice.pattern.score)

@@ -18,6 +18,7 @@ KINDS = (
     "diminished",
     "varied",
 )
+SUBJECT, COUNTERSUBJECT = "subject", "countersubject"  # the roles
 
 
 @dataclass(frozen=True, eq=False, repr=False)

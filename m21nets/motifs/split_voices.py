@@ -4,93 +4,95 @@ Where the source gives no voices, a motif may have been dealt out to several lin
 still there, so the forms already found are looked up in the notes themselves.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import product
+from collections import Counter
 
 import numpy as np
 
-from m21nets.motifs.results import Motif, Occurrence
+from m21nets.motifs.melodies import PITCHES, Melodies
+from m21nets.motifs.patterns import Pattern
 from m21nets.numeric.arrays import Ints
-from m21nets.score.piece import Piece
+from m21nets.score.intervals import interval_size, staff_steps
 from m21nets.score.timing import ticks
 
 _SHORTEST = 7  # notes; fewer can be picked out of any thick texture
-_FORMS = ("exact", "tonal answer", "inverted")
+_OTHER_FORMS = 2  # beside the statement: a tonal answer and an inversion, say
+_INFLECTIONS = np.array([0, -1, 1])  # semitones by which a note may differ, the likeliest first
+_MOST_SHARED = 0.25  # of the notes of a new occurrence, with the others
 
 
-def with_split_occurrences(motifs: list[Motif], pieces: Sequence[Piece]) -> list[Motif]:
-    """The same motifs, with the faithful copies of them that no single line holds."""
-    textures = [_Texture(piece, rows) for piece in pieces if len(rows := _separated_rows(piece))]
-    order = {piece: number for number, piece in enumerate(pieces)}
-    return [_completed(motif, textures, order) if textures else motif for motif in motifs]
+class SeparatedNotes:
+    """The notes whose voices were guessed, ready to be looked up by time and pitch."""
 
+    def __init__(self, melodies: Melodies) -> None:
+        self._melodies = melodies
+        places = _separated_places(melodies)
+        keys = self._keys_of(places)
+        order = np.argsort(keys, kind="stable")
+        self._places, self._keys = places[order], keys[order]
+        self._durations = ticks(melodies.duration[self._places])
 
-def _completed(motif: Motif, textures: list["_Texture"], order: dict[Piece, int]) -> Motif:
-    length = len(motif.statement.notes)
-    if length < _SHORTEST:
-        return motif
-    taken: defaultdict[Piece, set[int]] = defaultdict(set)
-    models: dict[str, Occurrence] = {}
-    for occurrence in motif.occurrences:
-        taken[occurrence.piece].update(occurrence.notes.tolist())
-        if occurrence.kind in _FORMS and len(occurrence.notes) == length:
-            models.setdefault(occurrence.kind, occurrence)
-    every = list(motif.occurrences)
-    for texture, model in product(textures, models.values()):
-        every += texture.new_occurrences(model, taken[texture.piece])
-    if len(every) == len(motif.occurrences):
-        return motif
-    return replace(motif, occurrences=tuple(sorted(every, key=lambda o: (order[o.piece], o.start))))
+    def _keys_of(self, places: Ints) -> Ints:
+        """Time and pitch as one number, so that a figure is a list of differences."""
+        keys: Ints = PITCHES * ticks(self._melodies.time[places]) + self._melodies.pitch[places]
+        return keys
 
+    def complete(self, pattern: Pattern) -> Pattern:
+        """The same pattern, with the faithful copies of it that no single line holds."""
+        if not len(self._places) or len(pattern.statement) < _SHORTEST:
+            return pattern
+        taken, copies = set(pattern.places().tolist()), []
+        for model in _main_forms(self._melodies, pattern):
+            for places in self._copies(model):
+                if len(taken.intersection(places.tolist())) < _MOST_SHARED * len(places):
+                    taken.update(places.tolist())
+                    copies.append(places)
+        return pattern.with_copies(self._melodies, copies) if copies else pattern
 
-def _separated_rows(piece: Piece) -> Ints:
-    """The rows of the parts that have several lines and no notated voices."""
-    firsts = piece.notes[[line[0] for line in piece.voices]]
-    if len(firsts) == 1 or firsts["voice"].all():
-        return np.zeros(0, np.intp)
-    parts, lines = np.unique(firsts["part"], return_counts=True)
-    parts = np.setdiff1d(parts[lines > 1], firsts["part"][firsts["voice"] != 0])
-    wanted = np.isin(piece.notes["part"], parts) & (piece.notes["duration"] > 0)
-    return np.flatnonzero(wanted & (not piece.performed))
-
-
-class _Texture:
-    """Some notes of a piece, ready to be looked up by onset and pitch."""
-
-    def __init__(self, piece: Piece, rows: Ints) -> None:
-        self.piece = piece
-        onset, end = (ticks(times[rows]) for times in piece.timing)
-        pitch = piece.notes["pitch"][rows].astype(np.int64)
-        order = np.lexsort((pitch, onset))
-        self.rows, self.length = rows[order], (end - onset)[order]
-        self.keys = (256 * onset + pitch)[order]
-
-    def new_occurrences(self, model: Occurrence, taken: set[int]) -> Iterator[Occurrence]:
-        """The copies of an occurrence whose rows are mostly not `taken`, which they then are."""
-        own = model.piece.notes["pitch"][model.notes]
-        for rows in self._copies(model):
-            if 4 * len(taken.intersection(rows.tolist())) < len(rows):
-                taken.update(rows.tolist())
-                kind, shifts = model.kind, self.piece.notes["pitch"][rows] - own
-                if kind == "exact" and shifts.any():
-                    kind = "transposed" if shifts[0] else "varied"
-                yield Occurrence(self.piece, rows, kind)
-
-    def _copies(self, model: Occurrence) -> Ints:
-        """Rows with the model's rhythm, and to within a semitone its melody: a copy to a line."""
-        onset, end = (ticks(times[model.notes]) for times in model.piece.timing)
-        keys = 256 * onset + model.piece.notes["pitch"][model.notes]
-        found = np.flatnonzero(self.length == end[0] - onset[0])[:, None]
-        for step in range(1, len(keys)):
-            wanted = self.keys[found[:, :1]] + keys[step] - keys[0] + [0, -1, 1]
-            near = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
-            fits = self.keys[near] == wanted
-            if step < len(keys) - 1:  # the last note may be held for any time
-                fits &= self.length[near] == end[step] - onset[step]
-            chosen = near[np.arange(len(near)), fits.argmax(axis=1)]
+    def _copies(self, model: Ints) -> Ints:
+        """Places with the model's rhythm, and to within a semitone its melody: a copy to a row."""
+        keys, durations = self._keys_of(model), ticks(self._melodies.duration[model])
+        found = np.flatnonzero(self._durations == durations[0])[:, None]
+        for note in range(1, len(model)):
+            wanted = self._keys[found[:, :1]] + (keys[note] - keys[0]) + _INFLECTIONS
+            nearest = np.minimum(self._keys.searchsorted(wanted), len(self._keys) - 1)
+            fits = self._keys[nearest] == wanted
+            if note < len(model) - 1:  # the last note may be held for any time
+                fits &= self._durations[nearest] == durations[note]
+            chosen = nearest[np.arange(len(nearest)), fits.argmax(axis=1)]
             found = np.column_stack([found, chosen])[fits.any(axis=1)]
             if not len(found):
                 break
-        return self.rows[found]
+        return self._places[found]
+
+
+def _separated_places(melodies: Melodies) -> Ints:
+    """The places of the parts that have several lines and no notated voices, unless played."""
+    opening = np.flatnonzero(melodies.preceding == 0)
+    parts = list(
+        zip(melodies.piece[opening].tolist(), melodies.part[opening].tolist(), strict=True)
+    )
+    lines = Counter(parts)
+    for part, place in zip(parts, opening.tolist(), strict=True):
+        if melodies.notated[place] or melodies.performed[place]:
+            lines[part] = 0
+    separated = np.array([lines[part] > 1 for part in parts])
+    return np.flatnonzero(separated[melodies.line])
+
+
+def _main_forms(melodies: Melodies, pattern: Pattern) -> list[Ints]:
+    """The statement, and an occurrence of each of the commonest other shapes in its rhythm."""
+
+    def shape(places: Ints) -> bytes:
+        return staff_steps(interval_size(np.diff(melodies.pitch[places]))).tobytes()
+
+    def rhythm(places: Ints) -> bytes:
+        return ticks(np.diff(melodies.onset[places])).tobytes()
+
+    own_shape, own_rhythm = shape(pattern.statement), rhythm(pattern.statement)
+    by_shape: dict[bytes, list[Ints]] = {}
+    for places in pattern.occurrences:
+        if len(places) == len(pattern.statement) and rhythm(places) == own_rhythm:
+            by_shape.setdefault(shape(places), []).append(places)
+    del by_shape[own_shape]
+    commonest = sorted(by_shape.values(), key=len, reverse=True)[:_OTHER_FORMS]
+    return [pattern.statement, *(copies[0] for copies in commonest)]

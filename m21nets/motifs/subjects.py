@@ -4,6 +4,8 @@ Analysts count only the complete entries of a subject, and end it where it comes
 networks of its own for both decisions.
 """
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +14,15 @@ from m21nets.motifs.candidates import Candidates
 from m21nets.motifs.comparing import inversion_sign
 from m21nets.motifs.matching import find_occurrences
 from m21nets.motifs.melodies import Melodies
+from m21nets.motifs.patterns import Pattern
+from m21nets.motifs.results import SUBJECT
 from m21nets.motifs.salience import Salience
 from m21nets.motifs.scanning import Scanner
 from m21nets.motifs.seeds import LONGEST, Seeds
-from m21nets.numeric.arrays import Bools, Floats
+from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.numeric.perceptron import Features, Networks
+from m21nets.score.intervals import at_fourth_or_fifth
+from m21nets.sequences.suffixes import gram_groups
 
 _SHORTEST = 4  # notes
 _SHORTEST_SOLO, _LONGEST_SOLO = 3, 2 * LONGEST
@@ -24,14 +30,17 @@ _LENGTHS_TRIED = 10
 _OVERLAP = 10  # notes by which a subject may outlast the entry of the answer
 _STRONG_BEAT_WEIGHT = 3  # beside the log-odds that a note ends a motif
 _TONIC_OR_THIRD, _TONIC_TRIAD = (0, 3, 4), (0, 3, 4, 7)  # semitones above the tonic
-FOURTH, FIFTH = 5, 7  # semitones
 _LEAST_ANSWER = 0.5  # the share of its intervals that an answer at the fourth or fifth keeps
 # Any piece may pass a figure from hand to hand at the octave, so this must be long and strict.
 _SHORTEST_AT_OCTAVE, _LEAST_AT_OCTAVE = 7, 0.85
+# A fugue after other music is first recognised by a few intervals, from one of its first notes.
+_HEAD, _INTERVALS_COMPARED = 5, 3
+_LATER_OPENINGS_TRIED = 3
+_FEWEST_ENTRIES = 6
 
 
 class Opening(NamedTuple):
-    """A voice that begins a piece alone."""
+    """A voice that begins a piece, or a part of it, alone."""
 
     place: int
     notes: int  # before the second voice enters
@@ -39,19 +48,30 @@ class Opening(NamedTuple):
     tonic: int  # the pitch class of the last bass note
 
 
-def find_subject(scanner: Scanner, piece: int, networks: Networks) -> Candidates | None:
-    """The subject with its entries, if a piece opens in imitation."""
-    melodies, salience = scanner.melodies, scanner.salience
+def find_subject(scanner: Scanner, piece: int, networks: Networks) -> Pattern | None:
+    """The subject, if a piece opens in imitation, or if a fugue begins further on in it."""
+    melodies = scanner.melodies
     opening = solo_opening(melodies, piece)
-    if opening is None:
-        return None
+    if opening and (subject := _subject_of(scanner, opening, networks)):
+        return subject
+    for opening in islice(_later_openings(melodies, piece), _LATER_OPENINGS_TRIED):
+        subject = _subject_of(scanner, opening, networks)
+        if subject and _is_exposition(melodies, opening, subject):
+            return subject
+    return None
+
+
+def _subject_of(scanner: Scanner, opening: Opening, networks: Networks) -> Pattern | None:
+    melodies = scanner.melodies
     readings = subject_readings(scanner, opening, networks)
     answered = _answered(melodies, opening, readings)
     if not answered.any():
         return None
-    log_odds = networks["endings"](ending_features(melodies, salience, opening, readings))
-    subject = readings.only(int(np.where(answered, log_odds, -np.inf).argmax()))
-    return subject if _is_imitation(melodies, opening, subject) else None
+    log_odds = networks["endings"](ending_features(melodies, scanner.salience, opening, readings))
+    best = readings.only(int(np.where(answered, log_odds, -np.inf).argmax()))
+    if not _is_imitation(melodies, opening, best):
+        return None
+    return best.pattern(melodies, 0, score=1)._replace(role=SUBJECT)
 
 
 def solo_opening(melodies: Melodies, piece: int) -> Opening | None:
@@ -65,8 +85,50 @@ def solo_opening(melodies: Melodies, piece: int) -> Opening | None:
     notes = int(onset[first : first + melodies.remaining[first]].searchsorted(onset[second]))
     if not _SHORTEST_SOLO <= notes <= _LONGEST_SOLO or melodies.remaining[first] < _SHORTEST:
         return None
-    last_chord = places[onset[places] + melodies.duration[places] >= onset[places].max()]
-    return Opening(first, notes, float(onset[second]), int(melodies.pitch[last_chord].min()) % 12)
+    return Opening(first, notes, float(onset[second]), _final_bass(melodies, places))
+
+
+def _final_bass(melodies: Melodies, places: Ints) -> int:
+    onset = melodies.onset[places]
+    last_chord = places[onset + melodies.duration[places] >= onset.max()]
+    return int(melodies.pitch[last_chord].min()) % 12
+
+
+def _later_openings(melodies: Melodies, piece: int) -> Iterator[Opening]:
+    """Solos within a piece whose first notes the next voice takes up at the fourth or fifth."""
+    places = np.arange(*melodies.piece.searchsorted([piece, piece + 1]))
+    if melodies.line[places[0]] == melodies.line[places[-1]]:
+        return
+    # In order of time, a solo is a run of notes that sound alone and follow each other in a line.
+    places = places[np.argsort(melodies.onset[places], kind="stable")]
+    alone = (melodies.above + melodies.below + melodies.simultaneous)[places] == 0
+    goes_on = alone[:-1] & alone[1:] & (places[1:] == places[:-1] + 1)
+    first, last = np.flatnonzero(np.diff(goes_on, prepend=False, append=False)).reshape(-1, 2).T
+    notes = last - first + 1
+    suitable = (first > 0) & (notes >= _SHORTEST) & (notes <= _LONGEST_SOLO)
+    if not suitable.any():
+        return
+    figure = gram_groups(melodies.figures, _INTERVALS_COMPARED)
+
+    def takes_up(leader: int, follower: int) -> bool:
+        offsets = np.arange(min(_HEAD, melodies.remaining[leader], melodies.remaining[follower]))
+        here, there = leader + offsets, follower + offsets
+        shifts = melodies.pitch[there] - melodies.pitch[here]
+        return bool(((figure[here] == figure[there]) & at_fourth_or_fifth(shifts)).any())
+
+    for start, stop in zip(first[suitable].tolist(), (last[suitable] + 1).tolist(), strict=True):
+        leader = int(places[start])
+        for follower in places[stop : stop + 2].tolist():  # the leader may have a note there too
+            if melodies.line[follower] != melodies.line[leader] and takes_up(leader, follower):
+                answer_time = float(melodies.onset[follower])
+                yield Opening(leader, stop - start, answer_time, _final_bass(melodies, places))
+
+
+def _is_exposition(melodies: Melodies, opening: Opening, subject: Pattern) -> bool:
+    """Whether a theme is new at an opening, enters in three voices, and is kept up after that."""
+    first = np.array([entry[0] for entry in subject.occurrences])
+    in_three_voices = len(set(melodies.line[first[:3]].tolist())) == 3
+    return bool(first[0] == opening.place) and in_three_voices and len(first) >= _FEWEST_ENTRIES
 
 
 def subject_readings(scanner: Scanner, opening: Opening, networks: Networks) -> Candidates:
@@ -103,7 +165,7 @@ def _is_imitation(melodies: Melodies, opening: Opening, subject: Candidates) -> 
         return False
     length = min(int(subject.seeds.length[0]), last[answer] - first[answer] + 1)
     shifts = melodies.pitch[first[answer] :][:length] - melodies.pitch[opening.place :][:length]
-    if np.isin(shifts % 12, (FOURTH, FIFTH)).mean() > 0.5:
+    if at_fourth_or_fifth(shifts).mean() > 0.5:
         return bool(subject.similarity.sizes[answer] >= _LEAST_ANSWER)
     at_octave = (shifts % 12 == 0).mean() > 0.5
     strict = subject.similarity.size_and_rhythm[answer] > _LEAST_AT_OCTAVE

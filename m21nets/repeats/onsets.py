@@ -1,10 +1,12 @@
 """All the voices at once: pieces as sequences of the chords that are struck."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from m21nets.numeric.arrays import Floats, Ints
+from m21nets.score.bars import bar_indexes
 from m21nets.score.intervals import interval_size, staff_steps
 from m21nets.score.piece import Piece
 from m21nets.score.timing import ticks
@@ -54,6 +56,16 @@ class Chords:
         for chord, key in zip(self._of_notes.tolist(), pitch.tolist(), strict=True):
             sets[chord] |= 1 << key
         return sets
+
+    def downbeats(self) -> Ints:
+        """The chords that begin a bar, in those pieces that are not performances."""
+        on_downbeat = np.zeros(len(self.time), bool)
+        for piece, (low, high) in zip(self.pieces, pairwise(self.edges), strict=True):
+            if not piece.performed:
+                bars, time = piece.metrical_bars, self.time[low:high]
+                downbeat = (bars["start"] - bars["missing"])[bar_indexes(bars, time)]
+                on_downbeat[low:high] = ticks(time) == ticks(downbeat)
+        return np.flatnonzero(on_downbeat)
 
     def at(self, piece: Ints, row: Ints) -> Ints:
         """The chord that holds each of some notes."""

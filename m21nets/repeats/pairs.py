@@ -1,5 +1,6 @@
 """Pairs of passages that match in all their voices: literal repeats, grown through variation."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from typing import NamedTuple, TypeAlias
 
@@ -14,6 +15,7 @@ Span: TypeAlias = tuple[int, int]  # the first and the last chord
 # Steps that must agree literally. In a long piece, short runs are too common to be paired rightly.
 _RUN_LENGTHS = (3, 12)
 _LEAST_AGREEMENT = 0.78  # of the notes of a whole repeat
+_LEAST_DOWNBEAT_AGREEMENT, _FEWEST_DOWNBEATS = 0.4, 3
 _BREAK_EVEN = 0.6  # the share of agreeing notes at which a repeat neither gains nor loses
 _DROP_OFF = 8  # how far its score may fall below its best before it has ended
 _TOLERANCE, _PLAYED_TOLERANCE = 1e-6, 0.35  # between two times, as a share of their sum
@@ -61,7 +63,8 @@ def find_repeat_pairs(chords: Chords) -> list[RepeatPair]:
             continue
         early, late = (early_first, early_last), (late_first, late_last)
         shared = shared_before + notes_in(first, last) + shared_after
-        if 2 * shared >= _LEAST_AGREEMENT * (notes_in(*early) + notes_in(*late)):
+        agrees = 2 * shared >= _LEAST_AGREEMENT * (notes_in(*early) + notes_in(*late))
+        if agrees and extender.downbeats_agree(early, late, shift):
             pairs.append(RepeatPair(early, late))
     return pairs
 
@@ -85,6 +88,14 @@ def _literal_runs(chords: Chords, length: int) -> Ints:
     return np.array([first, lag, edges[1:] - edges[:-1] + length - 1]).T
 
 
+def _common_notes(early: int, late: int, shift: int) -> float:
+    """How many notes two sets of pitches share, once the early one is transposed."""
+    moved = early << shift if shift >= 0 else early >> -shift
+    # A note that a change of mode has moved by a semitone counts half.
+    inflected = ((moved << 1) | (moved >> 1)) & ~moved & late
+    return (moved & late).bit_count() + inflected.bit_count() / 2
+
+
 class _Extender:
     """Walks two passages side by side for as long as most of their notes agree."""
 
@@ -93,6 +104,7 @@ class _Extender:
         self.size: list[int] = chords.size.tolist()
         self.piece: list[int] = [*chords.piece.tolist(), -1]  # which stops a walk at either end
         self.performed = [piece.performed for piece in chords.pieces]
+        self.downbeats: list[int] = chords.downbeats().tolist()
         self.pitch_sets = chords.pitch_sets()
         count = len(self.time)
         self.budget = _LEAST_BUDGET + count + _BUDGET_PER_CHORD * min(count, _FULLY_FUNDED)
@@ -117,10 +129,7 @@ class _Extender:
             early_time = direction * (time[early] - early_origin)
             late_time = direction * (time[late] - late_origin)
             if abs(early_time - late_time) <= tolerance * (early_time + late_time):
-                moved = pitch_sets[early] << shift if shift >= 0 else pitch_sets[early] >> -shift
-                # A note that a change of mode has moved by a semitone counts half.
-                inflected = ((moved << 1) | (moved >> 1)) & ~moved & pitch_sets[late]
-                common = (moved & pitch_sets[late]).bit_count() + inflected.bit_count() / 2
+                common = _common_notes(pitch_sets[early], pitch_sets[late], shift)
                 score += 2 * common - _BREAK_EVEN * (size[early] + size[late])
                 if common:
                     shared += common
@@ -136,3 +145,19 @@ class _Extender:
                 score -= _BREAK_EVEN * size[late]
                 late += direction
         return best_stop, best_shared
+
+    def downbeats_agree(self, early: Span, late: Span, shift: int) -> bool:
+        """Whether two passages begin enough of their bars alike, as far as that can be told.
+
+        In figuration, most notes may agree while the bass and the melody, on the beat, do not.
+        """
+        time, downbeats = self.time, self.downbeats
+        own = downbeats[bisect_left(downbeats, early[0]) : bisect_right(downbeats, early[1])]
+        if len(own) < _FEWEST_DOWNBEATS or self.performed[self.piece[late[0]]]:
+            return True
+        lag, shared, notes = time[late[0]] - time[early[0]], 0.0, 0
+        for chord in own:
+            partner = bisect_left(time, time[chord] + lag - _TOLERANCE, late[0], late[1])
+            shared += _common_notes(self.pitch_sets[chord], self.pitch_sets[partner], shift)
+            notes += self.size[chord] + self.size[partner]
+        return 2 * shared >= _LEAST_DOWNBEAT_AGREEMENT * notes
