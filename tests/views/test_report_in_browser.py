@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -83,6 +84,7 @@ def tab_to(page, selector, key="Tab"):
 
 
 def click_lane(page, lane, time, y=10):
+    page.evaluate("(time) => timeline.scrollTo(time, 0.5)", float(time))
     point = page.evaluate(
         f"(t) => ({{ x: timeline.view.x(t), y: $('lanes').firstChild.tops.get({lane}) + {y} }})",
         float(time),
@@ -101,6 +103,7 @@ def test_choosing_the_subject_lights_up_the_eight_entries(shared, visit, write):
     chips = page.locator("#occurrences button").all_inner_texts()
     assert [int(chip.split()[1].rstrip(",")) for chip in chips] == [1, 3, 7, 11, 15, 20, 26, 29]
     assert page.evaluate(CHOSEN_ROWS) == lit_in_score(page) == rows_of(fugue.motifs[0].occurrences)
+    page.get_by_label("Show the whole timeline").click()
     assert page.get_attribute(f"#lanes .motifs [fill='{motif_color(1)}']", "d").count("M") == 8
     node = int(page.get_attribute("#structure [aria-pressed=true]", "data-node"))
     assert fugue.structure.nodes[node]["role"] == "subject"
@@ -127,13 +130,13 @@ def test_numerals_and_cadences_stand_under_the_score_and_on_the_timeline(quartet
     lowest_staff = page.locator("#score .measure").first.locator(".staff").last.bounding_box()
     assert page.locator("#h0").bounding_box()["y"] > lowest_staff["y"] + lowest_staff["height"] / 2
 
-    assert page.locator("#lanes .cadences path").count() == len(kinds)
-    page.evaluate("timeline.zoomBy(8, 0)")
     end = page.evaluate("timeline.view.end")
     in_view = sum(chord.end <= end for chord in quartet.harmonies)
     texts = page.locator("#lanes .chords text[text-anchor=middle]")
-    written = texts.evaluate_all("(all) => all.map((t) => [+t.getAttribute('x'), t.textContent])")
-    assert [text for _, text in sorted(written)][:in_view] == numerals[:in_view]
+    assert in_view > 10
+    assert not Counter(numerals[:in_view]) - Counter(texts.all_text_contents())
+    page.get_by_label("Show the whole timeline").click()
+    assert page.locator("#lanes .cadences path").count() == len(kinds)
 
 
 def test_a_segment_or_chord_is_lit_and_played_from_any_view(quartet, engraved, visit):
@@ -364,8 +367,10 @@ def test_the_page_works_by_keyboard(opening, report, visit):
     tab_to(page, "#harmony button")
     press("Enter")
     tab_to(page, "#timeline")
+    press("0")
+    assert not page.text_content("#in-view")
     press("+")
-    assert page.evaluate("timeline.zoom") > 1
+    assert "scroll for the rest" in page.inner_text("#in-view")
     tab_to(page, "#occurrences button")
     press("ArrowRight")
     assert page.evaluate(CHOSEN_ROWS) == rows_during(opening.piece, opening.harmonies[1])

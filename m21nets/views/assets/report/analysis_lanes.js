@@ -59,6 +59,7 @@ const keyLane = {
 // long chords are named, and the lane says so.
 const chordLane = {
   name: "chords",
+  ROWS: 3,
   ROW: 13,
   height: 43,
   marks: () => [["Chord", 9]],
@@ -77,9 +78,9 @@ const chordLane = {
     return write(chord.name, x, 2 + (row + 0.5) * this.ROW, { fill: INK, anchor: "middle" });
   },
   // Null if some numeral would have to stand far from its chord.
-  allNames(view, shown) {
+  allNames(view, shown, rows = this.ROWS) {
     const [GAP, FURTHEST] = [3, 24]; // pixels
-    const free = [MARGIN, MARGIN, MARGIN]; // where each row has room from
+    const free = Array(rows).fill(MARGIN); // where each row has room from
     const names = [];
     for (const chord of shown) {
       const [[x, , width], needed] = [boxOf(view, chord, 0, 0), widthOf(chord.name, 11)];
@@ -91,6 +92,18 @@ const chordLane = {
       names.push(this.nameAt(chord, left + needed / 2, row));
     }
     return names;
+  },
+  // How many views of some width the piece needs for all its numerals: 1 if that will just do,
+  // and otherwise enough to read them at ease.
+  readableZoom(width, most) {
+    const fits = (zoom, rows) => {
+      const view = viewOf(data.start, data.end, MARGIN + (width - MARGIN) * zoom);
+      return this.allNames(view, chords.occurrences, rows);
+    };
+    if (fits(1, this.ROWS)) return 1;
+    let zoom = 2;
+    while (zoom < most && !fits(zoom, this.ROWS - 1)) zoom = Math.ceil(1.2 * zoom);
+    return Math.min(zoom, most);
   },
   longNames(view, shown) {
     const LONG = 18; // pixels

@@ -28,7 +28,8 @@ const tempo = (() => {
   const [min, max] = [Math.min(20, first), Math.max(400, first)];
   Object.assign($("tempo"), { value: first, min, max });
   if (!bars.metred) {
-    $("tempo-unit").textContent = "Speed, %";
+    $("tempo-unit").textContent = "Speed";
+    $("tempo").after("%");
     $("tempo").ariaLabel = "Speed, in per cent";
   }
   return { speed: () => clamp($("tempo").valueAsNumber || first, min, max) / asWritten };

@@ -97,15 +97,16 @@ function placesOfPattern(node) {
     .sort((a, b) => a.start - b.start);
 }
 
-// A transposed occurrence has exactly the intervals of the statement.
+// A transposed occurrence has exactly the steps of the statement.
 const isExact = ({ kind = "exact" }) => kind === "exact" || kind === "transposed";
 
 // Every view counts a thing in these words.
-function countOf({ occurrences }) {
+function countOf({ occurrences, rank }) {
   const exact = occurrences.filter(isExact).length;
   const varied = occurrences.length - exact;
-  const split = exact && varied ? `: ${number(exact)} exact, ${number(varied)} varied` : "";
-  return counted(occurrences.length, "occurrence") + split;
+  const total = counted(occurrences.length, "occurrence");
+  if (exact && varied) return `${total}: ${number(exact)} exact, ${number(varied)} varied`;
+  return rank ? `${total}, all exact` : total;
 }
 
 // The two patterns that begin and end one of the transition map.

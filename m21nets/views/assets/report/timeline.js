@@ -46,11 +46,14 @@ const timeline = {
     return viewOf(this.start, this.start + this.length, this.box.clientWidth);
   },
 
+  get mostZoom() {
+    return clamp((this.zoom * this.MOST_SCALE) / this.view.scale, 1, this.MOST_ZOOM);
+  },
+
   // Zoom, keeping still the time under a place from 0 to 1 across the view.
   zoomBy(factor, place) {
     const time = this.start + place * this.length;
-    const most = clamp((this.zoom * this.MOST_SCALE) / this.view.scale, 1, this.MOST_ZOOM);
-    this.zoom = clamp(this.zoom * factor, 1, most);
+    this.zoom = clamp(this.zoom * factor, 1, this.mostZoom);
     $("reel").style.width = `calc(${MARGIN}px + (100% - ${MARGIN}px) * ${this.zoom})`;
     this.scrollTo(time, place);
   },
@@ -70,9 +73,27 @@ const timeline = {
   },
 
   draw() {
-    const view = this.printing ? wholePiece(PAPER_WIDTH) : this.view;
+    const { view } = this;
+    const pictures = this.printing ? this.drawnForPaper() : [drawLanes(this.LANES, view)];
     $("lanes").style.width = `${view.width}px`;
-    fill($("lanes"), [drawLanes(this.LANES, view), $("playhead")]);
+    fill($("lanes"), [...pictures, $("playhead")]);
+    const [from, to] = [view.start, view.end - 2 * SLACK].map(barOf);
+    $("in-view").textContent = this.zoom > 1 ? `${from} to ${to}; scroll for the rest` : "";
+  },
+
+  // The whole piece. Numerals that do not fit follow on a few lines of their own; those of a
+  // longer piece are left to the score and the lists.
+  drawnForPaper() {
+    const MOST_LINES = 6;
+    const lines = chordLane.readableZoom(PAPER_WIDTH, MOST_LINES + 1);
+    if (lines === 1) return [drawLanes(this.LANES, wholePiece(PAPER_WIDTH))];
+    const others = this.LANES.filter((lane) => lane !== chordLane);
+    const step = (data.end - data.start) / lines;
+    const harmony = range(0, lines > MOST_LINES ? 0 : lines).map((line) => {
+      const view = viewOf(data.start + line * step, data.start + (line + 1) * step, PAPER_WIDTH);
+      return drawLanes([ruler, keyLane, chordLane, cadenceLane], view);
+    });
+    return [drawLanes(others, wholePiece(PAPER_WIDTH)), ...harmony];
   },
 };
 
@@ -84,10 +105,11 @@ offerZoom($("timeline-section"), "timeline", timeline.box, (factor, pointer) => 
     : (choice.visited?.start - timeline.start) / timeline.length;
   timeline.zoomBy(factor, place >= 0 && place <= 1 ? place : 0.5);
 });
-// The file has the whole piece, at the scale of the screen up to a few screens' width.
-offerAsSvg($("timeline-section"), "timeline", () =>
-  drawLanes(timeline.LANES, wholePiece(Math.round(SAVED_WIDTH * Math.min(timeline.zoom, 20)))),
-);
+offerAsSvg($("timeline-section"), "timeline", () => {
+  const MOST_WIDTHS = 25; // drawing programs refuse much more
+  const width = SAVED_WIDTH * chordLane.readableZoom(SAVED_WIDTH, MOST_WIDTHS);
+  return drawLanes(timeline.LANES, wholePiece(width));
+});
 followPointer($("lanes"), $("readout"));
 timeline.box.onscroll = () => timeline.followScroll();
 addEventListener("resize", () => timeline.zoomBy(1, 0));
@@ -113,4 +135,5 @@ sound.addEventListener("tick", () => {
   $("playhead").hidden = place < 0 || place > 1;
   $("playhead").style.left = `calc(${MARGIN}px + (100% - ${MARGIN}px) * ${place})`;
 });
-timeline.draw();
+// The form above shows the whole piece, so this opens where the numerals can be read.
+timeline.zoomBy(chordLane.readableZoom(timeline.view.width, timeline.mostZoom), 0);
