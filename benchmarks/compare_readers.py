@@ -220,7 +220,11 @@ def compare(folders: list[Path], every: int = 1) -> Iterator[tuple[str, str, str
     paths = [
         path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in FORMATS
     ]
-    pieces = [(FORMATS[path.suffix], portion) for path in paths for portion in portions(path)]
+    pieces = [
+        (FORMATS[path.suffix], portion)
+        for path in paths
+        for portion in portions(path, movements=False)
+    ]
     for kind, portion in pieces[::every]:
         yield kind, portion.origin, verdict(portion, kind)
 

@@ -7,6 +7,7 @@ hang is reported too. A failing input is saved in the current folder.
 """
 
 import argparse
+import json
 import random
 import re
 import resource
@@ -22,8 +23,18 @@ import numpy as np
 
 from m21nets.errors import M21NetsError
 from m21nets.readers.files import read_bytes
-from tests.readers.samples import SAMPLES
+from m21nets.score.packing import pack_pieces, unpack_pieces
+from tests.readers import mei_samples, musescore_samples, samples
 
+SAMPLES = samples.SAMPLES | {
+    "movements.musicxml": samples.work().encode(),
+    "movements.krn": samples.KERN_WORK.encode(),
+    "unreleased.mid": samples.UNTIDY_MIDI,
+    "sample.mei": mei_samples.MEI.encode(),
+    "second.mscx": musescore_samples.MSCX2.encode(),
+    "fourth.mscx": musescore_samples.MSCX4.encode(),
+    "sample.mscz": musescore_samples.mscz(musescore_samples.MSCX4),
+}
 SECONDS_PER_CASE = 10
 MEMORY_BYTES = 2 << 30
 _NUMBERS = (
@@ -72,7 +83,11 @@ def outcome(name: str, data: bytes) -> str:
                 assert (piece.timing.end >= piece.timing.onset).all()
                 assert np.isfinite(notes["beat"]).all()
                 assert set(notes["part"].tolist()) <= set(piece.parts)
-                assert len(piece.note_names()) == len(notes)
+                assert len(piece.to_rows()) == len(notes)
+                assert np.isfinite(piece.seconds(piece.end))
+                records, tables = pack_pieces([piece])
+                saved = json.loads(json.dumps(records, allow_nan=False))
+                assert unpack_pieces(saved, tables)[0].notation == piece.notation
     except M21NetsError as error:
         return "refused" if name in str(error) else "nameless"
     return "read"

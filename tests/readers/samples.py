@@ -1,5 +1,6 @@
 """Small scores of our own, and helpers that write more of them."""
 
+import re
 import struct
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -246,6 +247,30 @@ NOTATED = {
     ".abc": 'X:1\nM:2/4\nL:1/4\nQ:"Lento" 1/4=60\nK:Dm clef=alto\n'
     '|:"Dm"D-"A7/E"D|1 E2:|2 F Hz||[K:^f ^c clef=treble]"^Trio"F2|]\n',
 }
+ADAGIO = attributes(1, (3, 4), signature(-1, "minor")) + direction("Adagio", '<sound tempo="50"/>')
+
+
+def work(numbers=(1, 2, 0, 1), closing=FINAL, opening=ADAGIO):
+    """Two bars in G major, and then a pickup and a bar."""
+    bars = [
+        attributes(1, (2, 4), signature(1, "major") + clef("C", 3)) + note("G4", 2),
+        note("B4", 2) + closing,
+        opening + note("A4", 1),
+        note("D5", 3) + FINAL,
+    ]
+    text = musicxml(bars, bars, head="<work><work-title>Sonata</work-title></work>")
+    return re.sub(
+        r'<measure number="(\d)"', lambda m: f'<measure number="{numbers[int(m[1]) - 1]}"', text
+    )
+
+
+KERN_WORK = kern(
+    """!!!OTL: Sonata; **kern; *clefC3; *G:; *M2/4; =1; 2g; =2; 2b; ==; !!!OMD: Adagio; *d:; *M3/4;
+    *MM50; 4a; =1; 2.dd; ==; *-"""
+)
+# A volume of 128, a drum bank on channel 3, and a note that is never released.
+_UNTIDY = bytes.fromhex("00b00780 00b2007f 00922440 00903c40 60903c40 10803c00 00822400 60ff2f00")
+UNTIDY_MIDI = midi(b"MTrk" + len(_UNTIDY).to_bytes(4) + _UNTIDY, division=96)
 SAMPLES = {f"notated{suffix}": text.encode() for suffix, text in NOTATED.items()} | {
     "sample.krn": KERN.encode(),
     "sample.abc": ABC.encode(),

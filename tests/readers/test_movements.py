@@ -1,5 +1,4 @@
 import pickle
-import re
 
 import pytest
 from music21 import converter
@@ -9,46 +8,21 @@ from m21nets.errors import InputError
 from m21nets.readers import files
 from m21nets.readers.formats import musicxml as reader
 from tests.readers.samples import (
-    FINAL,
-    attributes,
+    ADAGIO,
+    KERN_WORK,
     barline,
-    clef,
     direction,
-    kern,
-    musicxml,
     mxl,
-    note,
     rows,
-    signature,
+    work,
 )
 
 REPEAT = barline("right", '<bar-style>light-heavy</bar-style><repeat direction="backward"/>')
-ADAGIO = attributes(1, (3, 4), signature(-1, "minor")) + direction("Adagio", '<sound tempo="50"/>')
-
-
-def work(numbers=(1, 2, 0, 1), closing=FINAL, opening=ADAGIO):
-    """Two bars in G major, and then a pickup and a bar."""
-    bars = [
-        attributes(1, (2, 4), signature(1, "major") + clef("C", 3)) + note("G4", 2),
-        note("B4", 2) + closing,
-        opening + note("A4", 1),
-        note("D5", 3) + FINAL,
-    ]
-    text = musicxml(bars, bars, head="<work><work-title>Sonata</work-title></work>")
-    return re.sub(
-        r'<measure number="(\d)"', lambda m: f'<measure number="{numbers[int(m[1]) - 1]}"', text
-    )
-
-
-KERN = kern(
-    """!!!OTL: Sonata; **kern; *clefC3; *G:; *M2/4; =1; 2g; =2; 2b; ==; !!!OMD: Adagio; *d:; *M3/4;
-    *MM50; 4a; =1; 2.dd; ==; *-"""
-)
 FILES = {
     "a.musicxml": work().encode(),
     "b.mxl": mxl(work()),
     "c.xml": work(("1", "2", "X1", "1")).replace("UTF-8", "UTF-16").encode("utf-16"),
-    "d.krn": KERN.encode(),
+    "d.krn": KERN_WORK.encode(),
 }
 
 
