@@ -1,12 +1,13 @@
 """What is known of each bar, and of the joint before it, without comparing bars."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from m21nets.form.sampling import STEPS, Samples, sample
 from m21nets.form.similarity import profile_bars, profile_harmony
+from m21nets.harmony.results import Cadence
 from m21nets.keys.local import KeySpan
 from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.score.metre import bar_lengths, beat_lengths
@@ -15,6 +16,9 @@ from m21nets.score.piece import Piece
 _LONGEST_UPBEAT = 16  # steps
 _USUAL_START = 2.0  # how strongly a phrase is expected to start where the first one does
 _BARLINE_START = 1.3  # and otherwise on the barline
+_SINGLE_LINE = 1.25  # notes at once, on average
+_LONGEST_LINE = 7  # bars for each fermata of a chorale, since the last is not counted
+_LONGEST_ENDING = 3  # bars
 _NEARBY = 4  # bars on either side that set the usual pace
 _EPSILON = 1e-6
 
@@ -28,8 +32,9 @@ class Bars(NamedTuple):
     tonic: Ints  # the pitch class of the local key
     minor: Bools
     lowest: Ints  # pitch classes: the lowest note of the bar before, and its last bass note
+    first_bass: Ints  # the pitch class of its own first bass note
     attacks: Ints  # at how many steps a note begins
-    syncopated: Floats  # the share of the top line's notes that anticipate a beat
+    syncopated: Floats  # the share of its beats that the top line anticipates
     voices: Floats  # how many notes sound together, on average
     top: Floats  # the mean pitch of the top line
     texture: Floats
@@ -37,7 +42,8 @@ class Bars(NamedTuple):
     rhythm: Floats
     harmony: Floats
     pause: Floats  # before `start`: the longest note, in doublings of the usual length
-    melody_pause: Floats
+    leap: Floats  # of the top line, in octaves up to 1
+    slowing: Floats  # how much stiller the second half of the bar before is than this one's
     rest: Floats  # the share of a bar in which nothing sounds
     full_cadence: Floats  # the probability of an authentic cadence that arrives in this bar
     half_cadence: Floats
@@ -45,6 +51,7 @@ class Bars(NamedTuple):
     double_bar: Bools  # or a change of metre
     repeat_start: Bools
     repeat_end: Bools  # after the last ending, if there are several
+    ends_in_repeat: Bools  # true of the last bar if a repeat sign follows it
     ending: Bools  # whether the bar is in a second ending
     movement: Bools
 
@@ -53,7 +60,18 @@ class Bars(NamedTuple):
         return self._make(column[rows] for column in self)
 
 
-def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Any]) -> Bars:
+def is_single_line(bars: Bars) -> bool:
+    """Whether the music is a melody without accompaniment."""
+    return bool(bars.voices.mean() < _SINGLE_LINE)
+
+
+def is_chorale(bars: Bars) -> bool:
+    """Whether fermatas end the phrases."""
+    fermatas = int(np.count_nonzero(bars.fermata))
+    return fermatas >= 2 and _LONGEST_LINE * fermatas >= len(bars.start)
+
+
+def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Cadence]) -> Bars:
     """Gather the evidence of the notes, keys, cadences and signs, bar by bar."""
     samples = sample(piece)
     downbeats = samples.downbeats
@@ -70,6 +88,7 @@ def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Any]
         for pitch in (samples.top, samples.bass)
     ]
     voices = samples.letters.sum(axis=(1, 2)) / sounding.sum(axis=1).clip(min=1)
+    late_attacks = np.count_nonzero(samples.attacks[:, STEPS // 2 :], axis=1)
     pitch, rhythm = profile_bars(samples, _offsets(piece, beats), exact=not _drifts(piece))
     return Bars(
         downbeat=downbeats[:-1],
@@ -78,8 +97,9 @@ def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Any]
         tonic=np.array([span.key.tonic_pc for span in keys])[spans],
         minor=np.array([span.key.quality == "minor" for span in keys])[spans],
         lowest=_lowest_before(samples, joint),
+        first_bass=samples.bass[np.arange(len(start)), sounding.argmax(axis=1)] % 12,
         attacks=np.count_nonzero(samples.attacks, axis=1),
-        syncopated=_syncopation(samples),
+        syncopated=_syncopation(samples, beats),
         voices=voices,
         top=heights[0],
         texture=_texture(samples, voices, heights),
@@ -87,7 +107,8 @@ def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Any]
         rhythm=rhythm,
         harmony=profile_harmony(samples),
         pause=_pauses(samples.attacks > 0),
-        melody_pause=_pauses(samples.top_attacks),
+        leap=_leaps(samples, joint),
+        slowing=np.diff(np.log2(1 + late_attacks), prepend=0),
         rest=(~sounding).ravel()[_joint_steps(len(start))].sum(axis=1) / STEPS,
         full_cadence=_place_cadences(cadences, ("PAC", "IAC"), downbeats),
         half_cadence=_place_cadences(cadences, ("HC",), downbeats),
@@ -147,21 +168,33 @@ def _phrase_starts(piece: Piece, samples: Samples) -> tuple[Floats, Ints]:
     return np.where(back > 0, samples.onsets.ravel()[joint], samples.downbeats[:-1]), joint
 
 
+def _last_sounding(samples: Samples, steps: Ints) -> Ints:
+    """The latest step up to each of some at which a note sounds."""
+    sounding = samples.top.ravel() >= 0
+    latest: Ints = np.maximum.accumulate(np.arange(len(sounding)) * sounding)[steps.clip(min=0)]
+    return latest
+
+
+def _leaps(samples: Samples, joint: Ints) -> Floats:
+    before, after = samples.top.ravel()[_last_sounding(samples, np.array([joint - 1, joint]))]
+    octaves: Floats = np.minimum(np.abs(after - before) / 12, 1)
+    return octaves
+
+
 def _lowest_before(samples: Samples, joint: Ints) -> Ints:
-    bass = samples.bass.ravel()
-    last = np.maximum.accumulate(np.arange(len(bass)) * (bass >= 0))[(joint - 1).clip(min=0)]
+    bass, last = samples.bass.ravel(), _last_sounding(samples, joint - 1)
     bar = samples.bass[last // STEPS]
     counted = (bar >= 0) & (np.arange(STEPS) <= (last % STEPS)[:, None])
     lowest = np.where(counted, bar, bass.max()).min(axis=1)
     return np.column_stack([lowest, bass[last]]) % 12
 
 
-def _syncopation(samples: Samples) -> Floats:
-    """A note anticipates a beat if it comes just before one on which no other begins."""
-    beat = STEPS // 4
-    by_beat = samples.top_attacks.reshape(-1, beat)
-    early = by_beat[:, beat // 2 :].any(axis=1) & ~np.roll(by_beat[:, 0], -1)
-    shares: Floats = early.reshape(-1, 4).mean(axis=1)
+def _syncopation(samples: Samples, beats: Ints) -> Floats:
+    """The share of beats over which the top line holds a note that began just before."""
+    on_beat = np.arange(STEPS) * beats[:, None] % STEPS == 0
+    waits = _waits(samples.top_attacks).reshape(on_beat.shape)
+    held = ~samples.top_attacks & (samples.top >= 0) & (2 * waits * beats[:, None] <= STEPS)
+    shares: Floats = (held & on_beat).sum(axis=1) / on_beat.sum(axis=1)
     return shares
 
 
@@ -174,7 +207,9 @@ def _texture(samples: Samples, voices: Floats, heights: list[Floats]) -> Floats:
     return np.column_stack([rhythm, *pace, np.log2(1 + voices), *register])
 
 
-def _place_cadences(cadences: Sequence[Any], kinds: tuple[str, ...], downbeats: Floats) -> Floats:
+def _place_cadences(
+    cadences: Sequence[Cadence], kinds: tuple[str, ...], downbeats: Floats
+) -> Floats:
     chosen = [cadence for cadence in cadences if cadence.kind in kinds]
     times = [cadence.time + _EPSILON for cadence in chosen]
     placed = np.zeros(len(downbeats) - 1)
@@ -199,27 +234,29 @@ def _place_signs(piece: Piece, downbeats: Floats, start: Floats) -> dict[str, Bo
     def barlines(*kinds: str) -> list[float]:
         return [barline.time for barline in notation.barlines if barline.kind in kinds]
 
-    signs = {"fermata": place(_after_fermatas(piece)), "double_bar": place(barlines("double"))}
+    signs = {"fermata": place(after_fermatas(piece)), "double_bar": place(barlines("double"))}
+    signs["repeat_start"] = place(barlines("repeat start"))
+    signs["movement"] = place([movement.time for movement in notation.movements])
     ending = np.zeros(count, bool)
     repeat_ends = []
     for time in barlines("repeat end"):
-        first = [e for e in notation.endings if e.time < time <= e.end + _EPSILON]
-        if first:  # the last ending is taken to be as long as the first, whatever its bracket
-            bar, stop = np.searchsorted(limits, [time, 2 * time - first[0].time]).tolist()
-            stop = max(stop, bar + 1)
-            ending[bar:stop] = True
-            time = start[stop] if stop < count else piece.end
-        repeat_ends.append(time)
-    signs["repeat_end"] = place(repeat_ends)
-    signs["repeat_start"] = place(barlines("repeat start"))
-    signs["movement"] = place([movement.time for movement in notation.movements])
-    return signs | {"ending": ending & ~signs["repeat_start"]}
+        first_ending = [time - e.time for e in notation.endings if e.time < time <= e.end]
+        bar, stop = np.searchsorted(limits, [time, time + sum(first_ending)]).tolist()
+        # The last ending runs to a barline soon after; or it is as long as the first.
+        marked = signs["repeat_start"][bar : bar + _LONGEST_ENDING + 1].copy()
+        marked[1:3] |= signs["double_bar"][bar + 1 : bar + 3]
+        stop = bar + int(marked.argmax()) if marked.any() else max(stop, bar + len(first_ending))
+        ending[bar:stop] = True
+        repeat_ends.append(time if stop == bar else start[stop] if stop < count else downbeats[-1])
+    final = (np.arange(count) == count - 1) & (max(repeat_ends, default=-np.inf) > limits[-1])
+    return signs | {"repeat_end": place(repeat_ends), "ends_in_repeat": final, "ending": ending}
 
 
-def _after_fermatas(piece: Piece) -> Floats:
+def after_fermatas(piece: Piece) -> Floats:
     """When the music goes on after each fermata."""
     times = np.unique([fermata.time for fermata in piece.notation.fermatas])
     onset, end = piece.timing
-    latest = (np.searchsorted(onset, times + _EPSILON) - 1).clip(min=0)  # its highest note
+    times = times[times >= onset[0]]
+    latest = np.searchsorted(onset, times + _EPSILON) - 1  # its highest note
     following = np.searchsorted(onset, np.maximum(end[latest] - _EPSILON, times + _EPSILON))
     return onset[following[following < len(onset)]]

@@ -1,44 +1,126 @@
 """How likely each bar is to begin a phrase, and the best way to divide a passage."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from m21nets.form.bars import Bars
+from m21nets.form.bars import Bars, is_single_line
 from m21nets.form.similarity import ALIKE, Match
-from m21nets.numeric.arrays import Floats
+from m21nets.numeric.arrays import Bools, Floats, Ints
 
 # Log odds that a phrase begins; corpus_scripts/form_model/fit_boundaries.py prints these.
-WEIGHTS = {
-    "bias": -3.0,
-    "pause": 0.4,
-    "melody pause": 0.4,
-    "rest": 1.0,
-    "long note in the bar": -0.3,
-    "new texture in 1 bar": 0.3,
-    "new texture in 2 bars": 0.3,
-    "new texture in 4 bars": 0.3,
-    "match starts": 1.5,
-    "match stops": 0.7,
-    "opening recurs": 1.0,
-    "repetition starts": 1.0,
-    "new key": 0.3,
-    "full cadence just before": 1.5,
-    "full cadence in the bar": 0.7,
-    "half cadence just before": 1.0,
-    "half cadence in the bar": -0.3,
+SECTION_WEIGHTS = {
+    "bias": -3.25,
+    "single line": -0.57,
+    "phrase": 0.43,
+    "phrase 4 bars on": 0.11,
+    "phrase 4 bars back": -0.02,
+    "pause": 0.20,
+    "next pause": -0.02,
+    "rest": -0.65,
+    "upbeat": 0.36,
+    "still bar": 0.83,
+    "still bar before": -1.04,
+    "tonic chord before": -0.46,
+    "tonic chord before a pause": 0.25,
+    "full cadence before": 0.60,
+    "full cadence 2 bars back": -0.10,
+    "new texture for 4 bars": 0.17,
+    "more change than usual": 0.66,
+    "new key": 0.14,
+    "long match starts": 0.41,
+    "long match stops": 0.33,
+    "long match has just stopped": 0.56,
+    "long match starts next": -0.41,
+    "within a long match": -0.26,
 }
-_FERMATA, _DOUBLE_BAR, _REPEAT_SIGN, _WITHIN_ENDING = 4.0, 3.0, 6.0, -4.0
+PHRASE_WEIGHTS = {
+    "match starts": 1.63,
+    "match stops": 0.88,
+    "opening recurs": 1.97,
+    "repetition starts": 0.63,
+    "bias": -1.71,
+    "pause": 0.27,
+    "leap": -0.02,
+    "slowing": 0.77,
+    "single line": 1.01,
+    "pause in a single line": 0.82,
+    "next pause in a single line": -0.72,
+    "new texture": 0.20,
+    "new texture for 2 bars": -0.31,
+    "tonic bass": 0.61,
+    "dominant bass before": 0.20,
+    "full cadence before": 2.34,
+    "full cadence": -0.98,
+    "half cadence before": 1.80,
+    "half cadence": -0.26,
+    "like the bar after": 1.69,
+    "like the bar before": -1.69,
+    "like 2 bars on": 0.98,
+    "like 2 bars back": -0.47,
+    "bar before like 2 bars on": -1.72,
+    "bar after like 2 bars on": 0.75,
+    "like 4 bars on": 0.90,
+    "like 4 bars back": 0.86,
+    "bar before like 4 bars on": -1.00,
+}
+_FERMATA, _DOUBLE_BAR, _REPEAT_SIGN, _WITHIN_ENDING = 4.0, 3.0, 6.0, -1.5
+_LEAST_CHANGE = 0.1  # of texture
+_USUAL_LIKENESS = 0.5
+_LONG_MATCH = 6  # bars
 _FULL_MATCH = 8  # bars; a longer match marks its ends no more clearly
 _CLEAR_MATCH = 0.75  # the similarity at which two passages should be divided alike
-# What it costs a phrase to have 1, 2, 3... bars, in log odds.
-_PHRASE_COSTS = (4.0, 1.4, 1.3, 0.0, 1.0, 0.9, 1.2, 0.7, 1.8, 2.0, 2.6, 2.6)
-_PHRASE_BONUS = 0.8  # for a cut that is only as likely as one in three bars
 
 
-def boundary_cues(bars: Bars, matches: Sequence[Match]) -> dict[str, Floats]:
-    """The evidence of the notes that a phrase begins at each bar, by the names in `WEIGHTS`."""
+def phrase_cues(bars: Bars, similarity: Floats, matches: Sequence[Match]) -> dict[str, Floats]:
+    """The evidence that a phrase begins at each bar, by the names in `PHRASE_WEIGHTS`."""
     count = len(bars.start)
+    single_line = float(is_single_line(bars))
+    degree = (bars.first_bass - bars.tonic) % 12
+    next_bar, second_bar, fourth_bar = (_likeness_ahead(similarity, lag) for lag in (1, 2, 4))
+    return _match_cues(matches, count) | {
+        "bias": np.ones(count),
+        "pause": bars.pause,
+        "leap": bars.leap,
+        "slowing": bars.slowing,
+        "single line": np.full(count, single_line),
+        "pause in a single line": single_line * bars.pause,
+        "next pause in a single line": single_line * delayed(bars.pause, -1),
+        "new texture": texture_change(bars.texture, 1),
+        "new texture for 2 bars": texture_change(bars.texture, 2),
+        "tonic bass": 1.0 * (degree == 0),
+        "dominant bass before": delayed(1.0 * (degree == 7), 1),
+        "full cadence before": delayed(bars.full_cadence, 1),
+        "full cadence": bars.full_cadence,
+        "half cadence before": delayed(bars.half_cadence, 1),
+        "half cadence": bars.half_cadence,
+        # A phrase tends to open with an idea that it repeats, and that has not just been heard.
+        "like the bar after": next_bar,
+        "like the bar before": delayed(next_bar, 1),
+        "like 2 bars on": second_bar,
+        "like 2 bars back": delayed(second_bar, 2),
+        "bar before like 2 bars on": delayed(second_bar, 1),
+        "bar after like 2 bars on": delayed(second_bar, -1),
+        "like 4 bars on": fourth_bar,
+        "like 4 bars back": delayed(fourth_bar, 4),
+        "bar before like 4 bars on": delayed(fourth_bar, 1),
+    }
+
+
+def delayed(values: Floats, bars: int) -> Floats:
+    """Each bar's value moved so many bars later, with 0 where there is none to move."""
+    padding = np.zeros(abs(bars))
+    padded = np.concatenate([padding, values, padding])
+    return padded[abs(bars) - bars :][: len(values)]
+
+
+def _likeness_ahead(similarity: Floats, lag: int) -> Floats:
+    """How much more than usual each bar is like the one so many bars on, at any pitch."""
+    likeness = similarity.diagonal(lag, 1, 2).max(axis=0) - _USUAL_LIKENESS
+    return np.append(likeness, np.zeros(similarity.shape[1] - len(likeness)))
+
+
+def _match_cues(matches: Sequence[Match], count: int) -> dict[str, Floats]:
     starts, stops, opening, repetition = ([0.0] * (count + 1) for _ in range(4))
     for match in matches:
         weight = min(match.bars / _FULL_MATCH, 1) * (match.similarity - ALIKE) / (1 - ALIKE)
@@ -50,26 +132,8 @@ def boundary_cues(bars: Bars, matches: Sequence[Match]) -> dict[str, Floats]:
             marks.append((repetition, match.later_first))
         for cue, bar in marks:
             cue[bar] = max(cue[bar], weight)
-    key = 2 * bars.tonic + bars.minor
-    return {
-        "bias": np.ones(count),
-        "pause": bars.pause,
-        "melody pause": bars.melody_pause,
-        "rest": bars.rest,
-        "long note in the bar": np.roll(bars.melody_pause, -1),
-        "new texture in 1 bar": texture_change(bars.texture, 1),
-        "new texture in 2 bars": texture_change(bars.texture, 2),
-        "new texture in 4 bars": texture_change(bars.texture, 4),
-        "match starts": np.array(starts[:-1]),
-        "match stops": np.array(stops[:-1]),
-        "opening recurs": np.array(opening[:-1]),
-        "repetition starts": np.array(repetition[:-1]),
-        "new key": 1.0 * (key != np.roll(key, 1)),
-        "full cadence just before": np.roll(bars.full_cadence, 1),
-        "full cadence in the bar": bars.full_cadence,
-        "half cadence just before": np.roll(bars.half_cadence, 1),
-        "half cadence in the bar": bars.half_cadence,
-    }
+    names = "match starts", "match stops", "opening recurs", "repetition starts"
+    return dict(zip(names, np.array([starts, stops, opening, repetition])[:, :-1], strict=True))
 
 
 def texture_change(texture: Floats, reach: int) -> Floats:
@@ -84,61 +148,77 @@ def texture_change(texture: Floats, reach: int) -> Floats:
     return np.append(0, np.sqrt(np.square(after - before).sum(axis=1)))
 
 
-def boundary_strength(bars: Bars, matches: Sequence[Match]) -> Floats:
-    """The log odds that a phrase begins at each bar, from the notes and the signs."""
-    strength = sum(WEIGHTS[name] * cue for name, cue in boundary_cues(bars, matches).items())
-    # A passage and its return are divided alike: each bar takes the mean of its counterparts.
-    totals, counts = np.array(strength), np.ones(len(bars.start))
+def section_cues(bars: Bars, matches: Sequence[Match], phrase_odds: Floats) -> dict[str, Floats]:
+    """The evidence that more than a phrase begins, by the names in `SECTION_WEIGHTS`."""
+    count = len(bars.start)
+    starts, stops, within = np.zeros((3, count + 1))
+    long = [match for match in matches if match.bars >= _LONG_MATCH <= match.lag]
+    if long:
+        edges = np.array([match[:4] for match in long])
+        weight = np.repeat([match.bars * (match.similarity - ALIKE) for match in long], 2)
+        starts, stops = (
+            np.bincount(edges[:, side::2].ravel(), weight, count + 1) for side in (0, 1)
+        )
+        within = (starts - stops).cumsum() - starts
+    starts, stops, within = np.log1p(np.abs([starts, stops, within]))[:, :-1]
+    keys = np.eye(24)[2 * bars.tonic + bars.minor]
+    closed = 1.0 * (bars.lowest == np.roll(bars.tonic, 1)[:, None]).any(axis=1)
+    single_line = float(is_single_line(bars))
+    change = texture_change(bars.texture, 4)
+    silent = 1.0 * (bars.attacks <= 1)
+    return {
+        "bias": np.ones(count),
+        "single line": np.full(count, single_line),
+        "phrase": phrase_odds,
+        "phrase 4 bars on": delayed(phrase_odds, -4),
+        "phrase 4 bars back": delayed(phrase_odds, 4),
+        "pause": bars.pause,
+        "next pause": delayed(bars.pause, -1),
+        "rest": bars.rest,
+        "upbeat": 1.0 * (bars.start < bars.downbeat),
+        "still bar": silent,
+        "still bar before": delayed(silent, 1),
+        "tonic chord before": closed,
+        "tonic chord before a pause": closed * bars.pause,
+        "full cadence before": delayed(bars.full_cadence, 1),
+        "full cadence 2 bars back": delayed(bars.full_cadence, 2),
+        "new texture for 4 bars": change,
+        "more change than usual": change / (change.mean() + _LEAST_CHANGE),
+        "new key": texture_change(keys, 4),
+        "long match starts": starts,
+        "long match stops": stops,
+        "long match has just stopped": delayed(stops, 1),
+        "long match starts next": delayed(starts, -1),
+        "within a long match": within,
+    }
+
+
+def weigh(cues: Mapping[str, Floats | Ints | Bools], weights: Mapping[str, float]) -> Floats:
+    """The weighted sum of some named cues."""
+    return np.asarray(sum(weights[name] * cue for name, cue in cues.items()))
+
+
+def ahead(flags: Bools, bars: int) -> Floats:
+    """For each bar, the share of so many from there on for which something holds."""
+    return np.convolve(flags, np.full(bars, 1 / bars))[bars - 1 :]
+
+
+def shared_by_repeats(odds: Floats, matches: Sequence[Match]) -> Floats:
+    """A passage and its return should be divided alike: each bar borrows from its counterparts."""
+    totals, counts = odds.copy(), np.ones(len(odds))
     for match in matches:
         if match.similarity >= _CLEAR_MATCH and match.bars > 4 and match.lag >= 4:
             early = slice(match.first + 1, match.stop)
             late = slice(match.later_first + 1, match.later_stop)
             for own, other in ((early, late), (late, early)):
-                totals[own] += strength[other]
+                totals[own] += odds[other]
                 counts[own] += 1
-    shared = np.maximum(totals / counts, (totals / counts + strength) / 2)
-    repeats = bars.repeat_start | bars.repeat_end
-    signs = np.select(
-        [repeats, bars.ending, bars.fermata, bars.double_bar],
-        [_REPEAT_SIGN, _WITHIN_ENDING, _FERMATA, _DOUBLE_BAR],
-    )
-    result: Floats = shared + signs
-    return result
+    means = totals / counts
+    shared: Floats = np.maximum(means, (means + odds) / 2)
+    return shared
 
 
-def phrase_starts(strength: Floats, first: int, stop: int) -> list[int]:
-    """The bars at which the phrases of a passage begin."""
-    gains = (strength[first:stop] + _PHRASE_BONUS).tolist()
-    places = range(first, stop)
-    return best_cuts(places, gains, stop, lambda bars: _PHRASE_COSTS[bars - 1], len(_PHRASE_COSTS))
-
-
-def best_cuts(
-    places: Sequence[int],
-    gains: Sequence[float],
-    stop: int,
-    cost: Callable[[int], float],
-    longest: int,
-) -> list[int]:
-    """The first place and those others whose gains, less the costs of the lengths, sum highest.
-
-    >>> best_cuts([0, 2, 4, 6], [0, 1, 1, -1], 8, lambda bars: abs(bars - 4), 8)
-    [0, 4]
-    """
-    places, gains = [*places, stop], [*gains, 0.0]
-    totals, previous = [0.0], [0]
-    for index in range(1, len(places)):
-        best, source = -np.inf, index - 1
-        for earlier in range(index - 1, -1, -1):
-            length = places[index] - places[earlier]
-            if length > longest and earlier < index - 1:
-                break
-            if (total := totals[earlier] - cost(length)) > best:
-                best, source = total, earlier
-        totals.append(best + gains[index])
-        previous.append(source)
-    cuts, index = [], len(places) - 1
-    while index:
-        index = previous[index]
-        cuts.append(places[index])
-    return cuts[::-1]
+def sign_odds(bars: Bars) -> Floats:
+    """What the signs of the score add to the log odds of a boundary."""
+    signs = [bars.repeat_start | bars.repeat_end, bars.ending, bars.fermata, bars.double_bar]
+    return np.select(signs, [_REPEAT_SIGN, _WITHIN_ENDING, _FERMATA, _DOUBLE_BAR])

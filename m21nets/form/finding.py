@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from string import ascii_uppercase
-from typing import Any
 
 import numpy as np
 
 from m21nets.form.bars import Bars, describe_bars
-from m21nets.form.da_capo import minuet_and_trio, rondo, ternary
-from m21nets.form.dividing import Divider
+from m21nets.form.da_capo import rondo, ternary
+from m21nets.form.dividing import outer_parts
 from m21nets.form.folding import fold_repeats
 from m21nets.form.fugue import fugue
+from m21nets.form.minuet import minuet_and_trio
 from m21nets.form.outline import Outline, Plan
 from m21nets.form.results import Form, Segment
+from m21nets.form.rhyme import Rhyme, find_rhyme
 from m21nets.form.segments import build_segments, enclose, letters
-from m21nets.form.sonata import find_rhyme, repeated_exposition, sonata
-from m21nets.form.strains import repeated_strains
+from m21nets.form.sonata import repeated_exposition, sonata
+from m21nets.form.songs import is_popular_song, verse_and_chorus
+from m21nets.form.strains import tune, two_strains
 from m21nets.form.variations import variations
+from m21nets.harmony.results import Cadence
 from m21nets.keys.local import KeySpan
 from m21nets.motifs.results import Motif
 from m21nets.score.piece import Piece
@@ -28,7 +31,7 @@ _SMALL_FORM = 24  # bars
 
 
 def find_form(
-    piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Any], motifs: Sequence[Motif]
+    piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Cadence], motifs: Sequence[Motif]
 ) -> Form:
     """Divide a piece into segments and name its form, given its local keys, cadences and motifs."""
     bars = describe_bars(piece, keys, cadences)
@@ -36,7 +39,7 @@ def find_form(
     times = [keys[0].start, *bars.start[firsts[1:]].tolist(), piece.end]
     if len(firsts) == 1:
         outline = Outline(bars)
-        name, parts = fugue(piece, bars, motifs) or _plan(outline)
+        name, parts = fugue(piece, outline, motifs) or _plan(outline)
         return Form(name, build_segments(piece, keys, outline, parts, *times), piece)
     role = "movement" if bars.movement.any() else None
     movements: list[Segment] = []
@@ -62,24 +65,31 @@ def _movement_starts(bars: Bars) -> list[int]:
 
 
 def _plan(outline: Outline) -> Plan:
-    folded = fold_repeats(outline)
-    if folded and (plan := _named(Outline(folded.bars))):
-        return folded.unfold(plan)
-    return _named(outline) or Plan(None, Divider(outline).outer_parts())
-
-
-def _named(outline: Outline) -> Plan | None:
-    strains = repeated_strains(outline)
-    if outline.count < _SMALL_FORM or (strains and strains.name.startswith("AA")):
-        return strains or ternary(outline)
+    """The named form of the music with its written-out repeats folded, or as it is; or sections."""
     rhyme = find_rhyme(outline)
-    if repeated_exposition(outline):
-        return sonata(outline, rhyme) or strains
+    if not rhyme and is_popular_song(outline):
+        plan = variations(outline) or verse_and_chorus(outline)
+    elif (folded := fold_repeats(outline)) and (
+        plan := _named(once := Outline(folded.bars), find_rhyme(once))
+    ):
+        plan = folded.unfold(plan)
+    else:
+        plan = _named(outline, rhyme)
+    return plan or Plan(None, outer_parts(outline))
+
+
+def _named(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
+    """The first form that fits. Those that are hardest to meet by chance are tried first."""
+    if outline.count < _SMALL_FORM:
+        return tune(outline) or two_strains(outline) or ternary(outline)
+    repeated = len(outline.strains) <= 2 and repeated_exposition(outline)
     return (
-        variations(outline)
-        or minuet_and_trio(outline)
-        or strains
+        tune(outline)
+        or (sonata(outline, rhyme) if repeated else None)
+        or variations(outline)
+        or minuet_and_trio(outline, rhyme)
+        or two_strains(outline)
         or rondo(outline, rhyme)
-        or sonata(outline, rhyme)
+        or (None if repeated else sonata(outline, rhyme))
         or ternary(outline)
     )

@@ -51,7 +51,7 @@ def fold_repeats(outline: Outline) -> Folded | None:
         ]
         if not firsts:
             continue
-        edges = np.append(outline.strength, [4.0] * 3)
+        edges = np.append(outline.section_odds, [4.0] * 3)
         edges[0] = 4.0
         edges[:count][opens | closes] = 4.0
         first = max(firsts, key=lambda f: edges[[f, f + lag, f + 2 * lag]].sum())

@@ -8,7 +8,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
 
-from m21nets.form.dividing import Divider
+from m21nets.form.dividing import GROUP, inner_parts
 from m21nets.form.likeness import sort_into_families
 from m21nets.form.outline import Outline, Part
 from m21nets.form.results import Segment
@@ -46,7 +46,6 @@ def build_segments(
     end: float,
 ) -> tuple[Segment, ...]:
     """The segments for a movement that lasts from `start` to `end`."""
-    divider = Divider(outline)
     starts = outline.bars.start.tolist()
     outer: list[_Draft] = []
     groups: list[_Draft] = []
@@ -73,9 +72,9 @@ def build_segments(
                 part.start is not None,
                 parent,
             )
-            (outer if not parent else groups if part.family == "" else phrases).append(own)
-            inner = part.parts or (() if parent else divider.inner_parts(part.first, own.stop))
-            own.inner = draft(inner, own) if inner else []
+            (outer if not parent else groups if part.family == GROUP else phrases).append(own)
+            inner = part.parts or (() if parent else inner_parts(outline, part.first, own.stop))
+            own.inner = draft(inner, own) if len(inner) > 1 else []
             drafts.append(own)
         return drafts if len(drafts) > 1 or not parent else []
 

@@ -10,6 +10,7 @@ from m21nets.numeric.arrays import Floats, Ints
 # The share of each aspect in the similarity of two bars.
 _MELODY, _HARMONY, _BASS, _RHYTHM = 0.35, 0.3, 0.1, 0.25
 _USUAL_RHYTHM = 0.7  # so much of a piece's mean rhythm is discounted, since every bar has it
+_MELODY_IN_VARIATIONS = 0.7  # beside the chords and the bass
 ALIKE = 0.55  # the similarity from which two bars count as versions of one another
 _SHORTEST = 3  # alike bars in a match
 _WIDEST_GAP = 3  # from one alike bar of a match to the next
@@ -84,14 +85,19 @@ def profile_bars(samples: Samples, offsets: tuple[int, ...], *, exact: bool) -> 
 
 
 def profile_harmony(samples: Samples) -> Floats:
-    """What a variation keeps of a bar: the chords and the bass of its halves."""
-    halves = len(samples.top), 2, -1, LETTERS
-    chords = np.sqrt(np.minimum(samples.letters, 1).reshape(halves).mean(axis=2))
-    bass = _ONE_HOT[samples.bass_letter] * (samples.top >= 0)[..., None]
-    profile = chords + np.sqrt(bass.reshape(halves).mean(axis=2)) / 2
-    profile = profile + profile.mean(axis=1, keepdims=True)  # a chord may come early or late
-    centred: Floats = profile - profile.mean(axis=-1, keepdims=True)
-    return unit_rows(centred.reshape(len(centred), -1))
+    """What a variation keeps of each half of a bar: its notes, the lowest, and some melody."""
+    count = len(samples.top)
+    sounding = (samples.top >= 0).reshape(count, 2, -1)
+    spelled_bass = (samples.bass * LETTERS + samples.bass_letter).reshape(sounding.shape)
+    lowest = spelled_bass.min(axis=2, where=sounding, initial=128 * LETTERS) % LETTERS
+    melody = _ONE_HOT[samples.top_letter.reshape(sounding.shape)] * sounding[..., None]
+    chords = np.minimum(samples.letters, 1).reshape(melody.shape)
+    bass = _ONE_HOT[lowest] * sounding.any(axis=2, keepdims=True)
+    halves = np.sqrt(np.stack([chords.mean(axis=2), bass, melody.mean(axis=2)], axis=1))
+    halves += halves.mean(axis=2, keepdims=True)  # a chord may come early or late
+    profile = unit_rows(halves - halves.mean(axis=-1, keepdims=True), (-2, -1))
+    profile[:, -1] *= _MELODY_IN_VARIATIONS
+    return profile.reshape(count, -1)
 
 
 def compare_bars(profiles: Profiles) -> Floats:

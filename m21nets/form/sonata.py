@@ -4,183 +4,209 @@ from typing import NamedTuple
 
 import numpy as np
 
+from m21nets.form.bars import is_single_line
+from m21nets.form.boundaries import ahead, weigh
 from m21nets.form.outline import Outline, Part, Plan
-from m21nets.form.similarity import ALIKE, Match
+from m21nets.form.rhyme import Rhyme
+from m21nets.numeric.arrays import Floats
 
+# Shares of the movement, for an exposition between repeat signs.
+_LONGEST_INTRODUCTION, _SHORTEST_EXPOSITION, _LATEST_END = 0.2, 0.15, 0.62
 _LEAST_ATTACKS = 130  # in an exposition; with fewer, it is the first strain of a dance
-_LEAST_DEVELOPMENT = 5  # bars; fewer are only a link
-_CLEAR_RECAPITULATION = 2.0
+_LEAST_UNDEVELOPED = 220  # or, with no development either, the first verse of a song
+_LEAST_CONTRAST = 2.0  # of texture within it; a Baroque movement keeps to one
+_SHORTEST_RECAPITULATION, _LONGEST_DEVELOPMENT = 0.55, 1.8  # beside the exposition
+_PHRASE, _SHORTEST_DEVELOPMENT, _SHORTEST_CODA, _LONGEST_ENDING = 4, 5, 8, 2  # bars
+_SAME_BAR, _FAINT = 0.7, 0.3  # similarities
+_TRANSPOSED = 0.7  # what a theme that returns in another key counts for
+_CLEAR_THEME = 2.5  # the score of four bars that return exactly
+_CLEAR_RECAPITULATION = 1.5
+_RECAPITULATION_WEIGHTS = {
+    "theme": 2.2,
+    "bars omitted": -0.6,
+    "share omitted": -3.5,
+    "after an introduction": -0.3,
+    "at home": 1.2,
+    "section": 0.15,
+    "out of step with the rhyme": -3.0,
+    "no development": -0.5,
+    "no development after a repeat": -1.5,
+}
+_DEVELOPMENT_WEIGHTS = {
+    "section": 0.6,
+    "pause": 1.3,
+    "theme": 1.2,
+    "before the rhyme ends": -1.3,
+    "after the rhyme ends": -0.3,
+    "share added to the exposition": -8.0,
+    "cadence in the second key": 0.9,
+    "bars since the second key": -0.25,
+    "leaves the second key": 1.1,
+}
 
 
-class Rhyme(NamedTuple):
-    """The passages that are first heard away from the tonic, and later transposed to it."""
+class Recapitulation(NamedTuple):
+    """Where an exposition and its recapitulation start, and how clearly the theme returns."""
 
+    exposition: int
     first: int
-    stop: int
-    later_first: int
-    later_stop: int
-    bars: int  # how many of the bars between `first` and `stop` take part
+    at_pitch: float
+    transposed: float
 
 
-def find_rhyme(outline: Outline) -> Rhyme | None:
-    """The weightiest series of matches that move one stretch of music home by one interval."""
+def repeated_exposition(outline: Outline) -> int | None:
+    """The stop of a long first strain that ends away from the tonic."""
     count = outline.count
-    home = outline.bars.tonic == home_tonic(outline)
-    at_home = np.append(0, home.cumsum()).tolist()
-
-    def weight(match: Match) -> float:
-        away = match.bars - (at_home[match.stop] - at_home[match.first])
-        return min(away, at_home[match.later_stop] - at_home[match.later_first]) * (
-            match.similarity - ALIKE + 0.1
-        )
-
-    candidates = [
-        (weight(match), match)
-        for match in outline.matches
-        if match.shift and match.lag >= 0.25 * count and match.first < 0.45 * count
-        if match.later_stop > 0.6 * count and match.stop <= match.later_first
-    ]
-    candidates = sorted((each for each in candidates if each[0] > 0.3), key=lambda e: -e[0])[:24]
-    if not candidates:
+    if not outline.strains:
         return None
-    _, chain = max(
-        (_chain(candidates, seed, count) for _, seed in candidates[:4]), key=lambda c: c[0]
-    )
-    first, last = chain[0], chain[-1]
-    bars = sum(match.bars for match in chain)
-    if bars < max(4, 0.03 * count):
-        return None
-    return Rhyme(first.first, last.stop, first.later_first, last.later_stop, bars)
-
-
-def _chain(
-    candidates: list[tuple[float, Match]], seed: Match, count: int
-) -> tuple[float, list[Match]]:
-    """The matches that can stand in order with a seed, at much the same distance."""
-    chain, total = [seed], next(weight for weight, match in candidates if match is seed)
-
-    def fits(match: Match, other: Match) -> bool:
-        one, two = sorted([match, other])
-        slack = min(one.bars, two.bars) // 2
-        return one.stop - slack <= two.first and one.later_stop - slack <= two.later_first
-
-    for weight, match in candidates:
-        if match.shift == seed.shift and all(fits(match, other) for other in chain):
-            nearest = min(chain, key=lambda other: _distance(match, other))
-            drift = abs(match.lag - nearest.lag)
-            if weight >= (drift + _distance(match, nearest) / 2) * 12 / count and drift < count / 8:
-                chain.append(match)
-                total += weight
-    return total, sorted(chain)
-
-
-def _distance(one: Match, other: Match) -> int:
-    return max(one.first - other.stop, other.first - one.stop, 0)
-
-
-def home_tonic(outline: Outline) -> int:
-    """The tonic in which a movement ends, if it was ever in that key before; else its first."""
-    last = outline.tonic(max(outline.count - 8, 0), outline.count)
-    early = outline.bars.tonic[: outline.count // 3 + 1]
-    return last if (early == last).sum() >= 3 else outline.opening_tonic
-
-
-def repeated_exposition(outline: Outline) -> tuple[int, int] | None:
-    """The bars of a long first strain that ends away from the tonic."""
-    home, count = home_tonic(outline), outline.count
-    for first, stop in outline.strains[:2]:
-        if first > 0.2 * count and stop > 0.75 * count:  # only the second part is repeated
-            first, stop = 0, first
-        long = stop - first >= 0.15 * count and first < 0.2 * count and stop < 0.62 * count
-        if long and outline.bars.attacks[first:stop].sum() >= _LEAST_ATTACKS:
-            away = outline.bars.tonic[(first + stop) // 2 : stop] != home
-            if away.mean() >= 0.5:
-                return first, stop
-    return None
+    first, stop = outline.strains[0]
+    if first > _LONGEST_INTRODUCTION * count and stop > _LATEST_END * count:
+        first, stop = 0, first  # only the development and recapitulation are repeated
+    placed = first <= _LONGEST_INTRODUCTION * count and stop < _LATEST_END * count
+    long = stop - first >= _SHORTEST_EXPOSITION * count
+    away = placed and outline.at_home[(first + stop) // 2 : stop].mean() <= 0.5
+    return stop if long and away else None
 
 
 def sonata(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
     """Sonata form, if the opening returns in order with a second part that is brought home."""
-    repeated = repeated_exposition(outline)
-    if repeated and rhyme and (rhyme.first >= repeated[1] or rhyme.later_first < repeated[1]):
+    sign = repeated_exposition(outline)
+    if sign and rhyme and not rhyme.first < sign <= rhyme.later_first:
         rhyme = None
-    if repeated:
-        first, end = repeated
-    elif rhyme:
-        first, end = 0, rhyme.stop
-    else:
+    end = sign or (rhyme.stop if rhyme else 0)
+    found = _recapitulation(outline, end, rhyme, bool(sign)) if end else None
+    if not found:
         return None
-    first = first or _introduction(outline, end)
-    recapitulation = _recapitulation(outline, first, end, rhyme)
-    if recapitulation is None:
+    end = _after_the_repeat(outline, sign) if sign else _exposition_end(outline, found, end)
+    developed = found.first - end >= _SHORTEST_DEVELOPMENT
+    if not _is_classical(outline, found, end, developed):
         return None
-    if not repeated:
-        end = _exposition_end(outline, first, end, recapitulation)
-        if outline.bars.attacks[first:end].sum() < _LEAST_ATTACKS:
-            return None
-    parts = [Part(0, "introduction")] if first >= 4 else []
-    parts.append(Part(first * bool(parts), "exposition", "A"))
-    developed = recapitulation - end >= _LEAST_DEVELOPMENT
+    parts = [Part(0, "introduction")] if found.exposition else []
+    parts.append(Part(found.exposition, "exposition", "A"))
     if developed:
-        parts.append(Part(end, "development"))
-    parts.append(Part(recapitulation, "recapitulation", "A"))
-    if coda := _coda(outline, end, recapitulation, rhyme):
+        parts.append(Part(end, "development", "B"))
+    parts.append(Part(found.first, "recapitulation", "A"))
+    if coda := _coda(outline, end, found.first, rhyme):
         parts.append(Part(coda, "coda"))
     return Plan("sonata" if developed else "sonata without development", parts)
 
 
-def _introduction(outline: Outline, end: int) -> int:
-    """The bar after a slow introduction, which has a metre or a double bar of its own; or 0."""
-    marked = np.flatnonzero(outline.bars.double_bar[4 : end // 2])
-    return int(marked[0]) + 4 if len(marked) else 0
+def _is_classical(outline: Outline, found: Recapitulation, end: int, developed: bool) -> bool:
+    """Whether the proportions and contrasts are a sonata's, not a binary dance's or a song's."""
+    bars, exposition = outline.bars, slice(found.exposition, end)
+    length = end - found.exposition
+    if outline.count - found.first < _SHORTEST_RECAPITULATION * length:
+        return False
+    if found.first - end > _LONGEST_DEVELOPMENT * length:
+        return False
+    attacks = bars.attacks[exposition].sum()
+    if not developed and (attacks < _LEAST_UNDEVELOPED or found.transposed > found.at_pitch + 1):
+        return False
+    contrast = bars.texture[exposition, :-2].std(axis=0).sum()  # without the register
+    clear = found.at_pitch >= _CLEAR_THEME and not is_single_line(bars)
+    return bool(attacks >= _LEAST_ATTACKS and (contrast >= _LEAST_CONTRAST or clear))
 
 
-def _recapitulation(outline: Outline, first: int, end: int, rhyme: Rhyme | None) -> int | None:
-    """Where the first theme, or failing that the music soon after it, best leads to the rhyme."""
-    count, length = outline.count, end - first
-    latest = min(rhyme.later_first + 4, count - 4) if rhyme else count - length // 2
-    places = np.arange(max(end - 2, first + 8), latest)
+def _recapitulation(
+    outline: Outline, end: int, rhyme: Rhyme | None, repeated: bool
+) -> Recapitulation | None:
+    """Where the first theme best leads to the later rhyme, given roughly the exposition's end.
+
+    The theme may follow an introduction, and may return without its first bars.
+    """
+    count, bars = outline.count, outline.bars
+    latest = min(rhyme.later_first + _PHRASE, count - _PHRASE) if rhyme else count - end // 2
+    places = np.arange(max(end - _LONGEST_ENDING, 2 * _PHRASE), latest)
     if not len(places):
         return None
-    themes = np.arange(first, first + max(length // 3, 1))
-    themes = themes[(themes <= first + 1) | (outline.strength[themes] > -1.5)]
-    scores = outline.theme_scores(themes, places)
-    scores[1:] = 0.8 * scores[1:] - 0.5
-    scores = np.sqrt(scores.max(axis=0).clip(min=0) * 4)
-    scores -= (np.minimum(themes - first, 1) * 0.5 + 3 * (themes - first) / length)[:, None]
-    home = outline.bars.tonic == home_tonic(outline)
-    ahead = np.convolve(home, np.ones(4) / 4)[3:]
-    scores += 1.2 * ahead[places] + 0.1 * outline.strength[places].clip(-4, 3)
-    expected = rhyme.later_first - rhyme.first if rhyme else count - end
-    scores -= 3 * (np.abs(places - themes[:, None] - expected) / length - 0.1).clip(min=0)
-    theme, place = np.unravel_index(scores.argmax(), scores.shape)
-    if scores[theme, place] < _CLEAR_RECAPITULATION:
+    at_home = ahead(outline.at_home, _PHRASE)
+    marked = (bars.double_bar | bars.repeat_start) & (at_home >= 0.5)
+    origins = np.append(0, _PHRASE + np.flatnonzero(marked[_PHRASE : end // 3 + 1]))
+    themes = np.arange(origins[-1] + (end - origins[-1]) // 3 + 1)
+    origin = origins[np.searchsorted(origins, themes, "right") - 1]
+    tried = (themes <= origin + 1) | (outline.phrase_odds[themes] > -1)
+    themes, origin = themes[tried], origin[tried]
+    omitted = (themes - origin)[:, None]
+    restated = outline.theme_scores(themes, places)
+    at_pitch, transposed = restated[0], restated[1:].max(axis=0)
+    lag = rhyme.later_first - rhyme.first if rhyme else count - end
+    drift = np.abs(places - themes[:, None] - lag) / end
+    undeveloped = places < end + _SHORTEST_DEVELOPMENT
+    cues = {
+        "theme": np.log1p(np.maximum(at_pitch, _TRANSPOSED * transposed - 0.3).clip(min=0)),
+        "bars omitted": omitted > 0,
+        "share omitted": omitted / end,
+        "after an introduction": origin[:, None] > 0,
+        "at home": at_home[places],
+        "section": outline.section_odds[places].clip(-5, 2),
+        "out of step with the rhyme": (drift - 0.1).clip(min=0),
+        "no development": undeveloped,
+        "no development after a repeat": undeveloped & repeated,
+    }
+    scores = weigh(cues, _RECAPITULATION_WEIGHTS)
+    theme, place = best = np.unravel_index(scores.argmax(), scores.shape)
+    if scores[best] < _CLEAR_RECAPITULATION:
         return None
-    return int(places[place] - (themes[theme] == first + 1))
+    first, early, late = int(origin[theme]), int(themes[theme]), int(places[place])
+    late -= _varied_lead_in(outline, early, late, min(early - first, late - end))
+    return Recapitulation(first, late, float(at_pitch[best]), float(transposed[best]))
 
 
-def _exposition_end(outline: Outline, first: int, rhyme_stop: int, recapitulation: int) -> int:
+def _varied_lead_in(outline: Outline, early: int, late: int, reach: int) -> int:
+    """How many of the bars before a theme and before its return are still faintly alike."""
+    if reach <= 0:
+        return 0
+    before = outline.similarity[:, early - reach : early, late - reach : late].diagonal(0, 1, 2)
+    gains = (before[:, ::-1] - _FAINT).cumsum(axis=1)
+    gains[1:] -= 1  # in another key, chance plays a greater part
+    bars = int(np.append(0, gains.max(axis=0)).argmax())
+    return reach if bars == reach - 1 else bars
+
+
+def _after_the_repeat(outline: Outline, sign: int) -> int:
+    """Bars after a repeat sign that begin like those before it are a second ending, unmarked."""
+    if not outline.bars.repeat_start[sign] and not outline.bars.ending[sign - 1]:
+        for length in range(1, min(_LONGEST_ENDING, sign) + 1):
+            if outline.similarity[0, sign - length, sign] > _SAME_BAR:
+                return sign + length
+    return sign
+
+
+def _exposition_end(outline: Outline, found: Recapitulation, rhyme_stop: int) -> int:
     """The boundary near the end of the rhyme at which the second key is left."""
-    length = rhyme_stop - first
-    places = np.arange(rhyme_stop - length // 6, min(rhyme_stop + length // 2, recapitulation) + 1)
-    second_key = outline.bars.tonic == outline.tonic(rhyme_stop - length // 4, rhyme_stop)
-    staying = np.where(second_key, 0.25, -0.3)[places - 1].cumsum()
-    late = places - rhyme_stop
-    distance = np.where(late < 0, -0.5 * late, 0.3 * (late - 2).clip(min=0))
-    theme = outline.theme_scores(np.array([first]), places).max(axis=0)[0].clip(0, 1.5)
-    scores = 0.6 * outline.strength[places].clip(max=3) + staying - distance + theme
-    return int(places[scores.argmax()])
+    length = rhyme_stop - found.exposition
+    last = min(rhyme_stop + length // 2, found.first)
+    if found.first - rhyme_stop >= _SHORTEST_DEVELOPMENT + _PHRASE:
+        last = min(last, found.first - _SHORTEST_DEVELOPMENT)
+    places = np.arange(min(rhyme_stop - length // 6, last), last + 1)
+    away = outline.bars.tonic != outline.tonic(rhyme_stop - 1 - length // 4, rhyme_stop)
+    cadences = outline.bars.full_cadence * ~away
+    theme: Floats = outline.theme_scores(np.array([found.exposition]), places).max(axis=0)[0]
+    cues = {
+        "section": outline.section_odds[places].clip(-6, 2),
+        "pause": outline.bars.pause[places],
+        "theme": theme.clip(0, 1.5),
+        "before the rhyme ends": np.log1p((rhyme_stop - places).clip(min=0)),
+        "after the rhyme ends": np.log1p((places - rhyme_stop).clip(min=0)),
+        "share added to the exposition": (places - rhyme_stop).clip(min=0) / length,
+        "cadence in the second key": np.convolve(cadences, np.ones(_PHRASE))[places - 1].clip(
+            max=1
+        ),
+        "bars since the second key": away[places - 1].cumsum().clip(max=2 * _PHRASE),
+        "leaves the second key": ahead(away, 2 * _PHRASE)[places],
+    }
+    return int(places[weigh(cues, _DEVELOPMENT_WEIGHTS).argmax()])
 
 
 def _coda(outline: Outline, end: int, recapitulation: int, rhyme: Rhyme | None) -> int | None:
     """What follows the point at which the recapitulation has answered the whole exposition."""
     count = outline.count
-    for _, stop in outline.strains:
-        if recapitulation + 8 < stop <= count - 4:
-            return stop
-    if not rhyme or any(first < recapitulation < stop for first, stop in outline.strains):
+    for first, stop in outline.strains:
+        if first < recapitulation < stop:
+            return stop if stop <= count - _PHRASE else None
+    if not rhyme:
         return None
-    answered = rhyme.later_stop + min(end - rhyme.stop, 2)
-    if count - answered < max(8, 0.05 * count):
+    answered = rhyme.later_stop + min(end - rhyme.stop, _LONGEST_ENDING)
+    if count - answered < max(_SHORTEST_CODA, count / 20):
         return None
-    return outline.best_boundary(answered, 3, 4)
+    return outline.best_boundary(answered, _PHRASE - 1, _PHRASE)

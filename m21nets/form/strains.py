@@ -2,45 +2,50 @@
 
 from string import ascii_uppercase
 
-import numpy as np
-
+from m21nets.form.bars import is_chorale, is_single_line
 from m21nets.form.outline import Outline, Part, Plan
 
-_SHORTEST_STRAIN = 4  # bars
-_LONGEST_TUNE_STRAIN = 18  # sixteen bars and two endings
-_LONGEST_BAR_FORM = 48
+_SHORTEST_STRAIN, _LONGEST_TUNE_STRAIN = 4, 18  # bars; the latter is sixteen and two endings
 _TAIL = 2  # bars that may stand outside the strains
+_LEAST_FIRST_STRAIN, _LEAST_REPEATED = 0.2, 0.75  # shares of the piece
 
 
-def repeated_strains(outline: Outline) -> Plan | None:
-    """The form of a piece that its repeats divide."""
-    count = outline.count
-    strains = [(a, b) for a, b in outline.strains if b - a >= _SHORTEST_STRAIN or (not a and b > 1)]
-    if not strains or strains[0][0] > _TAIL or count - strains[0][1] < _SHORTEST_STRAIN:
+def tune(outline: Outline) -> Plan | None:
+    """A melody made of short strains, each of them repeated: AABB, AABBCC and so on."""
+    strains = outline.strains
+    lengths = [stop - first for first, stop in strains]
+    if not 2 <= len(strains) <= len(ascii_uppercase) or not is_single_line(outline.bars):
+        return None
+    short = min(lengths) >= _SHORTEST_STRAIN - 1 and max(lengths) <= _LONGEST_TUNE_STRAIN
+    if not short or sum(lengths) < outline.count - _TAIL:
         return None
     firsts = [0, *(first for first, _ in strains[1:])]
-    covered = sum(stop - first for first, stop in strains)
-    tune = outline.bars.voices.mean() < 1.5
-    short = max(stop - first for first, stop in strains) <= _LONGEST_TUNE_STRAIN
-    if tune and short and covered >= count - _TAIL and len(strains) <= len(ascii_uppercase):
-        letters = ascii_uppercase[: len(strains)]
-        parts = [Part(first, None, letter) for first, letter in zip(firsts, letters, strict=True)]
-        return Plan("".join(2 * letter for letter in letters), parts)
+    parts = [
+        Part(first, None, letter) for first, letter in zip(firsts, ascii_uppercase, strict=False)
+    ]
+    return Plan("".join(f"{part.family}{part.family}" for part in parts), parts)
+
+
+def two_strains(outline: Outline) -> Plan | None:
+    """Binary form, which is rounded if the opening returns; or a chorale's bar form, AAB."""
+    count, strains = outline.count, outline.strains
+    if not 1 <= len(strains) <= 2 or strains[0][0] > _TAIL:
+        return None
     middle, end = strains[0][1], strains[-1][1]
     parts = [Part(0, None, "A"), Part(middle, None, "B")]
-    if len(strains) == 1:
-        bar_form = not tune and count <= _LONGEST_BAR_FORM and _has_fermatas(outline)
-        if bar_form:
-            return Plan("bar form", parts)
-        if middle < count / 5 or outline.closes_on(outline.opening_tonic)[middle]:
-            return None
+    if len(strains) == 1 and is_chorale(outline.bars) and middle < count:
+        return Plan("bar form", parts)
+    if len(strains) == 1:  # only the modulation shows that the rest is a second strain
         end = count
-    elif len(strains) > 2 or strains[1][0] - middle > _TAIL or covered < 0.75 * count:
+        if middle < _LEAST_FIRST_STRAIN * count or middle == count or outline.closed[middle]:
+            return None
+    elif strains[1][0] - middle > _TAIL or end < _LEAST_REPEATED * count:
         return None
-    rounded = any(middle + 2 <= each.first <= end - 4 for each in outline.statements)
-    parts += [Part(end, "coda")] * (count - end > _TAIL)
+    if middle < _SHORTEST_STRAIN or end - middle < max(_SHORTEST_STRAIN, 0.75 * middle):
+        return None
+    rounded = any(
+        middle + _TAIL <= each.first <= end - _SHORTEST_STRAIN for each in outline.statements
+    )
+    if count - end > _TAIL:
+        parts.append(Part(end, "coda"))
     return Plan("rounded binary" if rounded else "binary", parts)
-
-
-def _has_fermatas(outline: Outline) -> bool:
-    return bool(np.count_nonzero(outline.bars.fermata) >= 2)

@@ -1,5 +1,6 @@
 """Theme and variations: one course of harmony, several times over, each time in a new texture."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,109 +10,172 @@ from m21nets.form.similarity import unit_rows
 from m21nets.numeric.arrays import Floats
 
 _SHORTEST_THEME, _LONGEST_THEME = 8, 48  # bars
-_THEMES_TRIED = 4
-_SAME_HARMONY = 0.35  # the mean agreement with the theme from which a passage is a variation
-_LEAST_SHARE = 0.55  # of the movement, for the theme and its variations
+_SHORTEST_TWO_STRAINS = 14  # a shorter theme is a single period, which much music resembles
+_LEAST_ROUNDS = 5  # of such a theme, as in a ground
+_THEMES_TRIED = 6
+_USUAL_HARMONY = 0.8  # so much of the mean harmony is discounted, since any passage has it
+# Mean agreements of a passage with the harmony of the theme.
+_CHANCE, _CLOSE, _VERY_CLOSE = 0.14, 0.25, 0.45
+_SLACK = 2  # bars that a strain may gain by a second ending or a link, or lose
+_SLACK_COST, _REPEAT_COST, _INTERLUDE_COST = 0.5, 0.8, 1.5  # in bars of full agreement
+_SECTION_WEIGHT = 0.5
+_LEAST_SHARE = 0.55  # of the movement, for the theme and the variations that follow its harmony
 _LITERAL = 0.85  # the similarity of a bar that is repeated, not varied
-_SLACK = 2  # bars that a strain may gain by a second ending or a link
+_MOST_REPEATED = 0.3
+_FREE_VARIATION = 0.7  # of the theme's length: anything as long among variations is another
+_SHORTEST_CODA = 6
 
 
-class _Variation(NamedTuple):
+class Variation(NamedTuple):
+    """Bars that follow the harmony of the theme, and how closely they do on average."""
+
     first: int
     stop: int
     agreement: float
 
 
+class Reading(NamedTuple):
+    """A theme of so many bars, and the variations that it would have."""
+
+    merit: float
+    length: int
+    found: list[Variation]
+
+
 def variations(outline: Outline) -> Plan | None:
     """A closed theme whose harmony is followed again and again, by music that is otherwise new."""
-    bars, count = outline.bars, outline.count
+    count, harmony = outline.count, outline.bars.harmony
     ends = np.arange(_SHORTEST_THEME, min(_LONGEST_THEME, count // 3) + 1)
-    ends = ends[outline.closes_on(outline.opening_tonic)[ends]]
+    ends = ends[outline.closed[ends]]
     if not len(ends):
         return None
-    ends = ends[np.argsort(-outline.strength[ends], kind="stable")[:_THEMES_TRIED]]
-    harmony = unit_rows(bars.harmony - 0.8 * bars.harmony[: 2 * ends.max()].mean(axis=0))
+    ends = ends[np.argsort(-outline.section_odds[ends], kind="stable")[:_THEMES_TRIED]]
+    harmony = unit_rows(harmony - _USUAL_HARMONY * harmony[: 2 * ends.max()].mean(axis=0))
     agreement = harmony[: ends.max()] @ harmony.T
-    readings = [(length, _follow(outline, agreement, length)) for length in sorted(ends.tolist())]
-
-    def merit(reading: tuple[int, list[_Variation]]) -> float:
-        length, found = reading
-        gains = sum((v.stop - v.first) * (v.agreement - 0.2) for v in found)
-        return gains * count / (count - length) * (1 - length / 400)
-
-    length, found = max(readings, key=merit)
-    covered = length + sum(each.stop - each.first for each in found)
-    if len(found) < 2 or covered < _LEAST_SHARE * count or found[0].first > length + 4:
+    readings = [_read(outline, agreement, length) for length in ends.tolist()]
+    sure = [reading for reading in readings if reading and _is_convincing(outline, reading)]
+    if not sure:
         return None
-    if len(found) == 2 and covered < 0.85 * count:
-        return None
-    if _repeated_share(outline, found) > 0.3:
-        return None
+    _, length, found = max(sure)
     parts = [Part(0, "theme", "A")]
-    for each, following in zip(found, [*(v.first for v in found[1:]), count], strict=True):
-        parts.append(Part(each.first, "variation", "A"))
-        if following - each.stop >= 6:
-            parts.append(Part(each.stop, "coda" if following == count else None))
+    for own, following in pairwise([*found, Variation(count, count, 0)]):
+        parts.append(Part(own.first, "variation", "A"))
+        parts += _between(outline, own.stop, following.first, length)
     return Plan("theme and variations", parts)
 
 
-def _repeated_share(outline: Outline, found: list[_Variation]) -> float:
-    """How much of the variations has been heard literally before, as in a song's verses."""
-    repeated = [
-        outline.similarity[0, : each.first, each.first : each.stop].max(axis=0) > _LITERAL
-        for each in found
-    ]
-    return float(np.concatenate(repeated).mean())
+def _between(outline: Outline, first: int, stop: int, length: int) -> list[Part]:
+    """The free variations, or the coda, in bars that do not follow the theme's harmony."""
+    shortest = round(_FREE_VARIATION * length)
+    starts: list[int] = []
+    marked = outline.bars.double_bar | outline.bars.repeat_start
+    for bar in range(first - 1, stop - shortest + 1):
+        if marked[bar] and (not starts or bar - starts[-1] >= length - _SLACK):
+            starts.append(bar)
+    if stop == outline.count:
+        if not starts or starts[0] > first + _SLACK:
+            return [Part(first, "coda")] * (stop - first >= _SHORTEST_CODA)
+    elif (starts[0] if starts else stop) - first >= shortest:
+        starts.insert(0, outline.best_boundary(first, 1, _SLACK))
+    return [Part(bar, "variation", "A") for bar in starts]
 
 
-def _strain_scores(agreement: Floats, first: int, stop: int) -> Floats:
-    """For each bar, the mean agreement of the music from there with one strain of the theme."""
+def _is_convincing(outline: Outline, reading: Reading) -> bool:
+    """Whether the variations follow on one another, fill the movement, and are not mere repeats."""
+    _, length, found = reading
+    if (
+        len(found) < 2
+        or found[0].first > length + _SLACK
+        or found[1].first > found[0].stop + _SLACK
+    ):
+        return False
+    bars = [each.stop - each.first for each in found]
+    share = (length + sum(bars)) / outline.count
+    agreement = np.average([each.agreement for each in found], weights=bars)
+    if length < _SHORTEST_TWO_STRAINS and len(found) < _LEAST_ROUNDS:
+        return False
+    if length < _SHORTEST_TWO_STRAINS or len(found) == 2:
+        close = agreement >= _VERY_CLOSE and share >= 1 - (1 - _LEAST_SHARE) / 3
+    else:
+        close = agreement >= _CLOSE and share >= _LEAST_SHARE
+    heard = [outline.similarity[0, :first, first:stop].max(axis=0) for first, stop, _ in found]
+    return bool(close and np.mean(np.concatenate(heard) > _LITERAL) <= _MOST_REPEATED)
+
+
+def _read(outline: Outline, agreement: Floats, length: int) -> Reading | None:
+    """Lay a theme over the rest of the movement, if at least its first variation is close."""
+    openings = (agreement[:length, length + late :].diagonal() for late in range(_SLACK + 1))
+    first_variation = max(own[: length // 2].mean() for own in openings)
+    if first_variation < (_CHANCE + _CLOSE) / 2 or _is_ground(agreement, length, first_variation):
+        return None
+    inner = np.arange(length // 4 + 1, length // 2 + _SLACK)
+    half = int(inner[(outline.section_odds[inner] - np.abs(inner - length / 2) / 4).argmax()])
+    strains = _strain_totals(agreement[:half]), _strain_totals(agreement[half:length])
+    entry = _SECTION_WEIGHT * (outline.section_odds.clip(-6, 3) + 2)
+    merit, found = _best_course(strains, (half, length - half), entry.tolist(), length)
+    return Reading(merit + length * (_CLOSE - _CHANCE), length, found)
+
+
+def _is_ground(agreement: Floats, length: int, variation: float) -> bool:
+    """Whether a would-be theme is several rounds of a shorter, each as alike as a variation."""
+    rounds = length // _SHORTEST_THEME - 1
+    again = agreement[: rounds * _SHORTEST_THEME, _SHORTEST_THEME:].diagonal()
+    return rounds > 0 and bool(again.reshape(rounds, -1).mean(axis=1).min() > 0.8 * variation)
+
+
+def _strain_totals(agreement: Floats) -> list[float]:
+    """For each bar, the summed agreement with one strain of the music that starts there."""
     count = agreement.shape[1]
-    totals = np.zeros(3 * count)
-    for offset, row in enumerate(agreement[first:stop]):
+    totals = np.zeros(count)
+    for offset, row in enumerate(agreement):
         totals[: count - offset] += row[offset:]
-    return totals / (stop - first)
+    return list(totals.tolist())
 
 
-def _follow(outline: Outline, agreement: Floats, length: int) -> list[_Variation]:
-    """Lay a theme of so many bars over the rest, with each of its strains once or twice."""
-    count = outline.count
-    inner = np.arange(length // 4 + 1, length // 2 + 2)
-    half = int(inner[(outline.strength[inner] - 0.1 * np.abs(inner - length / 2)).argmax()])
-    sizes = half, length - half
-    strains = _strain_scores(agreement, 0, half), _strain_scores(agreement, half, length)
-    first_scores, second_scores = (scores.tolist() for scores in strains)
-    strength = (0.02 * outline.strength.clip(-4, 4)).tolist()
+def _best_course(
+    strains: tuple[list[float], list[float]], sizes: tuple[int, int], entry: list[float], start: int
+) -> tuple[float, list[Variation]]:
+    """The best path on which each variation has both strains, each once or written out twice.
 
-    def read(first: int) -> _Variation:
-        at, total, bars = first, 0.0, 0
-        for scores, size in zip((first_scores, second_scores), sizes, strict=True):
-            if at > first:
-                at = max(
-                    range(at - _SLACK, at + _SLACK + 1),
-                    key=lambda b: scores[b] - 0.04 * abs(b - at),
-                )
-            total, bars, at = total + size * scores[at], bars + size, at + size
-            again = max(range(at - _SLACK, at + _SLACK + 1), key=scores.__getitem__)
-            other = second_scores if scores is first_scores else first_scores
-            if scores[again] > max(_SAME_HARMONY, *other[at - _SLACK : at + _SLACK + 1]):
-                total, bars, at = total + size * scores[again], bars + size, again + size
-        return _Variation(first, min(at, count), total / bars)
-
-    found, at = [], length
-    while at < count - half:
-        near = range(
-            max(at - _SLACK, found[-1].first + 4 if found else length), min(at + _SLACK + 1, count)
-        )
-        best = max(
-            map(read, near),
-            key=lambda v: v.agreement + strength[v.first] - 0.02 * abs(v.first - at),
-        )
-        if best.agreement >= _SAME_HARMONY:
-            found.append(best)
-            at = best.stop
-        elif not found:
-            break
-        else:
-            at += 2 * _SLACK + 1
-    return found
+    Its stages are the four statements of strains, and an interlude that follows neither.
+    """
+    count = len(entry)
+    first, first_again, second, second_again, interlude = range(5)
+    moves = {
+        first: ((first_again, _REPEAT_COST), (second, 0.0), (interlude, 2 * _INTERLUDE_COST)),
+        first_again: ((second, 0.0), (interlude, 2 * _INTERLUDE_COST)),
+        second: ((second_again, _REPEAT_COST), (first, 0.0), (interlude, _INTERLUDE_COST)),
+        second_again: ((first, 0.0), (interlude, _INTERLUDE_COST)),
+        interlude: ((interlude, 0.0), (first, 0.0)),
+    }
+    # For each bar and stage that begins in it: the best total so far, and where it came from.
+    best = [[(-np.inf, 0, 0)] * len(moves) for _ in range(count + 1)]
+    for late in range(_SLACK + 1):
+        best[start + late][first] = -_SLACK_COST * late, 0, 0
+    for bar in range(start, count):
+        for stage, (total, _, _) in enumerate(best[bar]):
+            if total == -np.inf:
+                continue
+            size, slacks = 1, range(1)
+            if stage != interlude:
+                size, slacks = sizes[stage >= second], range(-1, _SLACK + 1)
+                if bar + size > count + _SLACK:
+                    continue
+                total += strains[stage >= second][bar] - _CHANCE * size
+                total += entry[bar] * (stage == first)
+            for slack in slacks:
+                row = best[min(bar + size + slack, count)]
+                for following, cost in moves[stage]:
+                    if (reached := total - cost - _SLACK_COST * abs(slack)) > row[following][0]:
+                        row[following] = reached, bar, stage
+    found, stop, summed, bars = [], count, 0.0, 0
+    merit, bar, stage = max(best[count][first], best[count][interlude])
+    while bar:
+        if stage != interlude:
+            summed, bars = summed + strains[stage >= second][bar], bars + sizes[stage >= second]
+        if stage == first:
+            found.append(Variation(bar, stop, summed / bars))
+        if stage in (first, interlude):
+            stop, summed, bars = bar, 0.0, 0
+        _, bar, stage = best[bar][stage]
+    return merit, found[::-1]
