@@ -10,7 +10,7 @@ from m21nets.transitions.labels import Labeller
 from m21nets.transitions.network import TRNetwork
 
 
-def whole_graph(
+def full_graph(
     network: TRNetwork, max_level: int | None, min_count: int, max_cells: int
 ) -> TransitionMap:
     """The cells that pass both filters; the inputs of such a cell always pass too."""

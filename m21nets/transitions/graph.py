@@ -32,7 +32,13 @@ class Map(DiGraph, Displayable):
     _CARRIED: ClassVar[tuple[str, ...]] = ()  # the attributes that hold this knowledge
 
     def spans(self, node: Hashable) -> tuple[Floats, Floats]:
-        """When each occurrence of a node starts and ends."""
+        """Tell when each occurrence starts and ends.
+
+        Parameters
+        ----------
+        node
+            A node of the map.
+        """
         raise NotImplementedError
 
     def copy(self, as_view: bool = False) -> Self:
@@ -91,6 +97,11 @@ class TransitionMap(Map):
 
     Nodes are numbered from 0, and their attributes are plain text and numbers.
 
+    Parameters
+    ----------
+    args, backend, kwargs
+        Those of `networkx.DiGraph`. To make a map, call `transition_map` instead.
+
     Attributes
     ----------
     network
@@ -138,7 +149,7 @@ class TransitionMap(Map):
             A node of the map.
         """
         self._check_node(node)
-        return isinstance(node, int | np.integer) and 0 <= node < len(self.cells.row)
+        return isinstance(node, int | np.integer) and 0 <= int(node) < len(self.cells.row)
 
     def positions(self, node: int, most: int | None = None) -> Ints:
         """Find where a node's pattern starts in the text of the index, in order of time.
@@ -191,7 +202,7 @@ class TransitionMap(Map):
         """
         return self.network.places_at(self.positions(node, most), int(self.cells.length[node]))
 
-    def spans(self, node: Hashable) -> tuple[Floats, Floats]:
+    def spans(self, node: Any) -> tuple[Floats, Floats]:
         """Tell when each occurrence starts and ends, with several pieces laid end to end.
 
         Parameters
@@ -199,7 +210,7 @@ class TransitionMap(Map):
         node
             A node of the map.
         """
-        if not isinstance(node, int) or not self.has_cell(node):
+        if not self.has_cell(node):
             return np.zeros(0), np.zeros(0)
         positions = self.positions(node)
         shifts = self._shifts[self.network.index.sequence_of(positions)]
@@ -208,7 +219,7 @@ class TransitionMap(Map):
 
     def _piece_at(self, sequence: int) -> Piece | None:
         line = self.network.lines[sequence]
-        return line and line.piece
+        return line.piece if line else None
 
     @cached_property
     def _times(self) -> "_SymbolTimes":

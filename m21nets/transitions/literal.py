@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from m21nets.errors import InputError
+from m21nets.transitions.network import TRNetwork
 
 MAX_SYMBOLS = 500
 
@@ -40,8 +41,15 @@ class Cell:
 
 
 class LiteralNetwork:
-    """Cells that can be watched as they fire.
+    """A TR network with an object for each cell, which can be watched as it fires.
 
+    Parameters
+    ----------
+    sequences
+        A list of sequences, with 500 symbols at most in all.
+
+    Examples
+    --------
     >>> network = LiteralNetwork(["GEDECEDE"])
     >>> for fired in network.run("EDC"):
     ...     print(fired)
@@ -51,7 +59,7 @@ class LiteralNetwork:
     """
 
     def __init__(self, sequences: Iterable[Iterable[Hashable]]) -> None:
-        learned = [tuple(sequence) for sequence in sequences]
+        learned = TRNetwork.from_sequences(sequences).sequences()  # which refuses what is no symbol
         if sum(map(len, learned)) > MAX_SYMBOLS:
             raise InputError(f"a literal network takes {MAX_SYMBOLS} symbols; use TRNetwork")
         self.cells: dict[tuple[Hashable, ...], Cell] = {}  # from the lowest level up
@@ -63,13 +71,37 @@ class LiteralNetwork:
                     self.cells.setdefault(pattern, Cell(pattern, *inputs))
 
     def step(self, symbol: Hashable) -> list[Cell]:
-        """Present one symbol, and return the cells that fire, lowest level first."""
+        """Present one symbol.
+
+        Parameters
+        ----------
+        symbol
+            Any symbol, known or not.
+
+        Returns
+        -------
+        list of Cell
+            The cells that fire, lowest level first.
+        """
         for cell in self.cells.values():
             cell.step(symbol)
         return [cell for cell in self.cells.values() if cell.out]
 
     def run(self, sequence: Iterable[Hashable]) -> Iterator[list[Cell]]:
-        """Clear every state, then present a sequence."""
+        """Clear every state, then present a sequence.
+
+        Parameters
+        ----------
+        sequence
+            The symbols, in order.
+
+        Returns
+        -------
+        iterator of list of Cell
+            The cells that fire on each symbol.
+        """
+        if not isinstance(sequence, Iterable):
+            raise InputError(f"{sequence!r} is no sequence; give a list of symbols")
         for cell in self.cells.values():
             cell.state = cell.out = False
         return map(self.step, sequence)

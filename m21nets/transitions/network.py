@@ -28,8 +28,18 @@ MAX_CELLS = 200_000
 
 
 class TRNetwork:
-    """A cell for every pattern in some sequences, held in linear space.
+    """A transition recognition network: a cell for every pattern in some sequences.
 
+    The model is Ville Turjanmaa's. A suffix array holds all its cells in linear space. Make one
+    with `tr_network` or `from_sequences`.
+
+    Parameters
+    ----------
+    viewpoint
+        How scores become symbols; None for plain sequences.
+
+    Examples
+    --------
     >>> network = TRNetwork.from_sequences(["GEDECEDE"])
     >>> len(network.symbols), network.cell_count, network.count("EDE")
     (4, 25, 2)
@@ -38,7 +48,9 @@ class TRNetwork:
     """
 
     def __init__(self, viewpoint: Viewpoint | None = None) -> None:
-        self.viewpoint = viewpoint  # how scores become symbols; None for plain sequences
+        if not isinstance(viewpoint, Viewpoint | None):
+            raise InputError("make a network with tr_network(source) or TRNetwork.from_sequences")
+        self.viewpoint = viewpoint
         self.alphabet = Alphabet(viewpoint.identity if viewpoint else None)
         self.numbers: list[Ints] = []  # each sequence, as numbers in the alphabet
         self.lines: list[Line | None] = []  # where each sequence stands in a score
@@ -46,21 +58,65 @@ class TRNetwork:
 
     @classmethod
     def from_sequences(cls, sequences: Iterable[Iterable[Hashable]]) -> "TRNetwork":
-        """Learn sequences of any hashable symbols. No pattern spans two sequences."""
+        """Learn sequences of any hashable symbols. No pattern spans two sequences.
+
+        Parameters
+        ----------
+        sequences
+            A list of sequences: texts, lists or arrays.
+
+        Returns
+        -------
+        TRNetwork
+            A new network.
+        """
         if isinstance(sequences, str | bytes) or not isinstance(sequences, Iterable):
             raise InputError("from_sequences takes a list of sequences; put this one in a list")
         return cls().add(*sequences)
 
     def add(self, *sequences: Iterable[Hashable] | Piece) -> "TRNetwork":
-        """Learn more sequences, or pieces if the network has a viewpoint. Returns the network."""
+        """Learn more. The next question rebuilds the suffix array, so add in batches.
+
+        Parameters
+        ----------
+        sequences
+            Sequences of symbols, or pieces if the network has a viewpoint.
+
+        Returns
+        -------
+        TRNetwork
+            This network, so that calls can be chained.
+        """
         return self.add_views(view for item in sequences for view in self._view(item))
 
     def add_views(self, views: Iterable[tuple[Iterable[Hashable], Line | None]]) -> "TRNetwork":
-        """Learn sequences, each with its place in a score, as `Viewpoint.view` gives them."""
+        """Learn sequences whose places in a score are known.
+
+        Parameters
+        ----------
+        views
+            Pairs of symbols and their line, as `Viewpoint.view` gives them.
+
+        Returns
+        -------
+        TRNetwork
+            This network, so that calls can be chained.
+        """
         return self.extend([(self.alphabet.learn(symbols), line) for symbols, line in views])
 
     def extend(self, learned: list[tuple[Ints, Line | None]]) -> "TRNetwork":
-        """Add sequences that are already numbered by this network's alphabet."""
+        """Add sequences that are already numbered by this network's alphabet.
+
+        Parameters
+        ----------
+        learned
+            Pairs of numbers and their line in a score, or None.
+
+        Returns
+        -------
+        TRNetwork
+            This network, so that calls can be chained.
+        """
         size = self._size + sum(len(numbers) + 1 for numbers, _ in learned)
         if size > MAX_SYMBOLS:
             raise InputError(f"a network holds {MAX_SYMBOLS:,} symbols; split the sequences")
@@ -121,12 +177,38 @@ class TRNetwork:
         return [tuple(map(symbols.__getitem__, numbers.tolist())) for numbers in self.numbers]
 
     def pattern_at(self, position: int, length: int) -> Pattern:
-        """The symbols at a position of the index's text."""
+        """The symbols at a position of the index's text.
+
+        Parameters
+        ----------
+        position
+            Where they start, from 0.
+        length
+            How many.
+
+        Returns
+        -------
+        tuple
+            The symbols.
+        """
         symbols = self.alphabet.symbols
         return tuple(symbols[n - 1] for n in self.all_numbers[position:][:length].tolist())
 
     def places_at(self, positions: Ints, length: int) -> list[Place]:
-        """The places of the patterns at some positions of the index's text."""
+        """The places of the patterns at some positions of the index's text.
+
+        Parameters
+        ----------
+        positions
+            Where they start, from 0.
+        length
+            The symbols in each.
+
+        Returns
+        -------
+        list of Place
+            One for each position.
+        """
         sequences = self.index.sequence_of(positions)
         offsets = positions - self.index.starts[sequences]
         return [
@@ -148,16 +230,49 @@ class TRNetwork:
         return self.index.find(codes) if len(codes) == len(symbols) else range(0), len(symbols)
 
     def count(self, pattern: Iterable[Hashable]) -> int:
-        """How often a pattern occurs, overlaps included; takes logarithmic time."""
+        """Count a pattern, in logarithmic time.
+
+        Parameters
+        ----------
+        pattern
+            One or more symbols, in a list.
+
+        Returns
+        -------
+        int
+            Its occurrences, overlapping ones included.
+        """
         return len(self._find(pattern)[0])
 
     def locate(self, pattern: Iterable[Hashable]) -> list[Place]:
-        """Every occurrence of a pattern, in the order of the sequences."""
+        """Find a pattern.
+
+        Parameters
+        ----------
+        pattern
+            One or more symbols, in a list.
+
+        Returns
+        -------
+        list of Place
+            Every occurrence, in the order of the sequences.
+        """
         rows, length = self._find(pattern)
         return self.places_at(self.index.positions(rows.start, len(rows)), length)
 
     def following(self, pattern: Iterable[Hashable]) -> dict[Hashable, float]:
-        """The symbols that come after a pattern, with their probabilities, likeliest first."""
+        """Tell what comes after a pattern.
+
+        Parameters
+        ----------
+        pattern
+            One or more symbols, in a list.
+
+        Returns
+        -------
+        dict
+            Each next symbol with its probability, likeliest first.
+        """
         rows, length = self._find(pattern)
         counts = {}
         while rows:
@@ -179,7 +294,22 @@ class TRNetwork:
         top: int | None = None,
         limit: int = 50,
     ) -> list["SharedPattern"]:
-        """The longest patterns that two pieces, or two sequences by number, have in common."""
+        """Find the longest patterns that two pieces or sequences have in common.
+
+        Parameters
+        ----------
+        first, second
+            Pieces of this network, or the numbers of its sequences, from 0.
+        min_length
+            The fewest symbols in a pattern.
+        top, limit
+            The most patterns to give, under either name.
+
+        Returns
+        -------
+        list of SharedPattern
+            Longest first. None is a part of another.
+        """
         from m21nets.transitions.sharing import shared_patterns
 
         return shared_patterns(self, first, second, min_length, limit if top is None else top)
@@ -189,7 +319,18 @@ class TRNetwork:
         return Recognizer(self.index, self.alphabet)
 
     def recognize(self, music: Iterable[Hashable] | Piece) -> list[Firing]:
-        """What fires on each symbol of a sequence, or of each voice of a piece in turn."""
+        """Play something to the network, which learns nothing from it.
+
+        Parameters
+        ----------
+        music
+            A sequence of symbols, or a piece, whose voices are taken in turn.
+
+        Returns
+        -------
+        list of Firing
+            What fires on each symbol.
+        """
         firings = []
         for sequence, (symbols, line) in enumerate(self._view(music)):
             listener = self.recognizer()
@@ -201,23 +342,55 @@ class TRNetwork:
     def to_networkx(
         self, *, max_level: int | None = None, min_count: int = 1, max_cells: int = MAX_CELLS
     ) -> "TransitionMap":
-        """Every cell up to `max_level` that fires `min_count` times or more, as a DAG.
+        """Make a graph of every cell; `transition_map` picks out the readable part instead.
 
-        More than `max_cells` are refused: `transition_map` picks out the readable part.
+        Parameters
+        ----------
+        max_level
+            Leave out the cells above this level.
+        min_count
+            Leave out the cells that fire fewer times than this.
+        max_cells
+            Refuse a graph of more cells.
+
+        Returns
+        -------
+        TransitionMap
+            A `networkx.DiGraph` without cycles.
         """
-        from m21nets.transitions.full_graph import whole_graph
+        from m21nets.transitions.full_graph import full_graph
 
-        return whole_graph(self, max_level, min_count, max_cells)
+        return full_graph(self, max_level, min_count, max_cells)
 
     def save(self, path: FilePath) -> None:
-        """Write the network, with the notes of its pieces, to a file that `load` opens."""
+        """Write the network, with the notes of its pieces, to a file that `load` opens.
+
+        Parameters
+        ----------
+        path
+            The file to write, a NumPy archive.
+        """
         from m21nets.transitions.saving import save_network
 
         save_network(self, path)
 
     @staticmethod
     def load(path: FilePath, *, viewpoint: ViewpointChoice | None = None) -> "TRNetwork":
-        """Open a file that `save` wrote. A `viewpoint` that had a function must be given again."""
+        """Open a file that `save` wrote.
+
+        Parameters
+        ----------
+        path
+            The file.
+        viewpoint
+            Needed only to go on learning scores with a viewpoint that had a function, since a
+            function is not saved.
+
+        Returns
+        -------
+        TRNetwork
+            The network as it was saved.
+        """
         from m21nets.transitions.saving import load_network
 
         return load_network(path, viewpoint)

@@ -11,15 +11,29 @@ from m21nets.transitions.viewpoints.lines import Place
 
 @dataclass(frozen=True, slots=True)
 class Firing:
-    """The network's answer to one symbol."""
+    """The network's answer to one symbol.
+
+    Attributes
+    ----------
+    symbol, position
+        What was presented, and how many symbols came before it.
+    level
+        Of the highest cell that fires; -1 if even the symbol is new.
+    count
+        How often the network had met that cell's pattern.
+    surprising
+        Whether the pattern that was being followed has never gone on like this.
+    place
+        Where the symbol stands in a score, or None.
+    """
 
     symbol: Hashable
     position: int
-    level: int  # of the highest cell that fires; -1 if even the symbol is new
-    count: int  # how often the network had met that cell's pattern
-    surprising: bool  # the pattern that was being followed has never gone on like this
+    level: int
+    count: int
+    surprising: bool
     place: Place | None
-    _heard: list[Hashable] = field(repr=False, compare=False)
+    _symbols: list[Hashable] = field(repr=False, compare=False)
 
     @property
     def cells(self) -> list[tuple[Hashable, ...]]:
@@ -32,7 +46,7 @@ class Firing:
         return self._last(self.level + 2) if self.level < self.position else None
 
     def _last(self, length: int) -> tuple[Hashable, ...]:
-        return tuple(self._heard[self.position + 1 - length : self.position + 1])
+        return tuple(self._symbols[self.position + 1 - length : self.position + 1])
 
 
 class Recognizer:
@@ -43,19 +57,34 @@ class Recognizer:
 
     def __init__(self, index: SuffixIndex, alphabet: Alphabet) -> None:
         self._index, self._alphabet = index, alphabet
-        self._heard: list[Hashable] = []
+        self._symbols: list[Hashable] = []
         self._length = 0  # of the pattern being followed
         self._rows = range(len(index.text))
 
     def step(self, symbol: Hashable, place: Place | None = None) -> Firing:
-        """Present the next symbol."""
+        """Present the next symbol.
+
+        Parameters
+        ----------
+        symbol
+            Any symbol, known or not.
+        place
+            Where it stands in a score, to be passed on.
+
+        Returns
+        -------
+        Firing
+            The answer of the network.
+        """
         code, followed = self._alphabet.code(symbol), self._length
-        self._heard.append(symbol)
+        self._symbols.append(symbol)
         dropped, rows = (0, range(0)) if code is None else self._extend(code)
         self._length = followed - dropped + 1 if rows else 0
         self._rows = rows or range(len(self._index.text))
-        position, surprising = len(self._heard) - 1, self._length <= followed
-        return Firing(symbol, position, self._length - 1, len(rows), surprising, place, self._heard)
+        position, surprising = len(self._symbols) - 1, self._length <= followed
+        return Firing(
+            symbol, position, self._length - 1, len(rows), surprising, place, self._symbols
+        )
 
     def _extend(self, code: int) -> tuple[int, range]:
         """The fewest symbols to drop from the front so that `code` can follow, and the new rows."""

@@ -11,10 +11,11 @@ from m21nets.errors import InputError, ReadError
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.key import Key
 from m21nets.score.packing import pack_pieces, unpack_pieces
+from m21nets.sequences.suffixes import END
 from m21nets.storage import FilePath, Saved, load_arrays, save_arrays
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.viewpoints.lines import Line, TimeLine, VoiceLine
-from m21nets.transitions.viewpoints.viewpoint import Viewpoint, ViewpointChoice
+from m21nets.transitions.viewpoints.viewpoint import NAMES, OWN, Viewpoint, ViewpointChoice
 
 KIND, VERSION = "TR network", 2
 _NO_PIECE = _ALL_PARTS = -1
@@ -81,8 +82,8 @@ def load_network(path: FilePath, viewpoint: ViewpointChoice | None) -> TRNetwork
     saved = load_arrays(path, KIND, VERSION)
     try:
         network = _restore(saved)
-    except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise ReadError(f"{path}: the saved network is incomplete; save it again") from error
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise ReadError(f"{path}: the saved network is damaged; save it again") from error
     if viewpoint is not None:
         given, kept = Viewpoint.parse(viewpoint), network.viewpoint
         if kept is None or kept.names != given.names:
@@ -94,17 +95,36 @@ def load_network(path: FilePath, viewpoint: ViewpointChoice | None) -> TRNetwork
 def _restore(saved: Saved) -> TRNetwork:
     view = saved.details["viewpoint"]
     network = TRNetwork(view and Viewpoint(tuple(view[0]), view[1] and Key.parse(view[1]), view[2]))
-    network.alphabet.learn(map(_from_json, saved.details["symbols"]))
+    symbols = network.alphabet.learn(map(_from_json, saved.details["symbols"]))
+    _require(len(symbols) == len(network.alphabet.symbols))
     pieces = unpack_pieces(saved.details["pieces"], saved.arrays)
     numbers, rows, edges = (saved.arrays[name] for name in ("numbers", "rows", "edges"))
+    _require(_within(numbers, len(symbols) + 1) and edges.ndim == 1)
+    _require(set(network.viewpoint.names if network.viewpoint else ()) <= {*NAMES, OWN})
     learned: list[tuple[Ints, Line | None]] = []
     for length, piece, context_notes in saved.arrays["lines"].tolist():
         line: Line | None = None
         if context_notes != _ALL_PARTS:
             line = VoiceLine(pieces[piece], rows[: length + context_notes], context_notes)
             rows = rows[length + context_notes :]
+            complete = len(line.rows) == length + context_notes
+            _require(complete and _within(line.rows, len(line.piece)))
         elif piece != _NO_PIECE:
             line, edges = TimeLine(pieces[piece], edges[: length + 1]), edges[length + 1 :]
+            _require(len(line.edges) == length + 1)
+        _require(0 <= length < len(numbers) and numbers[length] == END and numbers[:length].all())
         learned.append((numbers[:length], line))
         numbers = numbers[length + 1 :]
+    _require(not len(numbers) and not len(rows) and not len(edges))
     return network.extend(learned)
+
+
+def _within(values: Ints, stop: int) -> bool:
+    whole_numbers = values.ndim == 1 and values.dtype.kind in "iu"
+    return whole_numbers and 0 <= values.min(initial=0) <= values.max(initial=0) < stop
+
+
+def _require(fitting: object) -> None:
+    """Arrays that do not fit together would fail, or mislead, only when a question is asked."""
+    if not fitting:
+        raise ValueError("its arrays do not fit together")

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -18,12 +19,28 @@ _LEVELS = 12  # about as many distinct symbols as the default step leaves
 
 
 def text_sequences(text: str, unit: Literal["words", "letters"] = "words") -> list[list[str]]:
-    """A sequence for each paragraph, in lower case. Words drop their punctuation.
+    """Cut a text into symbols, in lower case.
 
+    Parameters
+    ----------
+    text
+        The text itself, with blank lines between its paragraphs.
+    unit
+        "words", which drop their punctuation, or "letters".
+
+    Returns
+    -------
+    list of list of str
+        A sequence for each paragraph.
+
+    Examples
+    --------
     >>> text_sequences("Row, row, row your boat")
     [['row', 'row', 'row', 'your', 'boat']]
     """
     check_choice("unit", unit, ("words", "letters"))
+    if not isinstance(text, str):
+        raise InputError(f"a {type(text).__name__} is no text; give the words as a str")
     normalized = unicodedata.normalize("NFC", text).lower().replace("’", "'")
     paragraphs = (" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", normalized))
     # Python's \w lacks the combining marks with which Hindi or Hebrew words are written.
@@ -36,11 +53,25 @@ def text_sequences(text: str, unit: Literal["words", "letters"] = "words") -> li
 def series_symbols(
     values: ArrayLike, *, step: float | None = None, changes: bool = False
 ) -> list[float]:
-    """Measurements rounded to multiples of `step`, so that near values become one symbol.
+    """Round measurements, so that near values become one symbol.
 
-    By default whole numbers stay as they are, and others get a round step that leaves about a
-    dozen levels. With `changes`, the differences are taken first, as intervals are from pitches.
+    Parameters
+    ----------
+    values
+        A list or array of numbers.
+    step
+        Round to multiples of this. By default whole numbers stay as they are, and others get a
+        round step that leaves about a dozen levels.
+    changes
+        Take the differences first, as intervals are taken from pitches.
 
+    Returns
+    -------
+    list of float
+        The symbols.
+
+    Examples
+    --------
     >>> series_symbols([0.02, 0.49, 1.01, 0.52], step=0.5)
     [0.0, 0.5, 1.0, 0.5]
     """
@@ -51,12 +82,12 @@ def many_series_symbols(
     several: Sequence[ArrayLike], step: float | None, changes: bool
 ) -> list[list[float]]:
     """`series_symbols` for several series, with one step for all, so that they can be compared."""
-    series = [np.diff(checked_column("values", values), int(changes)) for values in several]
+    series = [np.diff(checked_column("values", values), int(bool(changes))) for values in several]
     if not all(map(len, series)):
         raise InputError("a series is too short to give a symbol; give more values")
     step = _round_step(np.concatenate(series)) if step is None else step
-    if not 0 < step < math.inf:
-        raise OptionError(f"step is {step}: give a positive number")
+    if not isinstance(step, Real) or not 0 < float(step) < math.inf:
+        raise OptionError(f"step is {step!r}: give a positive number")
 
     @cache
     def symbol(level: float) -> float:

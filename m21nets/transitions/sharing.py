@@ -12,7 +12,15 @@ from m21nets.transitions.viewpoints.lines import Place
 
 
 class SharedPattern(NamedTuple):
-    """A pattern, and its places on either side."""
+    """A pattern that two pieces have in common.
+
+    Attributes
+    ----------
+    pattern
+        Its symbols.
+    first, second
+        Its places in either piece.
+    """
 
     pattern: Pattern
     first: list[Place]

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from m21nets import M21NetsError, TRNetwork, succession_graph, tr_network, transition_map
+import m21nets
+from m21nets import M21NetsError, Piece, TRNetwork, succession_graph, tr_network, transition_map
 from tests.melodies import melody
 
 OPENING = "example:bwv847-opening"
@@ -88,3 +89,68 @@ def test_a_long_tremolo_does_not_crowd_out_a_tune():
     network = TRNetwork.from_sequences(["z" * 40, *["abcdefg"] * 12])
     patterns = dict(transition_map(network, max_nodes=15).nodes(data="pattern")).values()
     assert "a b c d e f g" in patterns
+
+
+@given(st.lists(st.text("abcde", min_size=1, max_size=60), min_size=1, max_size=3))
+def test_labels_are_distinct_and_every_node_is_joined_if_any_is(texts):
+    graph = transition_map(TRNetwork.from_sequences([[c * 9 for c in text] for text in texts]))
+    labels = [label for _, label in graph.nodes(data="label")]
+    assert len(set(labels)) == len(labels)
+    assert max(map(len, labels)) <= 28
+    assert not graph.size() or not list(nx.isolates(graph))
+
+
+def test_repeated_notes_and_tremolos_take_few_nodes():
+    random = np.random.default_rng(0)
+    tunes = random.integers(60, 72, (12, 9))
+    pitches = []
+    for tune in random.integers(12, size=150):
+        low, high = random.integers(48, 60, 2)
+        pitches += [
+            *tunes[tune],
+            *[low] * random.integers(3, 12),
+            *[low, high] * random.integers(6),
+        ]
+    piece = Piece.from_notes(range(len(pitches)), [1] * len(pitches), pitches)
+    graph = transition_map(piece, rank="count")
+    patterns = [graph.pattern(node) for node, level in graph.nodes(data="level") if level]
+    static = [steps for steps in patterns if 2 * steps.count(0) >= len(steps)]
+    assert 0 < len(static) <= len(patterns) / 5
+
+
+def test_min_count_and_max_nodes_prune_both_graphs():
+    graph = transition_map(OPENING, rank="count", min_count=9)
+    assert min(count for _, count in graph.nodes(data="count")) >= 9
+    assert {rank for _, rank in transition_map(OPENING, top=1).nodes(data="motif")} == {0, 1}
+    tune = melody("C4 D4 C4 D4 E4 C4 G4")
+    assert list(succession_graph(tune, max_nodes=2)) == ["C4", "D4"]
+    assert list(succession_graph(tune, min_count=2).edges(data="probability")) == [
+        ("C4", "D4", 2 / 3)
+    ]
+
+
+def test_places_are_in_order_of_time_within_each_piece():
+    late, early = [8, 9, 10], [0, 1, 2]
+    duet = Piece.from_notes(late + early, [1] * 6, [72, 74, 77, 48, 50, 53], part=[1] * 3 + [2] * 3)
+    graph = transition_map([duet, melody("C4 D4 F4")], rank="count")
+    top = len(graph) - 1
+    assert [(p.piece is duet, p.start) for p in graph.places(top)] == [(1, 0), (1, 8), (0, 0)]
+    assert graph.places(top, 1)[0].part == 2
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: transition_map(OPENING, top="3"),
+        lambda: transition_map(OPENING, min_count=None),
+        lambda: transition_map(OPENING, rank="count").places("C4"),
+        lambda: succession_graph(OPENING, max_nodes=2.5),
+        lambda: m21nets.LiteralNetwork(5),
+        lambda: m21nets.text_sequences(["row", "row"]),
+        lambda: m21nets.series_symbols([0.5, 1], step="1"),
+        lambda: TRNetwork("interval"),
+    ],
+)
+def test_a_wrong_type_gets_our_error(call):
+    with pytest.raises(M21NetsError):
+        call()

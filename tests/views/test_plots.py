@@ -109,6 +109,20 @@ def test_time_is_marked_with_printed_bar_numbers(ax):
     assert ax.get_xticks().tolist() == piece.bars["start"].tolist()
 
 
+def test_time_is_marked_in_seconds_where_the_metre_is_unknown(ax):
+    m21nets.plot_keyscape(replace(C_THEN_E, metred=False), ax)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Seconds", "Length of the window, in seconds")
+    seconds = [float(label.get_text()) for label in ax.get_xticklabels()]
+    assert ax.get_xticks().tolist() == [2 * second for second in seconds]  # at 120 a minute
+
+
+def test_a_map_is_made_to_the_size_asked_for(ax, opening):
+    m21nets.plot_map(opening.piece, ax, structure=True, max_nodes=6)
+    assert 0 < sum("× ·" in text.get_text() for text in ax.texts) < 6
+    with pytest.raises(M21NetsError, match="already made"):
+        m21nets.plot_map(opening.map, ax, max_nodes=6)
+
+
 @pytest.mark.parametrize("inches", [(6, 6), (16, 9)])
 def test_the_labels_of_a_map_never_overlap(inches, opening):
     for graph in (opening.map, opening.structure, m21nets.succession_graph(opening.piece)):

@@ -32,7 +32,7 @@ def choose_cells(
         return float((sum(uses.values()) > 1) * explained * counts[cell] ** _COUNT_POWER)
 
     def has_own_life(cell: str) -> bool:
-        return counts[cell] >= _OWN_LIFE * max(len(patterns[n].first) for n in holders[cell])
+        return bool(counts[cell] >= _OWN_LIFE * max(len(patterns[n].first) for n in holders[cell]))
 
     frequent = [cell for cell in places if counts[cell] >= min_count]
     waiting = list(filter(has_own_life, frequent))

@@ -15,6 +15,11 @@ class StructureMap(Map):
 
     Nodes are numbered from 0, and their attributes are plain text and numbers.
 
+    Parameters
+    ----------
+    args, backend, kwargs
+        Those of `networkx.DiGraph`. To make a map, call `structure_map` instead.
+
     Attributes
     ----------
     pieces

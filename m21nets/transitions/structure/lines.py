@@ -161,7 +161,8 @@ class Lines:
 
 def steps_along(piece: Piece, rows: Ints) -> Ints:
     """The steps on the staff from each note to the next; without spelling, the likeliest."""
-    semitones = np.diff(piece.notes["pitch"][rows].astype(np.int64))
+    pitch: Ints = piece.notes["pitch"][rows].astype(np.int64)
+    semitones: Ints = pitch[1:] - pitch[:-1]
     if not piece.spelled:
         return staff_steps(interval_size(semitones)).astype(np.int64)
     steps: Ints = (7 * semitones - np.diff(piece.notes["tpc"][rows])) // 12

@@ -65,11 +65,11 @@ def head_of(lines: Lines, motif: Pattern) -> Pattern | None:
     index, start = lines.rhythmic_steps, int(motif.first[0])
     inside = np.zeros(len(lines), bool)
     inside[lines.covered_by(motif)] = True
-    longest = min(motif.length // 2, int(index.ends[index.sequence_of(start)]) - start + 1)
+    longest = min(motif.length // 2, int(index.ends[index.sequence_of(motif.first)[0]]) - start + 1)
     best_worth, best_length = 0, 0
     for length in (length for length in _HEAD_NOTES if length <= longest):
         rows = index.rows_at(start, length - 1)
-        alone = np.count_nonzero(~inside[index.suffixes[rows.start : rows.stop]])
+        alone = int(np.count_nonzero(~inside[index.suffixes[rows.start : rows.stop]]))
         # Any two notes recur by chance, so they are worth nothing.
         if alone > 1 and (worth := alone * (length - 2)) > best_worth:
             best_worth, best_length = worth, length

@@ -74,14 +74,19 @@ def passage_at(lines: Lines, passages: Sequence[Passage]) -> Ints:
     return found
 
 
+def group_name(segment: Segment) -> str:
+    """What a segment has in common with those like it: its role, or else its letter."""
+    return segment.role or segment.label.rstrip("'")
+
+
 def _groups(form: Form, most: int) -> dict[str, list[Segment]]:
-    """The segments by name: those with one role together, and others by their letter."""
+    """The like segments by name; if the groups are too many, the shortest become one."""
     segments = form.segments
     while len(segments) == 1 and segments[0].segments:
         segments = segments[0].segments
     if len(segments) < 2 or most < 2:
         return {}
-    groups = _grouped(segments, lambda segment: segment.role or segment.label.rstrip("'"))
+    groups = _grouped(segments, group_name)
     if len(groups) > most:
         by_length = sorted(groups, key=lambda name: -sum(s.end - s.start for s in groups[name]))
         kept = {segment.start: name for name in by_length[: most - 1] for segment in groups[name]}

@@ -100,9 +100,9 @@ def structure_card(graph: StructureMap, node: Hashable, timeline: Timeline) -> C
         return _card(title, [], None, _PLAIN_BORDER, title)
     tip = f"{title}: {about.get('where', '')}".removesuffix(": ")
     if about.get("kind") in ("segment", "piece"):
-        color = timeline.colors.get(node, palette.MUTED)
-        strip = partial(timeline.passage_strip, node, graph.spans(node), color)
-        return _card(title, [_passage_caption(about)], None, color, tip, True, strip)
+        own = timeline.colors.get(node, palette.MUTED)
+        strip = partial(timeline.passage_strip, node, graph.spans(node), own)
+        return _card(title, [_passage_caption(about)], None, own, tip, True, strip)
     statement, color = occurrences[0], family_color(about)
     leading = bool(color)
     staff = staff_of(statement.piece, statement.notes, MOST_NOTES if leading else _FEWER_NOTES)

@@ -26,7 +26,7 @@ _BOLD_EDGE, _FINE_EDGE = 2.2, 1.0
 def has_cards(graph: Graph) -> TypeGuard[Map]:
     """Whether a graph is one of our maps, small enough to be drawn with a card for each node."""
     if isinstance(graph, TransitionMap):  # the graph of a whole network has no roles
-        return len(graph) <= MOST_CARDS and any(role for _, role in graph.nodes(data="role"))
+        return len(graph) <= MOST_CARDS and any("role" in about for about in graph.nodes.values())
     return isinstance(graph, StructureMap) and bool(graph.pieces)
 
 
@@ -110,7 +110,7 @@ def _transition_drawing(graph: TransitionMap) -> Drawing:
                 Link(number[lower], number[upper], (number[lower], color)),
                 palette.tint(color, 0.5) if from_input else color,
                 _FINE_EDGE if from_input else 1.6,
-                legends.PORTS.get(data.get("port"), ""),
+                legends.PORTS.get(data.get("port", ""), ""),
             )
         )
     longest_first = sorted(range(len(cards)), key=lambda card: -levels[card])

@@ -26,13 +26,13 @@ _SAMPLE, _LINE, _BETWEEN = 30.0, 18.0, 20.0
 
 def of_structure(graph: StructureMap, width: float) -> Card:
     """The kinds of edge and card that a structure map has."""
-    roles = {role for _, role in graph.nodes(data="role")}
+    roles = {about.get("role") for about in graph.nodes.values()}
     entries = [(_arrow(palette.MUTED), "is part of")]
-    if any(relation == "variant" for _, _, relation in graph.edges(data="relation")):
+    if any(about.get("relation") == "variant" for about in graph.edges.values()):
         entries.append((_arrow(palette.MUTED, dashed=True), "is varied as"))
-    if any(rank for _, rank in graph.nodes(data="motif")):
+    if any(about.get("motif") for about in graph.nodes.values()):
         entries.append((_swatch(palette.motif_color(1)), "a motif and its family"))
-    if "figure" in roles:
+    if roles & {"figure", "accompaniment"}:
         entries.append((_swatch(palette.NEUTRAL), "another figure"))
     marks = "".join(rectangle(x, -8, 3, 7) for x in (2, 11, 21))
     strip: list[Shape] = [
@@ -47,9 +47,9 @@ def of_structure(graph: StructureMap, width: float) -> Card:
 
 def of_transitions(graph: TransitionMap, width: float) -> Card:
     """The ports, the motifs and the symbols of a transition map."""
-    ports = {port for _, _, port in graph.edges(data="port")}
+    ports = {about.get("port") for about in graph.edges.values()}
     entries = [(_arrow(palette.EDGES[port]), text) for port, text in PORTS.items() if port in ports]
-    if any(rank for _, rank in graph.nodes(data="motif")):
+    if any(about.get("motif") for about in graph.nodes.values()):
         entries.append((_swatch(palette.motif_color(1)), "a motif, its variants and fragments"))
     one_piece = len(graph.network.pieces) == 1
     entries.append(([], _COUNT + _FIRST * one_piece))

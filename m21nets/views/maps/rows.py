@@ -88,7 +88,8 @@ def _filled(
     share = sum(widths[card] for card in order if zones[card] != LAST_ZONE) / (total or 1)
     waiting = list(order)
     while waiting:
-        row, used, unplaced = [], 0.0, set(waiting)
+        row: list[int] = []
+        used, unplaced = 0.0, set(waiting)
         ready = [card for card in waiting if unplaced.isdisjoint(above[card])]
         for card in ready or waiting:  # a user may have added a cycle
             if row and not share and waiting.index(card) - len(row) > _MOST_PASSED_OVER:

@@ -16,6 +16,7 @@ from m21nets.errors import OptionError
 from m21nets.export.palette import FAINT, INK, MUTED
 from m21nets.score.piece import Piece
 from m21nets.storage import FilePath, atomic_write
+from m21nets.transitions.labels import shortened
 from m21nets.views.text import printable
 from m21nets.views.timeline import start_of
 
@@ -47,8 +48,7 @@ def axes_or_new(
 
 def finish(ax: Axes, piece: Piece, subject: str) -> Axes:
     """Name the plot, and let its frame recede behind the data."""
-    name = printable(piece.name)
-    name = name if len(name) <= _LONGEST_TITLE else name[: _LONGEST_TITLE - 1] + "…"
+    name = shortened(printable(piece.name), _LONGEST_TITLE)
     ax.set_title(f"{name}: {subject}", loc="left", y=1, color=INK, size=11, **PLAIN_TEXT)
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(FAINT)
@@ -59,18 +59,30 @@ def finish(ax: Axes, piece: Piece, subject: str) -> Axes:
     return ax
 
 
-def number_bars(ax: Axes, piece: Piece) -> None:
-    """Make x run over the piece in quarter notes, marked with the printed bar numbers."""
+def mark_time(ax: Axes, piece: Piece) -> None:
+    """Make x run over the piece in quarter notes, marked in bars, or without a metre in seconds."""
+    (_number_bars if piece.metred else _mark_seconds)(ax, piece)
+    ax.set_xlim(start_of(piece), piece.end)
+
+
+def _mark_seconds(ax: Axes, piece: Piece) -> None:
+    first, last = piece.tempo_map.seconds([start_of(piece), piece.end])
+    seconds = np.array(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(first, last))
+    seconds = seconds[(first <= seconds) & (seconds <= last)]
+    mark(ax.xaxis, piece.tempo_map.quarters(seconds).tolist(), (f"{each:g}" for each in seconds))
+    ax.set_xlabel("Seconds")
+
+
+def _number_bars(ax: Axes, piece: Piece) -> None:
     bars = piece.bars[piece.bars["start"] < piece.end]
     step = max(
         1, np.diff(MaxNLocator(16, integer=True, steps=[1, 2, 4, 10]).tick_values(0, len(bars)))[0]
     )
-    whole = bars[bars["missing"] == 0]
-    marked = whole[(whole["number"] % step == 0) | (whole["number"] == 1) & (step > 2)]
+    complete = bars[bars["missing"] == 0]
+    marked = complete[(complete["number"] % step == 0) | (complete["number"] == 1) & (step > 2)]
     if not 1 < len(marked) <= 24:  # the printed numbers are missing or start again and again
-        marked = whole[:: int(step)]
+        marked = complete[:: int(step)]
     mark(ax.xaxis, marked["start"].tolist(), marked["number"].tolist())
-    ax.set_xlim(start_of(piece), piece.end)
     ax.set_xlabel("Bar")
 
 

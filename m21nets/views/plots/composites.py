@@ -8,7 +8,7 @@ from m21nets.composites.tonal import tonal_composite
 from m21nets.export.palette import DENSE, INK, NEUTRAL, RULE, key_color
 from m21nets.score.key import SCALES, Key
 from m21nets.score.piece import Piece
-from m21nets.views.plots.canvas import axes_or_new, finish, number_bars
+from m21nets.views.plots.canvas import axes_or_new, finish, mark_time
 from m21nets.views.text import pitch_class_names, with_signs
 from m21nets.views.timeline import FULL_SHARE, composite_columns, in_fifths, start_of
 
@@ -50,5 +50,5 @@ def draw_temporal_composites(
     )
     scale.ax.set_frame_on(False)
     scale.ax.tick_params(length=0, labelcolor=INK, labelsize=8)
-    number_bars(ax, piece)
+    mark_time(ax, piece)
     return finish(ax, piece, "temporal composites")

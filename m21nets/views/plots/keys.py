@@ -16,7 +16,7 @@ from m21nets.numeric.arrays import Ints
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.views.keyscape import NO_KEY, keyscape
-from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, mark, number_bars
+from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, mark, mark_time
 from m21nets.views.text import short_key, with_signs
 from m21nets.views.timeline import start_of
 
@@ -37,7 +37,7 @@ def draw_local_keys(piece: Piece, spans: Sequence[KeySpan], ax: Axes | None) -> 
     ax.barh(rows, ends - starts, 0.76, starts, color=colors, zorder=2)
     ax.set_yticks(range(len(keys)), list(map(with_signs, keys)))
     ax.set_ylim(-0.6, len(keys) - 0.4)
-    number_bars(ax, piece)
+    mark_time(ax, piece)
     return finish(ax, piece, "local keys")
 
 
@@ -53,23 +53,28 @@ def draw_keyscape(piece: Piece, ax: Axes | None) -> Axes:
     pixels = np.rint(255 * colors).astype(np.uint8).take(cells, axis=0)
     extent = (start, piece.end, 0, 1)
     ax.imshow(pixels, origin="lower", extent=extent, aspect="auto", interpolation="nearest")
-    for code, (row, column, depth) in _hearts(cells).items():
+    for code, (row, column, depth) in _label_places(cells).items():
         key, x = keys[code], start + length * (column + 0.5) / _COLUMNS
         text = with_signs(key) if depth > 4 * _LEAST_DEPTH else short_key(key)
         ink = text_color(key_color(key))
         ax.text(x, (row + 0.5) / _ROWS, text, color=ink, size=9, ha="center", va="center")
-    bars = np.count_nonzero(piece.bars["start"] < piece.end)
-    marks = [bar for bar in 2 ** np.arange(20) if bars / 200 < bar <= bars]
-    mark(ax.yaxis, [math.sqrt(length / bars) for length in marks], marks)
-    ax.set_ylabel("Length of the window, in bars")
+    _mark_windows(ax, piece)
     _name_largest(np.bincount(cells[cells != NO_KEY], minlength=24), keys, ax)
-    number_bars(ax, piece)
+    mark_time(ax, piece)
     return finish(ax, piece, "keyscape")
 
 
-def _hearts(cells: Ints) -> dict[int, tuple[int, int, int]]:
+def _mark_windows(ax: Axes, piece: Piece) -> None:
+    seconds = piece.seconds(piece.end) - piece.seconds(start_of(piece))
+    total, unit = (piece.bar_count, "bars") if piece.metred else (seconds, "seconds")
+    marks = [length for length in 2 ** np.arange(20) if total / 200 < length <= total]
+    mark(ax.yaxis, [math.sqrt(length / total) for length in marks], marks)
+    ax.set_ylabel(f"Length of the window, in {unit}")
+
+
+def _label_places(cells: Ints) -> dict[int, tuple[int, int, int]]:
     """For each key with room for its name: the row, column and depth of its innermost cell."""
-    hearts, inner = {}, cells[::_COARSER, ::_COARSER]
+    found, inner = {}, cells[::_COARSER, ::_COARSER]
     for depth in count(_COARSER, _COARSER):
         around = np.pad(inner, 1, constant_values=NO_KEY)
         sides = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
@@ -79,8 +84,8 @@ def _hearts(cells: Ints) -> dict[int, tuple[int, int, int]]:
         for code in left if depth >= _LEAST_DEPTH else ():
             places = np.argwhere(inner == code)
             row, column = (_COARSER * places[len(places) // 2]).tolist()
-            hearts[code] = row, column, depth
-    return hearts
+            found[code] = row, column, depth
+    return found
 
 
 def _name_largest(areas: Ints, keys: Sequence[Key], ax: Axes) -> None:

@@ -11,7 +11,7 @@ from m21nets.export.palette import FAINT, RULE, motif_color
 from m21nets.motifs.results import Motif
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import pitch_name
-from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, number_bars
+from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, mark_time
 from m21nets.views.text import with_signs
 
 
@@ -36,8 +36,11 @@ def draw_motifs(piece: Piece, motifs: Sequence[Motif], ax: Axes | None) -> Axes:
     ax.set_ylim(low - 2 if len(octaves) > 1 else octaves[0] - 2, high + 2)
     ax.grid(color=RULE)
     if motifs:
-        swatches = {f"M{n}  {with_signs(m)}": motif_color(n) for n, m in enumerate(motifs, 1)}
+        swatches = {
+            f"{(motif.role or f'M{rank}').capitalize()}  {with_signs(motif)}": motif_color(rank)
+            for rank, motif in enumerate(motifs, 1)
+        }
         below = ax.transAxes + ScaledTranslation(0, -0.52, ax.figure.dpi_scale_trans)
         add_legend(ax, swatches, bbox_to_anchor=(0, 0), bbox_transform=below, ncols=2)
-    number_bars(ax, piece)
+    mark_time(ax, piece)
     return finish(ax, piece, "motifs")

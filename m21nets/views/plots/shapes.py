@@ -80,7 +80,8 @@ class _OutlinePen(BasePen):  # type: ignore[misc]
 @lru_cache(maxsize=256)
 def _outline(data: str) -> Outline:
     parse_path(data, pen := _OutlinePen())
-    return Outline(*zip(*pen.steps, strict=True))
+    points, codes = zip(*pen.steps, strict=True)
+    return Outline(points, codes)
 
 
 def paint(drawing: Drawing, ax: Axes) -> Axes:
