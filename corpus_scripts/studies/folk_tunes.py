@@ -12,7 +12,7 @@ import pandas as pd
 import m21nets
 
 COLLECTIONS = ["corpus:oneills1850", "corpus:ryansMammoth", "corpus:airdsAirs"]
-SAME_TUNE = 0.5  # the share of eight-note patterns that two settings have in common
+SAME_TUNE = 0.9  # the similarity of two settings that differ in a few notes at most
 
 
 def main(output: str, *paths: str) -> None:
