@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.corpus.melody import LEVELS, MAX_SEMITONES, Melodies
-from m21nets.corpus.similarity import LEAST_NOTES, direct_scores
+from m21nets.corpus.similarity import LEAST_NOTES, RELATED, direct_scores
 from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.numeric.ragged import ranks
 from m21nets.score.intervals import interval_size, staff_steps
@@ -20,8 +20,8 @@ from m21nets.sequences.suffixes import END
 
 KEPT = 10  # nearest pieces of each
 _ALL_PAIRS = 100  # up to so many pieces, comparing them all costs no more
-_PROPOSED = 10  # neighbours of a piece from each index
-_FOLLOWED = 4  # nearest pieces whose own nearest are tried
+_PROPOSED = 8  # neighbours of a piece from each index
+_FOLLOWED = 5  # the closest variants of a piece, whose own are tried
 _ROUNDS = 2
 _PIECES_AT_ONCE = 1000
 _SAMPLED_PAIRS = 2000
@@ -60,11 +60,15 @@ def nearest_pieces(melodies: Melodies) -> Nearest:
     if shape[0] <= _ALL_PAIRS:
         _try(nearest, melodies, np.tile(np.arange(shape[0]), (shape[0], 1)))
     else:
-        proposed = [likely_neighbours(text, _PROPOSED) for text in _texts(melodies)]
-        _try(nearest, melodies, np.hstack(proposed))
+        proposed = np.hstack([likely_neighbours(text, _PROPOSED) for text in _texts(melodies)])
+        _try(nearest, melodies, proposed)
         for _ in range(_ROUNDS):
-            followed = nearest.pieces[:, :_FOLLOWED].copy()
-            _try(nearest, melodies, followed[followed].reshape(shape[0], -1))
+            related = nearest.scores[:, :_FOLLOWED] >= RELATED
+            followed = np.where(related, nearest.pieces[:, :_FOLLOWED], -1)
+            onward = np.where(related[:, :, None], followed[followed], -1).reshape(shape[0], -1)
+            for tried in proposed.T:
+                onward[onward == tried[:, None]] = -1
+            _try(nearest, melodies, proposed := onward)
     return nearest
 
 

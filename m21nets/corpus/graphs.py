@@ -145,6 +145,10 @@ class _KeptNetwork(TRNetwork):
         self._owners.extend([number] * len(views))
         self._learned.extend([number] * bool(views))
 
+    def snapshot(self) -> TRNetwork:
+        """The network itself, which learns nothing once it is mapped."""
+        return self
+
     @property
     def pieces(self) -> list[Piece]:
         """The pieces that it has learned."""

@@ -1,5 +1,6 @@
 """The main melody of a piece, in a form that depends on neither its key nor its note values."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ MAX_SEMITONES = 30  # from the melody's mean pitch
 LEVELS = 4  # of accent, and of length
 MELODY_DTYPE = np.dtype([("pitch", "i1"), ("accent", "i1"), ("length", "i1")])
 
+# The names of parts that carry the tune, and of those that sing with them.
+_LEADING = "sopran[oi]?|cantus|canto|superius|voice|vocals?|voix|singstimme|gesang|melod(y|ie)"
+_LOWER = "mezzo.*|alt(o|us)?|contralto|tenore?|baritone?|bass(o|us)?|quint(o|us)"
 _SINGLE_LINE = 0.95  # a part is one line if this share of its notes start alone
 _SOLO_SHARE = 0.2  # a solo has a note on at least this share of the piece's onsets
 _LOWEST_NOTE = 14  # semitones under the median of the top line; lower notes are accompaniment
@@ -53,15 +57,27 @@ class Melodies(NamedTuple):
 
 
 def main_melody(piece: Piece) -> Ints:
-    """The rows of a piece's tune: the top line of an accompanied solo, or else of the whole."""
+    """The rows of a piece's tune: the top line of its singers, of its solo, or of the whole."""
     piece.require_notes()
     notes, (onset, end) = piece.notes, piece.timing
     rows = np.flatnonzero(notes["duration"] > 0)
     if (onset[rows[1:]] >= end[rows[:-1]]).all() and np.diff(onset[rows]).all():
         return rows
-    line = _top_line(piece, _solo(piece, rows))
+    sung = _sung(piece, rows)
+    line = _top_line(piece, sung if len(sung) else _solo(piece, rows))
     pitch = notes["pitch"][line]
     return np.compress(pitch >= np.median(pitch) - _LOWEST_NOTE, line)
+
+
+def _sung(piece: Piece, rows: Ints) -> Ints:
+    """The rows of the parts that are named as voices, if one of them is an upper voice."""
+
+    def rows_of(names: str) -> Ints:
+        form = re.compile(rf"(?i)\s*({names})[\s.0-9IV]*")
+        numbers = [number for number, name in piece.parts.items() if form.fullmatch(name)]
+        return rows[np.isin(piece.notes["part"][rows], numbers)]
+
+    return rows_of(f"{_LEADING}|{_LOWER}") if len(rows_of(_LEADING)) else rows[:0]
 
 
 def _solo(piece: Piece, rows: Ints) -> Ints:

@@ -12,6 +12,7 @@ import numpy as np
 from m21nets.corpus.melody import main_melody
 from m21nets.corpus.shard import Shard, staff_steps
 from m21nets.errors import InputError, OptionError
+from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import parse_pitch
 from m21nets.sequences.matching import MAX_SLACK, Pattern, Symbol
@@ -19,8 +20,9 @@ from m21nets.sequences.matching import MAX_SLACK, Pattern, Symbol
 if TYPE_CHECKING:
     from m21nets.api.reading import Source
     from m21nets.harmony.numerals import Numeral
+    from m21nets.motifs.results import Motif, Occurrence
 
-QueryChoice: TypeAlias = "Source | Sequence[str]"
+QueryChoice: TypeAlias = "Source | Sequence[str] | Motif | Occurrence"
 Kind: TypeAlias = Literal["pitch", "step", "degree", "contour", "numeral"]
 
 ANY_ONE, ANY_RUN = "?", "*"
@@ -101,10 +103,10 @@ def parse_query(
             _symbol(word, None if word.is_wildcard else _value(word, kind)) for word in words
         ]
         parsed = Query(kind, Pattern(symbols))
-    if sum(word.optional for word in words) > MAX_SLACK:
+    if sum(symbol.optional for symbol in parsed.pattern.symbols) > MAX_SLACK:
         raise OptionError(f"{text!r}: has too many wildcards; leave some out")
-    if parsed.most_errors < 0 or (kind == "pitch" and len(parsed.pattern.definite) < 2):
-        raise OptionError(f"{text!r}: too short; with two or more notes, {_EXAMPLES}")
+    if len(parsed.pattern.definite) < (2 if kind == "pitch" else 1):
+        raise OptionError(f"{text!r} is too short: {_EXAMPLES}")
     return parsed._replace(pattern=parsed.pattern._replace(scalable=any_speed))
 
 
@@ -114,21 +116,27 @@ def _as_text(query: Any, rhythm: bool) -> str:
         return " ".join(query)
     if isinstance(query, str) and not _names_a_score(query):
         return query
-    if hasattr(query, "recurse") and (
-        numerals := query.recurse().getElementsByClass("RomanNumeral")
-    ):
+    numerals = hasattr(query, "recurse") and query.recurse().getElementsByClass("RomanNumeral")
+    if numerals:
         return " ".join(numeral.figure for numeral in numerals)
-
-    from m21nets.api.reading import read
-
-    is_music = isinstance(query, Piece | Iterable) and not isinstance(query, list | tuple | bytes)
-    if not (is_music or isinstance(query, os.PathLike)):
-        raise InputError(f"cannot search for a {type(query).__name__}: {_EXAMPLES}, or a score")
-    piece = read(query)
-    rows = main_melody(piece)
-    lengths = np.diff(piece.timing.onset[rows], append=piece.timing.end.max() + 1).tolist()
+    piece, rows = _notes_of(query)
+    lengths = np.diff(piece.timing.onset[rows], append=piece.timing.end.max()).tolist()
     words = zip(piece.note_names(rows), lengths, strict=True)
-    return " ".join(f"{name}:{length:.9f}" if rhythm else name for name, length in words)
+    return " ".join(f"{name}:{time:.9f}" if rhythm and time else name for name, time in words)
+
+
+def _notes_of(query: Any) -> tuple[Piece, Ints]:
+    """The piece and the rows of a motif, an occurrence, or the main melody of a source."""
+    from m21nets.api.reading import read
+    from m21nets.motifs.results import Motif, Occurrence
+
+    if isinstance(query, Motif | Occurrence):
+        occurrence = query.statement if isinstance(query, Motif) else query
+        return occurrence.piece, occurrence.notes
+    is_source = isinstance(query, Piece | os.PathLike | Iterable)
+    if not is_source or isinstance(query, list | tuple | bytes):
+        raise InputError(f"cannot search for a {type(query).__name__}: {_EXAMPLES}, or a score")
+    return (piece := read(query)), main_melody(piece)
 
 
 def _names_a_score(text: str) -> bool:

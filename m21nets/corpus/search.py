@@ -74,6 +74,7 @@ def search(
     steps: bool = False,
     rhythm: bool = False,
     any_speed: bool = False,
+    top: int | None = None,
     limit: int | None = None,
     part: PartChoice | None = None,
     bars: BarRange | None = None,
@@ -87,7 +88,8 @@ def search(
         Roman numerals (``"ii6 V7 I"``). ``?`` is any one note or chord, ``*`` up to eight, and
         ``V?`` that chord in any position, with or without a seventh. ``"C5:1/2"`` must be followed
         by the next note after so many quarter notes. A music21 stream, a `Piece` or a score file
-        stands for its main melody, and a stream of ``RomanNumeral`` objects for those.
+        stands for its main melody, a `Motif` or an `Occurrence` for its notes, and a stream of
+        ``RomanNumeral`` objects for those.
     where
         The results of `analyze_corpus`, or any source, folder or glob; one or a list.
     errors
@@ -98,11 +100,11 @@ def search(
         Compare steps of the scale instead of semitones, so that major finds minor. For chords,
         ``I`` then finds ``i``.
     rhythm
-        Whether a query that is a score must match in rhythm too.
+        Whether a query that is not typed must match in rhythm too.
     any_speed
         Match the rhythm in longer or shorter notes too.
-    limit
-        The most matches to give.
+    top, limit
+        The most matches to give; the two names mean the same.
     part, bars
         Look only in these parts or bars.
 
@@ -114,20 +116,21 @@ def search(
 
     Examples
     --------
-    >>> for match in search("C5 B4 C5 G4 Ab4", "example:bwv847-opening", errors=1, limit=3):
+    >>> for match in search("C5 B4 C5 G4 Ab4", "example:bwv847-opening", errors=1, top=3):
     ...     print(match.part, match.bar, match.errors, match.found)
     Alto 5 0 C5 B4 C5 G4 Ab4
     Bass 11 0 C4 B3 C4 G3 Ab3
     Soprano 2 1 F4 E4 F4 C4 F4
     """
     check_count("errors", errors, least=0)
-    if limit is not None:
-        check_count("limit", limit)
+    for name, count in (("top", top), ("limit", limit)):
+        if count is not None:
+            check_count(name, count)
     parsed = parse_query(
         query, transpose=transpose, steps=steps, rhythm=rhythm, any_speed=any_speed
     )
     shards = searched_shards(parsed, where, part, bars)
-    return Results(find_matches(parsed, shards, errors, limit, part, bars))
+    return Results(find_matches(parsed, shards, errors, top or limit, part, bars))
 
 
 def searched_shards(

@@ -1,6 +1,7 @@
 """Which pieces have a melody like that of another."""
 
 import os
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from m21nets.api.reading import locate, read
 from m21nets.api.sources import iter_pieces
 from m21nets.corpus.families import step_text
 from m21nets.corpus.melody import Melodies, melody_of
-from m21nets.corpus.shard import Shard
 from m21nets.corpus.similarity import (
     bridged_matrix,
     bridged_scores,
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 MAX_MATRIX = 10_000  # pieces: 400 MB, and some minutes for folk tunes
 ALIGNED_CELLS = 200_000_000  # pairs of notes; past it, only the likeliest pieces are aligned
 _SHORTLIST = 100  # the least number of pieces that bridges may lead to
+_NOTES_AT_ONCE = 1_000_000
 _PATTERN_STEPS = 4  # as bytes, they make one 32-bit number
 
 
@@ -98,8 +99,8 @@ def similar(
     Examples
     --------
     >>> chorales = [f"corpus:bach/bwv{number}" for number in ("66.6", "269", "270", "271")]
-    >>> [piece.path[-10:] for piece in similar("corpus:bach/bwv272", chorales, top=1)]
-    ['bwv271.mxl']
+    >>> similar("corpus:bach/bwv272", chorales)[0].path
+    'corpus:bach/bwv271.mxl'
     """
     check_count("top", top)
     own = Melodies.of([melody_of(read(source, part=part, bars=bars))])
@@ -118,14 +119,14 @@ def similar(
     scores = bridged_scores(direct, direct[bridges], onward)
 
     found: list[SimilarPiece] = Results()
-    for place in np.argsort(-scores, kind="stable"):
-        shard = np.searchsorted(first_of_shard, others[place], "right") - 1
-        about = _about(shards[shard], int(others[place] - first_of_shard[shard]))
-        if len(found) < top and not _is_source(source, about["path"], about["piece"]):
+    for place in np.argsort(-scores, kind="stable")[: top + 1]:
+        shard = int(np.searchsorted(first_of_shard, others[place], "right")) - 1
+        (about,) = shards[shard].about([others[place] - first_of_shard[shard]]).values()
+        if not _is_source(source, about["path"], about["piece"]):
             which = about["id"], about["path"], about["piece"], about["title"]
-            found.append(
-                SimilarPiece(*which, *(round(float(s[place]), 4) for s in (scores, direct)))
-            )
+            score, direct_score = round(float(scores[place]), 4), round(float(direct[place]), 4)
+            found.append(SimilarPiece(*which, score, direct_score))
+    del found[top:]
     return found
 
 
@@ -160,16 +161,13 @@ def similarity_matrix(
            [0.2, 1. , 0.9],
            [0.2, 0.9, 1. ]])
     """
-
-    def checked(number: int, piece: Any) -> Any:
-        if number == MAX_MATRIX:
-            raise InputError(
-                f"a matrix takes {MAX_MATRIX:,} pieces at most; for more, `m21nets corpus` "
-                "finds each piece's nearest pieces and its family"
-            )
-        return melody_of(piece)
-
-    melodies = Melodies.of(checked(*each) for each in enumerate(iter_pieces(sources, part, bars)))
+    pieces = islice(iter_pieces(sources, part, bars), MAX_MATRIX + 1)
+    melodies = Melodies.of(map(melody_of, pieces))
+    if len(melodies.lengths) > MAX_MATRIX:
+        raise InputError(
+            f"a matrix takes {MAX_MATRIX:,} pieces at most; for more, `m21nets corpus` "
+            "finds each piece's nearest pieces and its family"
+        )
     matrix = direct_matrix(melodies)
     return (matrix if direct else bridged_matrix(matrix, melodies.lengths)).astype(np.float64)
 
@@ -183,17 +181,13 @@ def _worth_aligning(melodies: Melodies, least: int) -> Ints:
     patterns: Ints = np.ndarray(len(melodies.notes), "<u4", text.data, strides=(1,))
     own = np.unique(patterns[: lengths[0]])
     shared = np.zeros(len(lengths))
-    for group in np.array_split(np.arange(len(lengths)), -(-len(patterns) // 1_000_000)):
+    for group in np.array_split(np.arange(len(lengths)), -(-len(patterns) // _NOTES_AT_ONCE)):
         theirs = patterns[melodies.edges[group[0]] : melodies.edges[group[-1] + 1]]
         known = own.take(np.searchsorted(own, theirs), mode="clip") == theirs
         shared[group] = np.add.reduceat(known, melodies.edges[group] - melodies.edges[group[0]])
     likeliest = 1 + np.argsort(-(shared / np.sqrt(lengths))[1:], kind="stable")
     count = np.searchsorted(lengths[likeliest].cumsum() * lengths[0], ALIGNED_CELLS)
     return np.sort(likeliest[: max(int(count), least)])
-
-
-def _about(shard: Shard, number: int) -> dict[str, Any]:
-    return shard.about([number])[number]
 
 
 def _is_source(source: object, path: str, number: int) -> bool:

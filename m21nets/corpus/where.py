@@ -27,14 +27,14 @@ def shards_of(
     where: Where, column: str, part: PartChoice | None = None, bars: BarRange | None = None
 ) -> Iterator[Shard]:
     """Shards that have a column. Scores are cut to `part` and `bars`; an index stays whole."""
-    from m21nets.api.sources import iter_pieces, listed
+    from m21nets.api.sources import listed
 
     places, ids = listed(cast(Any, where)), count(1)
     if not places:
         raise InputError("nowhere to look: give a folder of results, or some scores")
     for results, group in groupby(places, _results_folder):
         if results is None:
-            yield from _read(iter_pieces(list(group), part, bars), column, ids)
+            yield from _read(_named_pieces(group, part, bars), column, ids)
         else:
             yield from _indexed(results, column, part)
 
@@ -67,14 +67,30 @@ def _results_folder(place: Any) -> Path | None:
     return None
 
 
-def _read(pieces: Iterable[Piece], column: str, ids: Iterator[int]) -> Iterator[Shard]:
+def _named_pieces(
+    sources: Iterable["Source"], part: PartChoice | None, bars: BarRange | None
+) -> Iterator[tuple[Piece, str, int]]:
+    """Each piece with its path and its number, as a corpus run would give them."""
+    from m21nets.api.sources import is_collection, iter_pieces
     from m21nets.readers.files import file_and_number
 
+    for source in sources:
+        is_name = isinstance(source, str) and source.startswith(("corpus:", "example:"))
+        name = file_and_number(str(source))[0] if is_name and not is_collection(source) else None
+        for piece in iter_pieces(source, part, bars):
+            path, number = file_and_number(piece.origin)
+            if name:
+                path = name.removesuffix(suffix := Path(path).suffix) + suffix
+            yield piece, path, number or 1
+
+
+def _read(
+    pieces: Iterable[tuple[Piece, str, int]], column: str, ids: Iterator[int]
+) -> Iterator[Shard]:
     builder = ShardBuilder()
-    for piece in pieces:
+    for piece, path, number in pieces:
         piece.require_notes()
-        path, number = file_and_number(piece.origin)
-        row = {"id": next(ids), "path": path, "piece": number or 1, "title": piece.title}
+        row = {"id": next(ids), "path": path, "piece": number, "title": piece.title}
         builder.start(piece, row)
         _FILL.get(column, ShardBuilder.add_notes)(builder, piece)
         if builder.size >= SHARD_NOTES:

@@ -6,7 +6,7 @@ import music21
 import numpy as np
 import pytest
 
-from m21nets import M21NetsError, Piece, analyze_corpus, read, search, tr_network
+from m21nets import M21NetsError, Piece, analyze_corpus, find_motifs, read, search, tr_network
 from m21nets.api.harmony import harmonies
 from m21nets.corpus import graphs, index
 
@@ -89,7 +89,7 @@ def test_the_best_come_first_and_each_piece_has_a_turn():
     where = [twice, once, tune("D4 F#4 A4 D5 C#5", "exact")]
     found = [(m.title, m.errors) for m in search("C4 E4 G4 C5 B4", where, 1)]
     assert found == [("exact", 0), ("twice", 1), ("once", 1), ("twice", 1)]
-    assert [m.title for m in search("C4 E4 G4 C5 B4", where, 1, limit=1)] == ["exact"]
+    assert [m.title for m in search("C4 E4 G4 C5 B4", where, 1, top=1)] == ["exact"]
 
 
 def test_twelve_notes_of_the_subject_find_its_eight_entries(shared):
@@ -148,6 +148,11 @@ def test_a_stream_is_a_query_with_or_without_its_rhythm(opening):
     assert places(search(stream, opening)) == [("Alto", 5, 1.5, -2), ("Bass", 11, 1.5, -14)]
     assert search(stream, opening, rhythm=True) == []
     assert len(search(stream, opening, any_speed=True)) == 2
+
+
+def test_a_motif_finds_its_own_occurrences(opening):
+    motif = find_motifs("example:bwv847-opening")[0]
+    assert motif.statement.start in [match.onset for match in search(motif, opening, rhythm=True)]
 
 
 def test_scores_answer_as_their_results_do(scores, tmp_path):

@@ -68,7 +68,12 @@ def test_among_very_many_only_the_likeliest_are_aligned(monkeypatch):
 def test_a_tune_finds_its_harmonisation():
     chorales = [f"corpus:bach/bwv{number}" for number in (269, 270, 273)]
     best, second, _ = similar("corpus:bach/bwv271", chorales, part="Soprano")
-    assert (best.path[-10:], best.score > 0.6, second.score < 0.4) == ("bwv270.mxl", True, True)
+    assert best.path == "corpus:bach/bwv270.mxl"
+    assert second.score < 0.4 < 0.6 < best.score
+
+
+def test_a_descant_for_flutes_is_not_the_tune():
+    assert similarity_matrix(["corpus:bach/bwv161.6", "corpus:bach/bwv270"])[0, 1] > 0.6
 
 
 def test_the_melody_of_a_song_is_the_voice_even_under_the_piano():

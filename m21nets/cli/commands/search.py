@@ -8,7 +8,9 @@ from m21nets.cli import options
 from m21nets.cli.output import say, say_csv, say_json, say_table, tell
 
 if TYPE_CHECKING:
+    from m21nets.corpus.query import Query
     from m21nets.corpus.search import Match
+    from m21nets.corpus.shard import Shard
 
 _NEAREST_SHOWN = 10
 _WORDS_SHOWN = 16
@@ -28,7 +30,14 @@ _WORDS_SHOWN = 16
 @click.option("--steps", is_flag=True, help="Compare scale steps, so that major finds minor.")
 @click.option("--rhythm", is_flag=True, help="Match the rhythm of a QUERY that is a score.")
 @click.option("--any-speed", is_flag=True, help="Match the rhythm in longer or shorter notes too.")
-@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Show the best N matches.")
+@click.option(
+    "--top",
+    "--limit",
+    "limit",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Show the best N matches.",
+)
 @options.part
 @options.bars
 @options.as_json
@@ -68,24 +77,30 @@ def command(
     elif as_csv:
         say_csv((match.to_dict() for match in matches), Match._fields)
     elif matches:
-        literal = parsed.kind == "pitch" and len(parsed.pattern.definite) == len(parsed.pitches)
-        _say_matches(matches, with_notes=bool(errors) or not literal)
+        _say_matches(matches, _obvious_columns(parsed, shards, errors or 0))
     elif errors is None and (
         nearest := nearest_matches(parsed, shards, limit or _NEAREST_SHOWN, part, bars)
     ):
         say(f"No exact match. The nearest, as with --errors {nearest[0].errors}:")
-        _say_matches(nearest, with_notes=True)
+        _say_matches(nearest, _obvious_columns(parsed, shards, nearest[0].errors))
     tell(f"Matches: {len(matches):,}")
 
 
-def _say_matches(matches: list["Match"], with_notes: bool) -> None:
-    """A table, without the columns that would say nothing."""
+def _obvious_columns(query: "Query", shards: list["Shard"], errors: int) -> set[str]:
+    """The columns that would only repeat what was asked."""
+    obvious = set()
+    if sum(len(shard.column("about_ends")) for shard in shards) == 1:
+        obvious |= {"path", "piece", "title"}
+    if not errors:
+        obvious.add("errors")
+        if query.kind == "pitch" and len(query.pattern.definite) == len(query.pitches):
+            obvious.add("found")
+    return obvious
+
+
+def _say_matches(matches: list["Match"], left_out: set[str]) -> None:
     rows = [_row(match) for match in matches]
-    names = [name for name in rows[0] if any(row[name] for row in rows)]
-    if not any(match.errors for match in matches):
-        names.remove("errors")
-    if not with_notes:
-        names.remove("found")
+    names = [name for name in rows[0] if name not in left_out and any(row[name] for row in rows)]
     say_table(names, ([row[name] for name in names] for row in rows))
 
 
