@@ -1,31 +1,23 @@
-"""Draw the README's picture: ``python -m corpus_scripts.readme_picture``.
-
-It shows analyses of the fugue of BWV 847, and not its notes, whose edition is not ours to copy.
-"""
+"""Draw the maps in the README and the manual: ``python -m corpus_scripts.readme_picture``."""
 
 from dataclasses import replace
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 import m21nets
-from m21nets.export.palette import INK
-from m21nets.views.plots.canvas import save
 
-PICTURE = Path(__file__).parents[1] / "docs/images/bwv847.png"
+IMAGES = Path(__file__).parents[1] / "docs/images"
 
 
 def main() -> None:
-    fugue = replace(m21nets.read("example:bwv847-fugue"), title="BWV 847, fugue")
-    figure = Figure((14, 6.2), dpi=130, layout="constrained")
-    axes = figure.subplot_mosaic(
-        [["map", "keyscape"], ["map", "composites"]], width_ratios=[1.75, 1]
-    )
-    m21nets.plot_map(m21nets.transition_map(fugue, max_nodes=60), axes["map"])
-    axes["map"].set_title(f"{fugue.title}: transition map", loc="left", color=INK, size=11)
-    m21nets.plot_keyscape(fugue, axes["keyscape"])
-    m21nets.plot_temporal_composites(fugue, axes["composites"])
-    save(figure, PICTURE)
+    fugue = replace(m21nets.read("example:bwv847-fugue"), title="Bach, Fugue in C minor, BWV 847")
+    reel = replace(m21nets.read("corpus:ryansMammoth/SoldiersJoy"), title="Soldier's Joy")
+    pictures = {
+        "bwv847.png": m21nets.structure_map(fugue),
+        "map-of-a-reel.png": m21nets.structure_map(reel),
+        "transition-map.png": m21nets.transition_map(fugue, max_nodes=30),
+    }
+    for name, graph in pictures.items():
+        m21nets.write_picture(graph, IMAGES / name)
 
 
 if __name__ == "__main__":

@@ -23,12 +23,13 @@ Graph: TypeAlias = "nx.Graph[Any]"
 # a node touches the edge of the canvas.
 SMALLEST, LARGEST = 4.0, 100.0
 CANVAS = 10_000.0
+_EDGE = CANVAS / 2 - 1
 NO_LABEL = "\N{NO-BREAK SPACE}"  # for an empty label, Gephi would show the node's id
 _LEAST_RADIUS = 0.25 * FONT_SIZE
 _MOST_IN_A_RING = 60
 # Beside the commonest node of a map, which counts as 1.
-_SIZE_BY_KIND = {"piece": 2.4, "segment": 1.7}
-_LEAST_IN_A_FAMILY, _MOTIF_SIZE, _BEST_MOTIF_EXTRA = 0.6, 1.4, 0.8
+_SIZE_BY_KIND = {"piece": 1.6, "segment": 1.3}
+_LEAST_IN_A_FAMILY, _MOTIF_SIZE, _BEST_MOTIF_EXTRA = 0.7, 1.05, 0.4
 _MOTIF_ROLES = ("motif", "subject", "countersubject")
 _PALENESS_OF_RELATIVES = 0.35
 _COLOR = re.compile("#[0-9a-fA-F]{6}")
@@ -165,7 +166,7 @@ def _layout(graph: Graph, canvas: float, boxes: Floats) -> Floats:
     weights = np.array([edge_weight(data) for _, _, data in graph.edges(data=True)])
     if len(boxes) <= _MOST_IN_A_RING:
         places = in_a_ring(boxes, edges, weights)
-        if _reach(_centred(places)) <= CANVAS / 2:
+        if _reach(_centred(places)) <= _EDGE:
             return places
     strength = np.bincount(edges.ravel(), np.repeat(weights, 2), len(boxes))
     hubs_first = np.argsort(-strength, kind="stable")
@@ -189,22 +190,34 @@ def _on_the_canvas(
     labels: Sequence[str],
     priority: Ints | None = None,
 ) -> tuple[Floats, Floats, list[str]]:
-    """Places, sizes and labels that Gephi will not shrink: it would leave the type as it is."""
-    boxes = _boxes(sizes, labels)
-    if boxes.prod(axis=1).sum() < CANVAS**2:
-        places = _centred(lay_out(boxes))
-        if _reach(places) <= CANVAS / 2:
-            return places, sizes, list(labels)
+    """Places, sizes and labels that Gephi will not shrink: it would leave the type as it is.
+
+    What does not fit gets smaller nodes, and then fewer labels.
+    """
+    low_sizes = _shrunk(sizes, (LABEL_HEIGHT / 2 - SMALLEST) / (LARGEST - SMALLEST))
+    for tried in (sizes, low_sizes):
+        boxes = _boxes(tried, labels)
+        if boxes.prod(axis=1).sum() < CANVAS**2:
+            places = _centred(lay_out(boxes))
+            if _reach(places) <= _EDGE:
+                return places if tried is sizes else _to_the_edge(places), tried, list(labels)
     places = _centred(lay_out(np.column_stack([2 * sizes, 2 * sizes])))
-    scale = (CANVAS / 2 - 1) / (_reach(places) or 1)
-    places = (scale * places).round(1)
+    sizes, places = _shrunk(sizes, min(_EDGE / (_reach(places) or 1), 1)), _to_the_edge(places)
     order = np.argsort(-(sizes if priority is None else priority), kind="stable")
     shown = labels_with_room(labels, places, order.tolist())
     return (
         places,
-        (SMALLEST + min(scale, 1) * (sizes - SMALLEST)).round(1),
-        [label if room else NO_LABEL for label, room in zip(labels, shown, strict=True)],
+        sizes,
+        [text if room else NO_LABEL for text, room in zip(labels, shown, strict=True)],
     )
+
+
+def _shrunk(sizes: Floats, factor: float) -> Floats:
+    return (SMALLEST + factor * (sizes - SMALLEST)).round(1)
+
+
+def _to_the_edge(places: Floats) -> Floats:
+    return (places * _EDGE / (_reach(places) or 1)).round(1)
 
 
 def _boxes(sizes: Floats, labels: Sequence[str]) -> Floats:

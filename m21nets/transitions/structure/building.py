@@ -38,6 +38,7 @@ MOST_NODES = 1000
 # The most nodes of each sort, as a share of the map. Figures take the rest.
 _PASSAGE_SHARE, _MOTIF_SHARE, _VARIANT_SHARE, _CELL_SHARE = 0.25, 0.125, 0.075, 0.1
 _NODES_FOR_A_FORM = 3  # a piece and two segments
+_NAMED_MOTIFS = 3  # a subject and two countersubjects, which even a small map shows
 _MOTIFS_WITH_VARIANTS = 3
 
 
@@ -58,7 +59,8 @@ def structure_map(
         passages = passages_of_pieces(pieces, room)
     lines = Lines(pieces)
     frequent = [motif for motif in motifs if len(motif.occurrences) >= min_count]
-    shown = frequent[: top or max(int(_MOTIF_SHARE * max_nodes), 1)]
+    named = sum(bool(motif.role) for motif in frequent[:_NAMED_MOTIFS])
+    shown = frequent[: top or max(int(_MOTIF_SHARE * max_nodes), named, 1)]
     patterns = _choose(lines, shown, max_nodes - len(passages), max_nodes, min_count)
     return _join(lines, find_parts(lines, patterns), passages)
 

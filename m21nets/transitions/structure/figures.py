@@ -26,6 +26,8 @@ _IN_AN_ACCOMPANIMENT, _IN_A_FURTHER_ACCOMPANIMENT = 0.4, 0.5
 _IN_A_RHYTHM_OF_ITS_OWN = 0.6
 _BY_PERIOD = np.array([1.0, 0.25, 0.5, 0.8, 0.8])  # none, a repeated note, a trill, and so on
 _MOST_OF_A_MOTIF = 0.6
+_SHORTEST_RETROGRADE = 8  # steps; fewer run backwards by chance
+_WITHIN_A_MOTIF = 0.7  # of a figure's notes, for it to be a fragment of that motif
 _NEARLY_THE_SAME = 0.2  # the share of its steps in which a variant may differ
 
 
@@ -63,8 +65,9 @@ def choose_figures(
 
 
 def _accompanying(lines: Lines) -> Bools:
-    """Where a voice among others keeps coming back to its notes, as an Alberti bass does."""
+    """Where a voice among others keeps leaping back to its notes, as an Alberti bass does."""
     again = np.any([lines.pitch == np.roll(lines.pitch, lag) for lag in (1, 2, 4)], axis=0)
+    again &= np.abs(np.roll(lines.step, 1)) != 1
     around = np.mean([np.roll(again, -shift) for shift in _AROUND], axis=0)
     several_voices = np.array([len(piece.voices) > 1 for piece in lines.pieces])
     accompanying: Bools = (around >= 0.5) & several_voices[lines.piece]
@@ -79,6 +82,9 @@ def with_variants_marked(
     One that is most of a motif, and never sounds outside it, says nothing new and is left out.
     """
     known = [(motif, lines.steps_of(motif)) for motif in motifs]
+    holder = np.zeros(len(lines), np.intp)  # the rank of the best motif at each place
+    for motif in reversed(motifs):
+        holder[lines.covered_by(motif)] = motif.motif
     kept = []
     for figure in figures:
         steps = lines.steps_of(figure)
@@ -86,6 +92,7 @@ def with_variants_marked(
         source, change = next((pair for pair in changes if pair[1]), (None, ""))
         if source is None:
             known.append((figure, steps))
+            _mark_fragment(lines, figure, holder, motifs)
         elif source.given and np.isin(figure.first, lines.covered_by(source)).all():
             continue
         else:
@@ -93,6 +100,15 @@ def with_variants_marked(
             figure.motif = source.motif
         kept.append(figure)
     return kept
+
+
+def _mark_fragment(lines: Lines, figure: Pattern, holder: Ints, motifs: Sequence[Pattern]) -> None:
+    """A figure that sounds mostly within a motif is a fragment: what stays as the rest varies."""
+    notes = np.bincount(holder[lines.covered_by(figure)])
+    rank = int(notes.argmax())
+    within = rank and notes[rank] >= _WITHIN_A_MOTIF * notes.sum()
+    if within and figure.length < motifs[rank - 1].length:
+        figure.role, figure.source, figure.motif = "fragment", motifs[rank - 1], rank
 
 
 def _change(pattern: Pattern, model: tuple[int, ...], steps: tuple[int, ...]) -> str:
@@ -104,6 +120,7 @@ def _change(pattern: Pattern, model: tuple[int, ...], steps: tuple[int, ...]) ->
         return SHORTENED if within else ""
     inverted = tuple(-step for step in model)
     turned = {model[::-1]: "retrograde inverted", inverted[::-1]: "retrograde"}
+    turned = turned if len(steps) >= _SHORTEST_RETROGRADE else {}
     turned |= {inverted: "inverted", model: ""}
     if steps in turned:
         return turned[steps]

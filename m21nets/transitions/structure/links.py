@@ -111,7 +111,7 @@ def _parts_of(
         return []
     own_texts = [lines.text_of(whole, rhythmic) for rhythmic in (False, True)]
     taken, found, cells = np.zeros(whole.length, bool), [], []
-    for part in sorted(texts, key=lambda part: part.source is not whole):
+    for part in sorted(texts, key=lambda part: not (part.role == "head" and part.source is whole)):
         offsets = list(_offsets(texts[part], own_texts[_by_rhythm(part)]))
         if offsets and part.length < whole.length and _sounds_within(part, whole):
             cells += [(part, offsets)] * (part.kind == "cell")

@@ -51,8 +51,8 @@ def _own_name(lines: Lines, pattern: Pattern) -> str:
 
 
 def _derived_name(lines: Lines, pattern: Pattern, source: str) -> str:
-    if pattern.role == "head":
-        return f"{source}: head"
+    if pattern.role in ("head", "fragment"):
+        return f"{source}: {'head' if pattern.role == 'head' else 'part'}"
     if pattern.role == "tonal answer":
         return "Tonal answer" if source == "Subject" else f"{source}: answer"
     if pattern.role == "figure" and (shape := shape_name(lines.steps_of(pattern))):

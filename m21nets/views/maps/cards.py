@@ -23,7 +23,7 @@ TITLE_SIZE, CAPTION_SIZE = 12.0, 11.0
 _PAD, _TITLE_LINE, _CAPTION_LINE = 7.0, 15.0, 13.0
 _STRIP, _FORM_STRIP = 7.0, 24.0
 _LEAST_STRIP = 190.0  # on a card without a staff
-_LONGEST_CAPTION, _LONGEST_TITLE, _TITLE_SYMBOLS = 36, 80, 5
+_LONGEST_CAPTION, _TITLE_SYMBOLS = 36, 5
 _LONGEST_NAME = 18  # of a piece, under a pattern
 _PLAIN_BORDER = palette.tint(palette.NEUTRAL, 0.2)
 
@@ -104,7 +104,7 @@ def structure_card(graph: StructureMap, node: Hashable, timeline: Timeline) -> C
         strip = partial(timeline.passage_strip, node, graph.spans(node), own)
         return _card(title, [_passage_caption(about)], None, own, tip, True, strip)
     statement, color = occurrences[0], family_color(about)
-    leading = bool(color)
+    leading = bool(color) and about["role"] != "fragment"
     staff = staff_of(statement.piece, statement.notes, MOST_NOTES if leading else _FEWER_NOTES)
     if len(graph.pieces) > 1:
         pieces = len({each.piece for each in occurrences})
@@ -123,9 +123,11 @@ def structure_card(graph: StructureMap, node: Hashable, timeline: Timeline) -> C
 def form_card(graph: StructureMap, node: Hashable, timeline: Timeline, width: float) -> Card:
     """The one piece of a map, as wide as the page, with its segments in order."""
     about = graph.nodes[node]
-    name = shortened(printable(about["piece"]), min(_LONGEST_TITLE, int(width / 16)))
-    title = Text(_PAD, _PAD + 13, name, TITLE_SIZE + 3, bold=True)
-    caption = Text(title.width + 3 * _PAD, title.y, _passage_caption(about), TITLE_SIZE)
+    title = Text(_PAD, _PAD + 13, printable(about["piece"]), TITLE_SIZE + 3, bold=True)
+    caption = Text(0, title.y, _passage_caption(about), TITLE_SIZE)
+    fitting = len(title.text) * (width - caption.width - 6 * _PAD) / (title.width or 1)
+    title = title._replace(text=shortened(title.text, int(fitting)))
+    caption = caption._replace(x=title.width + 3 * _PAD)
     top, inner = title.y + _PAD, width - 2 * _PAD
     height = top + _FORM_STRIP + _PAD
     shapes: list[Shape] = [_outline(width, height, palette.MUTED, False), title, caption]

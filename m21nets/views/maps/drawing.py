@@ -61,13 +61,19 @@ def _structure_drawing(graph: StructureMap) -> Drawing:
 def _sinking(graph: StructureMap, node: Hashable) -> tuple[bool, bool, int]:
     """Cells sink. What is made of others rises, and most so if a motif or a head waits below it."""
     parts = [graph.nodes[part] for part in graph.predecessors(node)]
-    awaited = any(family_color(part) and part.get("role") != "cell" for part in parts)
+    awaited = any(
+        family_color(part) and part.get("role") not in ("cell", "fragment") for part in parts
+    )
     return graph.nodes[node].get("role") == "cell", not awaited, -len(parts)
 
 
 def _zone(about: Mapping[str, Any]) -> int:
     rank = about.get("motif")
-    return rank if isinstance(rank, int) and rank > 0 else LAST_ZONE
+    return (
+        rank
+        if isinstance(rank, int) and rank > 0 and about.get("role") != "fragment"
+        else LAST_ZONE
+    )
 
 
 def _structure_edges(graph: StructureMap, timeline: Timeline) -> Iterator[Edge]:
@@ -75,13 +81,14 @@ def _structure_edges(graph: StructureMap, timeline: Timeline) -> Iterator[Edge]:
     for part, whole, data in graph.edges(data=True):
         lower, upper = graph.nodes[part], graph.nodes[whole]
         family = family_color(lower)
+        leading = bool(family) and "fragment" not in (lower.get("role"), upper.get("role"))
         bundle: Hashable
         if upper.get("kind") in ("segment", "piece"):
-            bold = bool(family) or part in timeline.colors
-            color = family or timeline.colors.get(whole) or timeline.colors.get(part)
-            bundle = ("to", number[whole], family)
+            bold = leading or part in timeline.colors
+            color = (leading and family) or timeline.colors.get(whole) or timeline.colors.get(part)
+            bundle = ("to", number[whole], color)
         else:
-            bold = bool(family and family_color(upper))
+            bold = leading and bool(family_color(upper))
             color, bundle = family, ("from", number[part], bold)
         color = color or palette.NEUTRAL
         zone = _zone(lower) if bold else LAST_ZONE

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,13 +13,13 @@ from m21nets.score.bars import bar_indexes
 from m21nets.score.metre import beat_lengths
 from m21nets.score.piece import Piece
 from m21nets.score.staves import Bar, _cuts, tuplet_of
-from m21nets.score.timing import as_fraction
+from m21nets.score.timing import TICKS_PER_QUARTER, ticks
 
 REST = -1
 _TUPLETS = (1, 3, 5, 7)
 _MOST_FLAGS = 4
 _MOST_VALUES = 4  # for each note; more would be long silences, or the ties of a drone
-_SHORTEST_REST = Fraction(1, 8)
+_SHORTEST_REST = TICKS_PER_QUARTER // 8
 
 
 class Value(NamedTuple):
@@ -33,6 +33,16 @@ class Value(NamedTuple):
     bar: int = 0
     beat: int = 0  # values are beamed together within a beat
     stem: bool = True
+
+
+class _Metre(NamedTuple):
+    """What the values in a bar depend on. Its length, and what a pickup lacks, are in ticks."""
+
+    length: int
+    numerator: int
+    denominator: int
+    missing: int
+    beat: float
 
 
 def written_values(piece: Piece, rows: Ints) -> list[Value]:
@@ -52,34 +62,25 @@ def _values(piece: Piece, rows: Ints) -> Iterator[Value]:
         return
     # The last note is cut short at the end of its bar.
     limits = np.append(table["start"][first : last + 2], ends.max())[: last - first + 2]
-    edges, shown = list(map(as_fraction, limits.tolist())), table[first : last + 1]
-    bars = [
-        Bar(start, stop, int(row["number"]), (int(row["numerator"]), int(row["denominator"])), gap)
-        for (start, stop), row, gap in zip(
-            pairwise(edges), shown, map(as_fraction, shown["missing"].tolist()), strict=True
-        )
-    ]
-    beats = list(map(_beamed_together, bars, beat_lengths(shown).tolist()))
+    edges, shown = ticks(limits).tolist(), table[first : last + 1]
+    columns = shown["numerator"], shown["denominator"], ticks(shown["missing"]), beat_lengths(shown)
+    bars = list(map(_Metre, np.diff(edges).tolist(), *(column.tolist() for column in columns)))
     number = 0
-    for note, start, stop in _stretches(onsets.tolist(), ends.tolist(), edges[-1]):
+    for note, start, stop in _stretches(ticks(onsets).tolist(), ticks(ends).tolist(), edges[-1]):
         time = start
         while time < stop:
-            while time >= bars[number].stop:
+            while time >= edges[number + 1]:
                 number += 1
-            bar = bars[number]
-            for begin, end in pairwise(_cuts(time, min(stop, bar.stop), bar)):
-                beat = int(float(begin - bar.start + bar.missing) / beats[number] + 1e-9)
-                yield Value(note, *_look(end - begin), begin > start and note != REST, number, beat)
-            time = min(stop, bar.stop)
+            end, origin = min(stop, edges[number + 1]), edges[number]
+            for look, beat in _cut_up(time - origin, end - origin, bars[number]):
+                yield Value(note, *look, time > start and note != REST, number, beat)
+                time = end
 
 
-def _stretches(
-    onsets: list[float], ends: list[float], limit: Fraction
-) -> Iterator[tuple[int, Fraction, Fraction]]:
-    """The notes and the rests between them, each with its start and stop."""
-    starts = [*map(as_fraction, onsets), limit]
-    for note, (start, following) in enumerate(pairwise(starts)):
-        stop = min(as_fraction(ends[note]), following)
+def _stretches(onsets: list[int], ends: list[int], limit: int) -> Iterator[tuple[int, int, int]]:
+    """The notes and the rests between them, each with its start and stop in ticks."""
+    for note, (start, following) in enumerate(pairwise([*onsets, limit])):
+        stop = min(ends[note], following)
         resting = note < len(onsets) - 1 and following > stop
         if resting and following - stop < _SHORTEST_REST:
             stop, resting = following, False
@@ -88,12 +89,21 @@ def _stretches(
             yield REST, stop, following
 
 
-def _beamed_together(bar: Bar, beat: float) -> float:
-    """Quarter notes under one beam: a beat, but the whole of a bar of 3/8."""
-    return float(bar.full) if beat < 1 and bar.full <= 2 else max(beat, 1.0)
+@lru_cache(maxsize=4096)
+def _cut_up(start: int, stop: int, metre: _Metre) -> list[tuple[tuple[int, int, int], int]]:
+    """The look and the beat of each value in a stretch of a bar."""
+    first, last, length, missing = (
+        Fraction(time, TICKS_PER_QUARTER) for time in (start, stop, metre.length, metre.missing)
+    )
+    bar = Bar(Fraction(0), length, 0, (metre.numerator, metre.denominator), missing)
+    # A beam holds a beat, but the whole of a bar of 3/8.
+    beamed = float(bar.full) if metre.beat < 1 and bar.full <= 2 else max(metre.beat, 1.0)
+    return [
+        (_look(end - begin), int(float(begin + missing) / beamed + 1e-9))
+        for begin, end in pairwise(_cuts(first, last, bar))
+    ]
 
 
-@cache
 def _look(length: Fraction) -> tuple[int, int, int]:
     """The flags, dots and tuplet of one note value."""
     actual, normal = tuplet_of(length)
