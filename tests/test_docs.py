@@ -1,8 +1,10 @@
 """The examples in the README and the manual print what they claim, and their links are right."""
 
+import ast
 import doctest
 import inspect
 import io
+import json
 import re
 import shlex
 from contextlib import redirect_stdout
@@ -106,3 +108,20 @@ def test_the_reference_is_that_of_the_docstrings():
     assert make_reference.PAGE.read_text("utf-8") == make_reference.reference(), (
         "run python docs/make_reference.py"
     )
+
+
+def test_the_notebook_runs_and_shows_its_results(shared, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("M21NETS_DATA", str(shared / "data/bwv847"))
+    monkeypatch.chdir(tmp_path)
+    matplotlib.use("agg")
+    names = {}
+    for cell in json.loads((ROOT / "docs/bwv847.ipynb").read_text("utf-8"))["cells"]:
+        if cell["cell_type"] == "code":
+            code = "".join(cell["source"])
+            *statements, last = ast.parse(code).body
+            shown = isinstance(last, ast.Expr) and not code.endswith(";")
+            exec(ast.unparse(statements) if shown else code, names)
+            if shown and (result := eval(ast.unparse(last), names)) is not None:
+                assert result._repr_html_(), code
+    assert "in bars [1, 3, 7, 11, 15, 20, 26, 29]" in capsys.readouterr().out
+    assert {path.suffix for path in tmp_path.iterdir()} == {".svg", ".graphml", ".html"}
