@@ -4,23 +4,13 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from music21 import (
-    bar,
-    chord,
-    clef,
-    duration,
-    key,
-    layout,
-    metadata,
-    meter,
-    note,
-    pitch,
-    stream,
-    tie,
-)
+from music21 import chord, duration, expressions, layout, metadata, meter, note, pitch, stream, tie
 
+from m21nets.score import music21_signs
+from m21nets.score.note_values import Bar, Event, tuplet_of
 from m21nets.score.pitch import alteration_of, music21_name
-from m21nets.score.staves import Bar, Event, Staff, lay_out, signature, tuplet_of
+from m21nets.score.staff_signs import signatures
+from m21nets.score.staves import Staff, lay_out
 
 if TYPE_CHECKING:
     from m21nets.score.piece import Piece
@@ -33,34 +23,45 @@ def to_score(piece: "Piece") -> stream.Score:
     bars, staves = lay_out(piece)
     score = stream.Score()
     score.insert(0, metadata.Metadata(title=piece.title or None, composer=piece.composer or None))
-    spellings = piece.notes[["pitch", "tpc"]].tolist()
+    spellings, keys = piece.notes[["pitch", "tpc"]].tolist(), signatures(piece)
     for number, together in groupby(staves, key=lambda staff: staff.part):
         own, name = list(together), piece.parts.get(number, "")
-        voice = 1 if len(own) > 1 or len(own[0].layers) > 1 else 0  # a lone line needs no Voice
         parts = [stream.PartStaff() if len(own) > 1 else stream.Part() for _ in own]
-        for part, staff in zip(parts, own, strict=True):
-            measures = _measures(piece, bars, staff)
-            _fill(measures, bars, staff, voice, spellings)
-            voice += len(staff.layers)
+        for part, staff, voices in zip(parts, own, _voice_ids(own), strict=True):
+            measures = _measures(piece, bars)
+            signed = music21_signs.Measures(piece.notation, bars, measures)
+            signed.add_staff_signs(staff.clefs, keys[number])
+            if staff is staves[0]:
+                signed.add_directions()
+            _fill(measures, bars, staff, voices, spellings)
             part.partName, part.atSoundingPitch = name, True
             for each, measure in zip(bars, measures, strict=True):
                 part.coreInsert(each.start, measure)
             part.coreElementsChanged()
+            for bracket in signed.endings():
+                part.insert(0, bracket)
             score.insert(0, part)
         if len(parts) > 1:
             score.insert(0, layout.StaffGroup(parts, name=name, symbol="brace", barTogether=True))
     return score
 
 
-def _measures(piece: "Piece", bars: list[Bar], staff: Staff) -> list[stream.Measure]:
-    """Measures with their signs, and as yet no notes."""
+def _voice_ids(staves: list[Staff]) -> list[list[int]]:
+    """The voice of each layer of each staff of a part; 0 for a lone line, which needs no Voice."""
+    if len(staves) == 1 == len(staves[0].layers):
+        return [[0]]
+    latest = max(voice for staff in staves for voice in staff.voices)
+    return [
+        [max(voice, 0) or (latest := max(latest, 0) + 1) for voice in staff.voices]
+        for staff in staves
+    ]
+
+
+def _measures(piece: "Piece", bars: list[Bar]) -> list[stream.Measure]:
+    """Measures with their numbers and metres, and as yet nothing else."""
     measures = [stream.Measure(number=each.number) for each in bars]
-    stated = piece.declared_key
-    measures[0].insert(0, clef.TrebleClef() if staff.treble else clef.BassClef())
-    measures[0].insert(0, stated.to_music21() if stated else key.KeySignature(signature(piece)))
-    measures[-1].rightBarline = bar.Barline("final")
     for each, before, measure in zip(bars, [None, *bars], measures, strict=False):
-        if not before or before.metre != each.metre:
+        if not before or before.metre != each.metre or each.number < before.number:
             measure.insert(0, sign := meter.TimeSignature("{}/{}".format(*each.metre)))
             sign.style.hideObjectOnPrint = not piece.metred
         measure.paddingLeft = each.missing
@@ -72,20 +73,26 @@ def _fill(
     measures: list[stream.Measure],
     bars: list[Bar],
     staff: Staff,
-    first_voice: int,
+    voices: list[int],
     spellings: list[tuple[int, int]],
 ) -> None:
-    for layer, contents in enumerate(staff.layers):
+    held: dict[Fraction, note.GeneralNote] = {}  # what takes each fermata: a note, if one starts
+    for layer, (voice, contents) in enumerate(zip(voices, staff.layers, strict=True)):
         for index, events in contents.items():
-            holder = stream.Voice(id=str(first_voice + layer)) if first_voice else measures[index]
+            holder = stream.Voice(id=str(voice)) if voice else measures[index]
             for event in events:
                 element = _element(event, spellings)
                 if layer and not event.rows:
                     element.style.hideObjectOnPrint = True
+                elif staff.fermatas and event.start in staff.fermatas and event.stop > event.start:
+                    taken = event.start in held and not held[event.start].isRest
+                    held[event.start] = held[event.start] if taken else element
                 holder.coreInsert(event.start - bars[index].start, element)
             holder.coreElementsChanged()
-            if first_voice:
+            if voice:
                 measures[index].insert(0, holder)
+    for element in held.values():
+        element.expressions.append(expressions.Fermata(type="upright"))
 
 
 def _element(event: Event, spellings: list[tuple[int, int]]) -> note.GeneralNote:

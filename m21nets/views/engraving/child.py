@@ -5,9 +5,9 @@ import sys
 
 _OPTIONS = {
     "pageWidth": 3000,
-    "pageHeight": 3000,
+    "pageHeight": 4100,  # a page fills a sheet of A4
     "adjustPageHeight": True,
-    "pageMarginLeft": 20,
+    "pageMarginLeft": 60,  # room for a bar number of four digits
     "pageMarginRight": 20,
     "pageMarginTop": 20,
     "pageMarginBottom": 20,

@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
-from m21nets.score.staves import Bar, Event, tuplet_of
+from m21nets.score.note_values import Bar, Event, tuplet_of
 
+_EIGHTH = Fraction(1, 2)
 _SHORTEST_VALUE = 1024  # that verovio draws
 
 
@@ -20,18 +21,30 @@ class Head(NamedTuple):
     element: Element
 
 
-def fill_layer(layer: Element, events: Sequence[Event], bar: Bar, *, rests: bool) -> list[Head]:
-    """Write the events; without `rests`, silences are left blank."""
-    heads = []
+def fill_layer(
+    layer: Element,
+    events: Sequence[Event],
+    bar: Bar,
+    signs: list[tuple[Fraction, Element]],
+    *,
+    rests: bool,
+) -> list[Head]:
+    """Write the events; without `rests`, silences are left blank.
+
+    Each of the `signs`, in order of time, goes before the first event that is not earlier.
+    """
+    heads, waiting = [], signs[::-1]
     for (actual, normal), tuplet in _tuplets(events):
         holder = layer
         if actual > 1:
             holder = SubElement(layer, "tuplet", num=str(actual), numbase=str(normal))
-        for beam, run in groupby(tuplet, lambda event: _beam_of(event, bar)):
-            beamed = list(run)
-            parent = SubElement(holder, "beam") if beam is not None and len(beamed) > 1 else holder
+        for beamed in _beams(tuplet, bar, in_tuplet=actual > 1):
+            parent = SubElement(holder, "beam") if len(beamed) > 1 else holder
             for event in beamed:
+                while waiting and waiting[-1][0] <= event.start:
+                    parent.append(waiting.pop()[1])
                 heads += _add(parent, event, "rest" if rests else "space")
+    layer.extend(sign for _, sign in reversed(waiting))
     return heads
 
 
@@ -54,13 +67,30 @@ def _written_length(event: Event) -> Fraction:
     return length * Fraction(*tuplet_of(length)) if length else length
 
 
-def _beam_of(event: Event, bar: Bar) -> int | None:
-    """Events with the same answer share a beam: one to a beat, and grace notes their own."""
-    if not event.rows or _written_length(event) >= 1:
-        return None
+def _beams(events: Sequence[Event], bar: Bar, *, in_tuplet: bool) -> list[list[Event]]:
+    """What shares a beam: the notes of a beat, or four or six plain eighths in a row."""
     count, unit = bar.metre
-    beat = Fraction(12, unit) if count % 3 == 0 and unit > 4 else 1
-    return (event.start - bar.start + bar.missing) // beat if event.stop > event.start else -1
+    beat = Fraction(12, unit) if count % 3 == 0 and unit > 4 else Fraction(1)
+    eighths = {(4, 4): 2, (2, 2): 2, (4, 2): 2, (3, 2): 2, (2, 4): 2, (3, 4): 3}.get(
+        bar.metre, beat
+    )
+    downbeat = bar.start - bar.missing
+
+    def stretch(event: Event, length: Fraction | int) -> object:
+        if event.stop == event.start:
+            return "grace"
+        if not event.rows or _written_length(event) >= 1:
+            return event  # which nothing else equals
+        return "tuplet" if in_tuplet else (event.start - downbeat) // length
+
+    beams = []
+    for _, together in groupby(events, lambda event: stretch(event, eighths)):
+        run = list(together)
+        if len(run) == 2 * eighths and all(event.stop - event.start == _EIGHTH for event in run):
+            beams.append(run)
+        else:
+            beams += [list(each) for _, each in groupby(run, lambda event: stretch(event, beat))]
+    return beams
 
 
 def _add(parent: Element, event: Event, silence: str) -> list[Head]:

@@ -1,132 +1,153 @@
-"""A note table as MEI, verovio's own format, with the motifs and keys named in it."""
+"""A piece as MEI, verovio's own format, with its signs, labels and the names of its motifs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import groupby
-from statistics import fmean
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import chain, groupby
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from m21nets.keys.local import KeySpan
 from m21nets.motifs.results import Motif
-from m21nets.score.bars import bar_indexes
+from m21nets.score.note_values import place_in_bars
 from m21nets.score.piece import Piece
-from m21nets.score.pitch import LETTERS_BY_FIFTHS, alteration_of
-from m21nets.score.staves import lay_out, signature
-from m21nets.views.engraving.layers import Head, fill_layer
-from m21nets.views.engraving.readable import clefs, with_plain_rhythms
-from m21nets.views.text import printable
+from m21nets.score.signs import Barline
+from m21nets.score.staff_signs import signatures
+from m21nets.score.staves import lay_out
+from m21nets.views.engraving.labels import STYLES, Label, for_verovio, labels_of_source
+from m21nets.views.engraving.layers import Head
+from m21nets.views.engraving.staves import Speller, StaffWriter, clef_element, signature_element
 
-_CLEFS = {
-    "treble": {"shape": "G", "line": "2"},
-    "tenor": {"shape": "G", "line": "2", "dis": "8", "dis.place": "below"},
-    "alto": {"shape": "C", "line": "3"},
-    "bass": {"shape": "F", "line": "4"},
-}
-_ACCIDENTALS = {-3: "tf", -2: "ff", -1: "f", 0: "n", 1: "s", 2: "x", 3: "ts"}
+_BARLINES = {"repeat end": "rptend", "repeat start": "rptstart", "double": "dbl", "final": "end"}
 _LONGEST_NAME = 18
+_JUST_BEFORE = 1e-3  # quarter notes
 
 
-def to_mei(piece: Piece, spans: Sequence[KeySpan], motifs: Sequence[Motif]) -> bytes:
-    """The heads of row 7 of the note table have the ids ``n7``, ``n7-1`` and so on."""
-    writer = _Writer(with_plain_rhythms(piece))
-    for span in spans:
-        writer.name_key(span)
+def to_mei(piece: Piece, labels: Iterable[Label] = (), motifs: Sequence[Motif] = ()) -> bytes:
+    """Row 7 of the note table has the heads ``n7``, ``n7-1`` and so on, and of the bars ``m7``."""
+    writer = _Writer(piece)
+    for label in chain(labels_of_source(piece), labels):
+        writer.add_label(label)
     for rank, motif in enumerate(motifs, 1):
-        for occurrence in motif.occurrences:
-            writer.name_motif(rank, int(occurrence.notes[0]))
+        firsts = [int(occurrence.notes[0]) for occurrence in motif.occurrences]
+        places = piece.notes[["onset", "part", "staff"]][firsts].tolist()
+        for row in dict(zip(places, firsts, strict=True)).values():  # once for parallel thirds
+            writer.name_motif(rank, row)
     document: bytes = tostring(writer.root, "utf-8")
     return document
 
 
 class _Writer:
     def __init__(self, piece: Piece) -> None:
-        self._piece, self._sharps = piece, max(-7, min(signature(piece), 7))
-        self._bars, self._staves = lay_out(piece)
-        self._clefs = [
-            clefs(staff, piece.parts[staff.part], piece.notes["pitch"], len(self._bars))
-            for staff in self._staves
+        self._piece, self._speller = piece, Speller(piece)
+        self._bars, staves = lay_out(piece, crossing=True)
+        playing, keys = set(piece.notes["part"].tolist()), signatures(piece)
+        shown = [staff for staff in staves if staff.part in playing] or staves
+        self._staves = [
+            StaffWriter(piece, self._bars, staff, n, keys[staff.part])
+            for n, staff in enumerate(shown, 1)
         ]
-        self._spellings = piece.notes[["pitch", "tpc"]].tolist()
-        self._written: defaultdict[int, list[tuple[str, Element]]] = defaultdict(list)  # by row
+        self._by_number = {each.staff[:2]: each for each in self._staves if not each.staff.guessed}
+        self._measures = [self._empty_measure(index) for index in range(len(self._bars))]
+        self._measures[-1].set("right", "end")
+        for barline in piece.notation.barlines:
+            self._add_barline(barline)
 
         self.root = Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
         score = self.root
         for tag in ("music", "body", "mdiv", "score"):
             score = SubElement(score, tag)
-        self._define_staves(self._define_metre(score, 0))
-        section = SubElement(score, "section")
-        self._measures = [self._measure(section, bar) for bar in range(len(self._bars))]
-        self._measures[-1].set("right", "end")
+        self._define_staves(SubElement(score, "scoreDef", self._metre(0) | {"ending.rend": "top"}))
+        self._write_bars(SubElement(score, "section"))
+        for each in self._staves:
+            for time in sorted(each.staff.fermatas):
+                index, stamp = self._stamp(float(time))
+                SubElement(self._measures[index], "fermata", staff=each.n, tstamp=stamp)
 
-    def name_key(self, span: KeySpan) -> None:
-        index = int(bar_indexes(self._piece.bars, span.start))
-        bar = self._bars[index]
-        stamp = 1 + max(span.start - bar.start, 0) * bar.metre[1] / 4
-        where = {"staff": str(len(self._staves)), "tstamp": f"{stamp:.3f}", "place": "below"}
-        SubElement(self._measures[index], "dir", where, type="key").text = str(span.key)
+    def add_label(self, label: Label) -> None:
+        style = STYLES[label.kind]
+        index, stamp = self._stamp(label.time)
+        staff = self._staves[-1 if style.attributes["place"] == "below" else 0].n
+        where = {"staff": staff, "tstamp": stamp, "type": label.kind}
+        if label.id:
+            where["xml:id"] = label.id
+        element = SubElement(self._measures[index], style.tag, style.attributes | where)
+        SubElement(element, "rend", style.text).text = for_verovio(label.text)
 
     def name_motif(self, rank: int, row: int) -> None:
-        name, measure = self._written[row][0]
+        name, measure = self._speller.written[row][0]
         words = SubElement(measure, "dir", startid=f"#{name}", place="above", type=f"M{rank}")
-        words.text = f"M{rank}"
+        SubElement(
+            words, "rend", fontstyle="normal", fontweight="bold", fontsize="75%"
+        ).text = f"M{rank}"
 
-    def _define_metre(self, parent: Element, bar: int) -> Element:
-        count, unit = self._bars[bar].metre
-        metre = {"meter.count": str(count), "meter.unit": str(unit)}
-        return SubElement(parent, "scoreDef", metre)
+    def _stamp(self, time: float) -> tuple[int, str]:
+        """The index of a bar, and the time in it as MEI counts: from 1, in the metre's units."""
+        index, offset = place_in_bars(self._bars, time)
+        return index, f"{float(1 + offset * Fraction(self._bars[index].metre[1], 4)):.6f}"
+
+    def _metre(self, index: int) -> dict[str, str]:
+        count, unit = self._bars[index].metre
+        hidden = {} if self._piece.metred else {"meter.visible": "false", "mnum.visible": "false"}
+        return {"meter.count": str(count), "meter.unit": str(unit), **hidden}
 
     def _define_staves(self, definition: Element) -> None:
         system, names = SubElement(definition, "staffGrp"), self._piece.parts
-        sharps = f"{abs(self._sharps)}{'s' if self._sharps > 0 else 'f'}" if self._sharps else "0"
-        for part, run in groupby(range(len(self._staves)), lambda at: self._staves[at].part):
+        for part, run in groupby(self._staves, lambda each: each.staff.part):
             group, own = SubElement(system, "staffGrp", {"bar.thru": "true"}), list(run)
             if len(own) > 1:
                 group.set("symbol", "brace")
-            if len(names) > 1:
-                SubElement(group, "label").text = printable(names[part])[:_LONGEST_NAME]
-            for staff in own:
-                lines = SubElement(group, "staffDef", n=str(staff + 1), lines="5")
-                SubElement(lines, "clef", _CLEFS[self._clefs[staff][0]])
-                SubElement(lines, "keySig", sig=sharps)
+            if len(own) < len(self._staves):
+                SubElement(group, "label").text = for_verovio(names[part])[:_LONGEST_NAME]
+            for each in own:
+                signs = [clef_element(each.opening_clef), signature_element(each.sharps[0])]
+                SubElement(group, "staffDef", n=each.n, lines="5").extend(signs)
 
-    def _measure(self, section: Element, bar: int) -> Element:
-        if bar and self._bars[bar].metre != self._bars[bar - 1].metre:
-            self._define_metre(section, bar)
-        measure = SubElement(section, "measure", n=str(self._bars[bar].number), metcon="false")
-        holders = [SubElement(measure, "staff", n=str(n + 1)) for n in range(len(self._staves))]
-        for staff, holder in enumerate(holders):
-            in_force: dict[tuple[str, int], int] = {}
-            for head in sorted(self._fill(holder, staff, bar), key=lambda head: head[:2]):
-                self._spell(head, measure, in_force)
-        return measure
+    def _empty_measure(self, index: int) -> Element:
+        number = {"n": str(self._bars[index].number)} if self._piece.metred else {}
+        return Element("measure", {"xml:id": f"m{index}", "metcon": "false", **number})
 
-    def _fill(self, holder: Element, staff: int, bar: int) -> list[Head]:
-        """One bar of one staff, with the layers that sound in it from the top down."""
-        lines = [layer.get(bar, []) for layer in self._staves[staff].layers]
-        lines = [events for events in lines if any(event.rows for event in events)]
-        layers = [SubElement(holder, "layer", n=str(n + 1)) for n in range(len(lines) or 1)]
-        if bar and (clef := self._clefs[staff][bar]) != self._clefs[staff][bar - 1]:
-            SubElement(layers[0], "clef", _CLEFS[clef])
-        if not lines:
-            SubElement(layers[0], "mRest")
-        lines.sort(key=lambda events: -fmean(self._spellings[r][0] for e in events for r in e.rows))
-        return [
-            head
-            for layer, events in zip(layers, lines, strict=False)
-            for head in fill_layer(layer, events, self._bars[bar], rests=layer is layers[0])
-        ]
+    def _add_barline(self, barline: Barline) -> None:
+        form, (index, offset) = _BARLINES[barline.kind], place_in_bars(self._bars, barline.time)
+        if 0 < offset < self._bars[index].stop - self._bars[index].start:
+            for each in self._staves:
+                each.add_sign(barline.time, Element("barLine", form=form))
+        elif barline.kind == "repeat start":
+            self._measures[index].set("left", form)
+        elif offset or index:
+            self._measures[index if offset else index - 1].set("right", form)
 
-    def _spell(self, head: Head, measure: Element, in_force: dict[tuple[str, int], int]) -> None:
-        """Give a head its id, its pitch, and a tie or the accidental that it needs."""
-        pitch, tpc = self._spellings[head.row]
-        alteration, earlier = alteration_of(tpc), self._written[head.row]
-        letter, octave = LETTERS_BY_FIFTHS[(tpc + 1) % 7].lower(), (pitch - alteration) // 12 - 1
-        name = f"n{head.row}-{len(earlier)}" if earlier else f"n{head.row}"
-        head.element.attrib.update({"xml:id": name, "pname": letter, "oct": str(max(octave, 0))})
-        by_signature = alteration - alteration_of(tpc - self._sharps)
-        if earlier:
-            SubElement(earlier[-1][1], "tie", startid=f"#{earlier[-1][0]}", endid=f"#{name}")
-        elif in_force.get((letter, octave), by_signature) != alteration:
-            head.element.set("accid", _ACCIDENTALS[max(-3, min(alteration, 3))])
-            in_force[letter, octave] = alteration
-        earlier.append((name, measure))
+    def _write_bars(self, section: Element) -> None:
+        endings: dict[int, Element] = {}
+        for label, end, time in self._piece.notation.endings:
+            first, last = (place_in_bars(self._bars, at)[0] for at in (time, end - _JUST_BEFORE))
+            ending = Element("ending", n=for_verovio(label.replace(",", ", ")) + ".")
+            endings |= dict.fromkeys(range(first, last + 1), ending)
+        for ending, indexes in groupby(range(len(self._bars)), endings.get):
+            holder = section if ending is None else SubElement(section, "ending", ending.attrib)
+            for index in indexes:
+                self._define_changes(holder, index)
+                self._write_bar(index)
+                holder.append(self._measures[index])
+
+    def _define_changes(self, holder: Element, index: int) -> None:
+        before = max(index - 1, 0)
+        metre = {} if self._bars[index].metre == self._bars[before].metre else self._metre(index)
+        changing = [each for each in self._staves if each.sharps[index] != each.sharps[before]]
+        if metre or changing:
+            definition = SubElement(holder, "scoreDef", metre)
+            group = SubElement(definition, "staffGrp") if changing else definition
+            for each in changing:
+                SubElement(group, "staffDef", n=each.n).append(
+                    signature_element(each.sharps[index])
+                )
+
+    def _write_bar(self, index: int) -> None:
+        measure, numbers = self._measures[index], self._piece.notes["staff"]
+        shown_on: defaultdict[StaffWriter, list[Head]] = defaultdict(list)
+        for home in self._staves:
+            for head in home.write_bar(measure, index):
+                shown = self._by_number.get((home.staff.part, numbers[head.row]), home)
+                if shown is not home:
+                    head.element.set("staff", shown.n)
+                shown_on[shown].append(head)
+        for shown, heads in shown_on.items():
+            self._speller.spell(heads, shown.sharps[index], measure)

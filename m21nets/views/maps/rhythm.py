@@ -11,8 +11,8 @@ import numpy as np
 from m21nets.numeric.arrays import Ints
 from m21nets.score.bars import bar_indexes
 from m21nets.score.metre import beat_lengths
+from m21nets.score.note_values import Bar, tuplet_of, value_cuts
 from m21nets.score.piece import Piece
-from m21nets.score.staves import Bar, _cuts, tuplet_of
 from m21nets.score.timing import TICKS_PER_QUARTER, ticks
 
 REST = -1
@@ -100,7 +100,7 @@ def _cut_up(start: int, stop: int, metre: _Metre) -> list[tuple[tuple[int, int, 
     beamed = float(bar.full) if metre.beat < 1 and bar.full <= 2 else max(metre.beat, 1.0)
     return [
         (_look(end - begin), int(float(begin + missing) / beamed + 1e-9))
-        for begin, end in pairwise(_cuts(first, last, bar))
+        for begin, end in pairwise(value_cuts(first, last, bar))
     ]
 
 

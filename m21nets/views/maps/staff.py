@@ -13,7 +13,7 @@ from m21nets.export.palette import INK, MUTED, NEUTRAL
 from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import alteration_of
-from m21nets.score.staves import signature
+from m21nets.score.staff_signs import signature
 from m21nets.views.maps.font import UNITS_PER_SPACE, outlines
 from m21nets.views.maps.rhythm import REST, Value, written_values
 from m21nets.views.maps.shapes import Glyph, Path, Shape, Text, polyline, rounded, segment
