@@ -48,7 +48,7 @@ def structure_map(
     max_nodes
         The most nodes. Fewer are used if they explain most of the notes.
     top
-        The most motifs to start from; by default, one for every eight nodes.
+        The most motifs to start from; by default, five in a map of 40 nodes.
     min_count
         Leave out the patterns that occur fewer times than this.
     part

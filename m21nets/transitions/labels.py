@@ -92,6 +92,20 @@ def distinct(labels: Sequence[str], hints: Sequence[str] = ()) -> list[str]:
     return unique
 
 
+def numbered(names: Sequence[str]) -> list[str]:
+    """Names, with a number after each that is not the only one of its kind.
+
+    >>> numbered(["Subject", "Countersubject", "Countersubject"])
+    ['Subject', 'Countersubject 1', 'Countersubject 2']
+    """
+    totals, seen = Counter(names), Counter[str]()
+    result = []
+    for name in names:
+        seen[name] += 1
+        result.append(f"{name} {seen[name]}" if totals[name] > 1 else name)
+    return result
+
+
 def bar_text(piece: Piece, time: float) -> str:
     """A time as "bar 3", or as "4.8 s" where the metre is unknown."""
     position = piece.position(time)

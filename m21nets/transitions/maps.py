@@ -9,7 +9,14 @@ from m21nets.errors import InputError
 from m21nets.numeric.arrays import Ints
 from m21nets.sequences.suffixes import Cells, SuffixIndex
 from m21nets.transitions.graph import TransitionMap
-from m21nets.transitions.labels import PLACES_LISTED, Labeller, bar_text, distinct, listing
+from m21nets.transitions.labels import (
+    PLACES_LISTED,
+    Labeller,
+    bar_text,
+    distinct,
+    listing,
+    numbered,
+)
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.selection import DEFAULT_NODES, MOTIFS_SHOWN, check_max_nodes, choose_cells
 
@@ -33,6 +40,7 @@ def transition_map(
     cells = Cells(*np.array([choice[:3] for choice in choices]).T)
     graph = TransitionMap.of(network, cells, *_links(network.index, cells))
     labeller, several = Labeller(network), len(network.pieces) > 1
+    names = numbered([motif.role or f"motif {rank}" for rank, motif in enumerate(motifs, 1)])
     labels, hints = [], []
     for node, choice in enumerate(choices):
         positions = graph.positions(node, PLACES_LISTED)
@@ -45,7 +53,7 @@ def transition_map(
         if choice.role == "motif":
             attributes["entries"] = len(motifs[choice.motif - 1].occurrences)
         if choice.role in ("motif", "variant"):
-            name = (motifs[choice.motif - 1].role or f"motif {choice.motif}").capitalize()
+            name = names[choice.motif - 1].capitalize()
             attributes["name"] = name if choice.role == "motif" else f"{name}: {choice.kind}"
         texts = [f"{p.piece.name}: {p}" if several and p.piece else str(p) for p in places]
         attributes["where"] = listing(texts, choice.occurrences - len(texts))

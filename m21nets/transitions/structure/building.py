@@ -1,5 +1,6 @@
 """Choosing the nodes of a structure map, and joining them."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -35,10 +36,9 @@ from m21nets.transitions.structure.passages import (
 )
 
 MOST_NODES = 1000
-# The most nodes of each sort, as a share of the map. Figures take the rest.
-_PASSAGE_SHARE, _MOTIF_SHARE, _VARIANT_SHARE, _CELL_SHARE = 0.25, 0.125, 0.075, 0.1
+# The most nodes of each sort in a map of the default size. Figures take the rest.
+_PASSAGES, _MOTIFS, _VARIANTS, _CELLS = 10, 5, 3, 4
 _NODES_FOR_A_FORM = 3  # a piece and two segments
-_NAMED_MOTIFS = 3  # a subject and two countersubjects, which even a small map shows
 _MOTIFS_WITH_VARIANTS = 3
 
 
@@ -52,15 +52,14 @@ def structure_map(
 ) -> StructureMap:
     """The map of some pieces; `form_of` is asked only if they are few enough to show segments."""
     check_options(max_nodes, min_count, top)
-    room = min(max(int(_PASSAGE_SHARE * max_nodes), _NODES_FOR_A_FORM), max(max_nodes - 2, 1))
+    room = min(_allowed(_PASSAGES, max_nodes), max(max_nodes // 2, 1))
     if _NODES_FOR_A_FORM * len(pieces) <= room:
         passages = passages_of_forms(list(map(form_of, pieces)), room)
     else:
         passages = passages_of_pieces(pieces, room)
     lines = Lines(pieces)
     frequent = [motif for motif in motifs if len(motif.occurrences) >= min_count]
-    named = sum(bool(motif.role) for motif in frequent[:_NAMED_MOTIFS])
-    shown = frequent[: top or max(int(_MOTIF_SHARE * max_nodes), named, 1)]
+    shown = frequent[: top or _allowed(_MOTIFS, max_nodes)]
     patterns = _choose(lines, shown, max_nodes - len(passages), max_nodes, min_count)
     return _join(lines, find_parts(lines, patterns), passages)
 
@@ -75,18 +74,23 @@ def check_options(max_nodes: int, min_count: int, top: int | None) -> None:
         raise OptionError(f"max_nodes is {max_nodes}: a structure map has at most {MOST_NODES:,}")
 
 
+def _allowed(by_default: int, max_nodes: int) -> int:
+    """How many nodes of a sort a map may have. A small map gives up its figures first."""
+    return max(round(by_default * math.sqrt(max_nodes / STRUCTURE_NODES)), 1)
+
+
 def _choose(
     lines: Lines, motifs: Sequence[Motif], room: int, max_nodes: int, min_count: int
 ) -> list[Pattern]:
-    """At most `room` patterns, the shortest first."""
+    """At most `room` patterns."""
     themes = motif_patterns(lines, motifs)[:room]
-    most_cells = min(max(int(_CELL_SHARE * max_nodes), 1), room - len(themes))
+    most_cells = min(_allowed(_CELLS, max_nodes), room - len(themes))
     room -= len(themes) + most_cells
     heads = [head for theme in themes[: min(room, 1)] if (head := head_of(lines, theme))]
     variants = [
         form for theme in themes[:_MOTIFS_WITH_VARIANTS] for form in variants_of(lines, theme)
     ]
-    variants = variants[: min(int(_VARIANT_SHARE * max_nodes), room - len(heads))]
+    variants = variants[: min(_allowed(_VARIANTS, max_nodes), room - len(heads))]
     imitative = imitative_places(lines, themes)
     figures = choose_figures(
         lines,

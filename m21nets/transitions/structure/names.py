@@ -1,9 +1,9 @@
 """What the patterns of a structure map are called."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from m21nets.transitions.labels import numbered
 from m21nets.transitions.structure.lines import Lines, Pattern
 
 _TURNS = {(-1, 1): "lower neighbour", (1, -1): "upper neighbour", (-1, -1, 1): "turn"}
@@ -62,9 +62,4 @@ def _derived_name(lines: Lines, pattern: Pattern, source: str) -> str:
 
 
 def _numbered(names: dict[Pattern, str]) -> dict[Pattern, str]:
-    totals, seen = Counter(names.values()), Counter[str]()
-    numbered = {}
-    for pattern, name in names.items():
-        seen[name] += 1
-        numbered[pattern] = f"{name} {seen[name]}" if totals[name] > 1 else name
-    return numbered
+    return dict(zip(names, numbered(list(names.values())), strict=True))
