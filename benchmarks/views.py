@@ -4,7 +4,6 @@ import io
 import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -22,19 +21,7 @@ from m21nets.views.corpus_report import write_corpus_report
 
 LARGE = 20_000
 
-# Milliseconds for the slowest of some steps, each until the frame that shows it has been drawn.
-SLOWEST_STEP = """async (steps) => {
-    const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    let slowest = 0;
-    for (const step of steps) {
-        await drawn();
-        const start = performance.now();
-        eval(step);
-        await drawn();
-        slowest = Math.max(slowest, performance.now() - start);
-    }
-    return slowest;
-}"""
+DRAWN = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 REPORT_STEPS = [
     "choice.choose(motifs[0])",
     "choice.choose(thingAt('transition', 0))",
@@ -112,19 +99,26 @@ def long_piece(count: int) -> m21nets.Piece:
     return m21nets.Piece.from_notes(*columns, bars=bars[bars <= notes["onset"][-1]])
 
 
-def in_browser(path: Path, steps: list[str]) -> list[str]:
-    """Seconds to open a report, and milliseconds for its slowest step, without a GPU."""
-    if not (chromium := shutil.which("chromium")):
-        return ["no Chromium"] * 2
+def in_browser(path: Path, steps: list[str]) -> list[float]:
+    """CPU seconds of the page's own thread to open it, and for each step until that is drawn."""
     from playwright.sync_api import sync_playwright
 
     flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium, args=flags).new_page()
-        start = time.perf_counter()
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        page = browser.new_page()
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def seconds_after(step: str) -> float:
+            page.evaluate(f"{step}; {DRAWN}")
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(float(each["value"]) for each in metrics if each["name"] == "TaskDuration")
+
         page.goto(path.as_uri())
-        opening = time.perf_counter() - start
-        return [f"{opening:.2f}", f"{page.evaluate(SLOWEST_STEP, steps):.0f}"]
+        if page.evaluate("Boolean(data.score?.packed)"):
+            page.wait_for_selector("#score svg", timeout=0)
+        return np.diff([0, *map(seconds_after, ["null", *steps])]).tolist()
 
 
 def large_corpus(count: int) -> Iterator[dict[str, Any]]:
@@ -168,7 +162,9 @@ def large_pages(path: Path) -> Iterator[list[object]]:
     ):
         (seconds,) = best_seconds(partial(write, path), rounds=1)
         megabytes = f"{path.stat().st_size / 1e6:.2f}"
-        yield [f"{LARGE:,} {name}", f"{seconds:.2f}", megabytes, *in_browser(path, steps)]
+        opening, *stepping = in_browser(path, steps)
+        times = f"{opening:.2f}", f"{1000 * max(stepping):.0f}"
+        yield [f"{LARGE:,} {name}", f"{seconds:.2f}", megabytes, *times]
 
 
 def main(data: Path | None) -> None:

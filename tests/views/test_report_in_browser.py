@@ -368,7 +368,7 @@ def test_the_page_works_by_keyboard(opening, report, visit):
     press("Enter")
     tab_to(page, "#timeline")
     press("0")
-    assert not page.text_content("#in-view")
+    assert page.inner_text("#in-view") == "Showing the whole piece."
     press("+")
     assert "scroll for the rest" in page.inner_text("#in-view")
     tab_to(page, "#occurrences button")

@@ -26,6 +26,17 @@ function fill(element, children) {
   element.replaceChildren(fragment);
 }
 
+// `Map.groupBy`, which many phones still lack.
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
 const swatch = (color) => el("span", { className: "swatch", style: { background: color } });
 const remark = (...text) => el("span", { className: "remark" }, ...text);
 const control = (text, onclick, properties = {}) =>

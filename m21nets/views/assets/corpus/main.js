@@ -8,7 +8,7 @@ const chooseFamily = (family) => {
   $("filters").firstChild.focus();
 };
 
-const families = [...Map.groupBy(pieces, (piece) => piece.family)]
+const families = [...groupBy(pieces, (piece) => piece.family)]
   .filter(([family, members]) => family !== null && members.length > 1)
   .map(([family, members]) => {
     const titles = [...new Set(members.map((piece) => piece.title))];

@@ -62,7 +62,7 @@
 
   // The chords of each local key, with a stroke where a new bar begins, and each cadence at its goal.
   addList("harmony-list", "Keys, chords and cadences", ["Key", "From", "Chords"], () => {
-    const chordsByKey = Map.groupBy(chords.occurrences, ({ start }) => keySpanAt(start));
+    const chordsByKey = groupBy(chords.occurrences, ({ start }) => keySpanAt(start));
     const goals = new Map(
       cadences.occurrences.map((each) => [stretchAt(chords.occurrences, each.time), each]),
     );

@@ -136,7 +136,7 @@ class MapView {
   showChoice() {
     const chosen = choice.thing?.nodes?.[this.map];
     const endsOf = ({ dataset }) => [Number(dataset.source), Number(dataset.target)];
-    const edgesInto = Map.groupBy(this.edges, (edge) => endsOf(edge)[1]);
+    const edgesInto = groupBy(this.edges, (edge) => endsOf(edge)[1]);
     const sources = new Set([chosen]);
     for (const node of sources) {
       for (const edge of edgesInto.get(node) ?? []) sources.add(endsOf(edge)[0]);

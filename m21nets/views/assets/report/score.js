@@ -11,7 +11,7 @@ class ScoreView {
       this.box.append(el("div", { style: { "aspect-ratio": `${width} / ${height}` } }, page));
     }
     this.box.hidden = false;
-    this.heads = Map.groupBy(this.all("g.note"), ({ id }) => parseInt(id.slice(1)));
+    this.heads = groupBy(this.all("g.note"), ({ id }) => parseInt(id.slice(1)));
     this.marks = [];
     this.setLooks();
     this.makeChoosable();
@@ -85,7 +85,7 @@ class ScoreView {
     const heads = rowsOf(occurrence).filter(begins).flatMap(headsOf);
     const shapes = heads.map((head) => head.querySelector(".notehead") ?? head);
     if (this.labels.has(occurrence)) shapes.unshift(this.labels.get(occurrence));
-    const bySystem = Map.groupBy(shapes, (shape) => shape.closest(".system"));
+    const bySystem = groupBy(shapes, (shape) => shape.closest(".system"));
     const frames = [...bySystem].map(([system, inside]) => {
       const boxes = inside.map((shape) => shape.getBBox());
       const [left, right] = extent(boxes.flatMap(({ x, width }) => [x, x + width]));

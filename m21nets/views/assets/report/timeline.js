@@ -78,7 +78,8 @@ const timeline = {
     $("lanes").style.width = `${view.width}px`;
     fill($("lanes"), [...pictures, $("playhead")]);
     const [from, to] = [view.start, view.end - 2 * SLACK].map(barOf);
-    $("in-view").textContent = this.zoom > 1 ? `${from} to ${to}; scroll for the rest` : "";
+    const part = `Showing ${from} to ${to}; scroll for the rest.`;
+    $("in-view").textContent = this.zoom > 1 ? part : "Showing the whole piece.";
   },
 
   // The whole piece. Numerals that do not fit follow on a few lines of their own; those of a
