@@ -19,7 +19,7 @@ from m21nets.numeric.arrays import Ints
 from m21nets.numeric.nearest import NearestSmaller
 
 END = 0  # the code that follows every sequence; symbols have codes from 1
-_WORTH_THREADS = 200_000
+_WORTH_A_LIBRARY, _WORTH_THREADS = 400, 200_000
 _LONG_PATTERN = 1000
 _LONGEST_PERIOD, _PERIODS_CHECKED = 4, 4
 _CHUNK = 1 << 16  # rows handled at once: keeps the temporary arrays in the cache
@@ -51,7 +51,17 @@ def join_sequences(sequences: Sequence[Ints]) -> Ints:
     return np.concatenate([end[:0], *(part for codes in sequences for part in (codes, end))])
 
 
-def _sorted_suffixes(text: Ints) -> Ints:
+def _as_bytes(text: Ints) -> bytes:
+    """A text in a form whose slices compare as its suffixes do."""
+    return text.astype(text.dtype.newbyteorder(">")).tobytes()
+
+
+def sorted_suffixes(text: Ints) -> Ints:
+    """The positions of a text, in the order of the suffixes that start there."""
+    if len(text) < _WORTH_A_LIBRARY:  # calling it costs as much as sorting a few hundred
+        data = _as_bytes(text)
+        suffixes = [data[start:] for start in range(0, len(data), text.itemsize)]
+        return np.array(sorted(range(len(text)), key=suffixes.__getitem__), np.int32)
     # On a busy machine, the library's threads wait for each other longer than a short sort takes.
     with ExitStack() as afterwards:
         if len(text) < _WORTH_THREADS and hasattr(libdivsufsort, "omp_set_num_threads"):
@@ -80,7 +90,7 @@ class SuffixIndex:
         # shared[row] counts the symbols that a row has in common with the row before it.
         self.shared: Ints = np.zeros(len(text) + 1, np.int32)
         if len(text):
-            self.suffixes = _sorted_suffixes(self.text)
+            self.suffixes = sorted_suffixes(self.text)
             self.shared[1:] = kasai(self.text, self.suffixes)
             if len(self.ends) > 1:
                 np.minimum(self.shared[:-1], self.lengths(), out=self.shared[:-1])
@@ -175,8 +185,7 @@ class SuffixIndex:
 
     @cached_property
     def _bytes(self) -> bytes:
-        """The text in a form whose slices compare as the suffixes do."""
-        return self.text.astype(self.text.dtype.newbyteorder(">")).tobytes()
+        return _as_bytes(self.text)
 
     def find(self, codes: Sequence[int], within: range | None = None, depth: int = 0) -> range:
         """The rows that start with `codes`, by binary search.
@@ -185,7 +194,7 @@ class SuffixIndex:
         """
         if max(codes, default=END) > self.last_code:
             return range(0)
-        wanted = np.array(codes, self.text.dtype.newbyteorder(">")).tobytes()
+        wanted = _as_bytes(np.array(codes, self.text.dtype))
         rows = range(len(self.suffixes)) if within is None else within
         return find_rows(self._bytes, self.suffixes, wanted, rows, depth, self.text.itemsize)
 
