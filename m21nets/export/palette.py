@@ -18,7 +18,7 @@ ACCENT = "#3b2a8c"  # what is chosen or in focus, where it belongs to no motif
 CATEGORIES = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255")
 MOTIFS_COLORED = len(CATEGORIES)  # views show no more, so that no colour comes twice
 # For the segments of a structure map: duller than the motifs, and unlike them.
-SEGMENTS = ("#6a5acd", "#b59a00", "#3d9aa8", "#a0674b", "#708238", "#b0567e", "#5f6872")
+SEGMENTS = ("#6a5acd", "#b59a00", "#3d9aa8", "#a0674b", "#708238", "#b0567e", "#4a6fa5", "#5f6872")
 # By the port of an edge in a transition map, and by its relation in a structure map.
 EDGES = {"A": "#7d8792", "B": "#c9a35f", "AB": "#3b424a", "part": "#98a2ad", "variant": "#882255"}
 _READABLE_LUMINANCE = 0.4  # black type on it has a contrast of 9 to 1

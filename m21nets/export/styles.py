@@ -26,6 +26,7 @@ CANVAS = 10_000.0
 _EDGE = CANVAS / 2 - 1
 NO_LABEL = "\N{NO-BREAK SPACE}"  # for an empty label, Gephi would show the node's id
 _LEAST_RADIUS = 0.25 * FONT_SIZE
+_UNLABELLED_BOX = (3 * LABEL_HEIGHT, LABEL_HEIGHT)  # wide, so that there are many rows for labels
 _MOST_IN_A_RING = 60
 # Beside the commonest node of a map, which counts as 1.
 _SIZE_BY_KIND = {"piece": 1.6, "segment": 1.3}
@@ -201,8 +202,8 @@ def _on_the_canvas(
             places = _centred(lay_out(boxes))
             if _reach(places) <= _EDGE:
                 return places if tried is sizes else _to_the_edge(places), tried, list(labels)
-    places = _centred(lay_out(np.column_stack([2 * sizes, 2 * sizes])))
-    sizes, places = _shrunk(sizes, min(_EDGE / (_reach(places) or 1), 1)), _to_the_edge(places)
+    places = _centred(lay_out(np.tile(_UNLABELLED_BOX, (len(sizes), 1))))
+    sizes, places = _shrunk(low_sizes, min(_EDGE / (_reach(places) or 1), 1)), _to_the_edge(places)
     order = np.argsort(-(sizes if priority is None else priority), kind="stable")
     shown = labels_with_room(labels, places, order.tolist())
     return (

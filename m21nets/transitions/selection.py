@@ -123,10 +123,10 @@ def _across_lengths(network: TRNetwork, cells: Cells, most: int) -> Ints:
         order = np.lexsort((-listed.length, -counts))
         counts, static = counts[order], static[order]
         # Long patterns that come only twice say less than those that keep returning.
-        turn = (np.cumsum(~static) - 1) / np.log2(np.maximum(counts, 2)) ** 0.5
-        waited = np.maximum(turn, (np.cumsum(static) - 0.5) * _STATIC_WAIT * int(band))
+        pace, turn = np.log2(np.maximum(counts, 2)), np.cumsum(~static)
+        waited = np.maximum(turn, np.cumsum(static) * _STATIC_WAIT * int(band))
         best.append(members[order])
-        turns.append(np.where(static, waited, turn))
+        turns.append(np.where(static, waited, turn) / pace)
     return np.concatenate(best)[np.argsort(np.concatenate(turns), kind="stable")[:most]]
 
 

@@ -45,7 +45,7 @@ def test_notes_stand_on_their_lines_with_the_accidentals_that_the_signature_leav
 
 def test_rhythms_have_their_dots_triplets_rests_and_ties():
     onsets, durations = [0, 0.75, 1, 4 / 3, 5 / 3, 3, 4.5], [0.75, 0.25, *[1 / 3] * 3, 1.5, 0.5]
-    piece = m21nets.Piece.from_notes(onsets, durations, [60] * 7, bars=[0, 4])
+    piece = m21nets.Piece.from_notes(onsets, durations, [60] * 7, [0] * 7, bars=[0, 4])
     assert [value[:5] for value in written_values(piece, np.arange(7))] == [
         *[(0, 1, 1, 1, False), (1, 2, 0, 1, False)],
         *[(note, 1, 0, 3, False) for note in (2, 3, 4)],

@@ -37,7 +37,7 @@ from m21nets.transitions.structure.passages import (
 
 MOST_NODES = 1000
 # The most nodes of each sort in a map of the default size. Figures take the rest.
-_PASSAGES, _MOTIFS, _VARIANTS, _CELLS = 10, 5, 3, 4
+_PASSAGES, _MOTIFS, _VARIANTS, _CELLS = 8, 5, 3, 4
 _NODES_FOR_A_FORM = 3  # a piece and two segments
 _MOTIFS_WITH_VARIANTS = 3
 
@@ -157,7 +157,7 @@ def _set_levels(graph: StructureMap) -> None:
 
 
 def _about_pattern(lines: Lines, pattern: Pattern) -> dict[str, Any]:
-    piece, rows = lines.statement(pattern)
+    piece, rows = lines.notes_at(lines.statement(pattern))
     earliest = lines.in_order(pattern.first)[0]
     return {
         "kind": pattern.kind,

@@ -21,7 +21,7 @@ def choose_cells(
     """The cells that make up the most of some patterns, starting with one of the first pattern."""
     texts = [lines.text_of(pattern, rhythmic=True) for pattern in patterns]
     weights = [len(p.first) * (_MOTIF_WEIGHT if p.motif else 1) for p in patterns]
-    places, holders = _stretches(patterns, texts)
+    places, holders = _stretches(lines, patterns, texts)
     lengths = np.array(list(map(len, places)), np.intp)
     found = lines.rhythmic_steps.cells_at(np.array(list(places.values()), np.intp), lengths)
     counts = dict(zip(places, found.occurrences.tolist(), strict=True))
@@ -48,7 +48,7 @@ def choose_cells(
             break
         first = lines.runs(lines.rhythmic_steps, places[best], len(best) + 1, stated_there=True)
         if len(first) >= min_count:
-            cells.append(Pattern("cell", "cell", first, first + len(best)))
+            cells.append(Pattern("cell", "cell", first, len(best) + 1))
         for number in holders[best]:
             texts[number] = texts[number].replace(best, chr(END))
         leading = []
@@ -56,15 +56,16 @@ def choose_cells(
 
 
 def _stretches(
-    patterns: Sequence[Pattern], texts: Sequence[str]
+    lines: Lines, patterns: Sequence[Pattern], texts: Sequence[str]
 ) -> tuple[dict[str, int], dict[str, set[int]]]:
     """Each stretch of a cell's length: its place in the first pattern with it, and all with it."""
     places: dict[str, int] = {}
     holders = defaultdict(set)
     for number, (pattern, text) in enumerate(zip(patterns, texts, strict=True)):
+        statement = lines.statement(pattern).tolist()
         for steps in (notes - 1 for notes in _CELL_NOTES if notes < pattern.length):
             for at in range(len(text) - steps + 1):
                 if chr(END) not in (cell := text[at : at + steps]):
-                    places.setdefault(cell, int(pattern.first[0]) + at)
+                    places.setdefault(cell, statement[at])
                     holders[cell].add(number)
     return places, holders

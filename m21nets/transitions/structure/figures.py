@@ -167,4 +167,4 @@ def _trimmed(lines: Lines, place: int, length: int, unexplained: Floats) -> Patt
         if kept < length:
             start = place + min(int(adding[0]), length - kept)
             first, length = lines.runs(lines.steps, start, kept), kept
-    return Pattern("motif", "figure", first, first + length - 1)
+    return Pattern("motif", "figure", first, length)

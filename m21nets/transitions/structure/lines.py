@@ -7,7 +7,6 @@ import numpy as np
 
 from m21nets.motifs.results import Occurrence
 from m21nets.numeric.arrays import Bools, Floats, Ints, Table
-from m21nets.numeric.ragged import ragged_range
 from m21nets.score.intervals import interval_size, staff_steps
 from m21nets.score.metre import pulse
 from m21nets.score.piece import Piece
@@ -23,21 +22,16 @@ _SAME_RHYTHM, _SAME_PLAYED_RHYTHM = 0.02, 0.35  # the error allowed, as a share
 
 @dataclass(eq=False)
 class Pattern:
-    """A node in the making. Its occurrences are runs of places, with the statement first."""
+    """A node in the making. Its first occurrence is the statement."""
 
     kind: str  # "cell", "motif" or "variant"
     role: str
-    first: Ints
-    last: Ints
+    first: Ints  # the place at which each occurrence begins
+    length: int  # notes in the statement
     motif: int = 0  # the rank of the motif that it belongs to, from 1
     source: "Pattern | None" = None  # what it is the variant or the head of
     change: str = ""  # how a variant differs from its source
     given: list[Occurrence] = field(default_factory=list)  # as the search for motifs found them
-    length: int = 0  # notes in the statement
-
-    def __post_init__(self) -> None:
-        run = int(self.last[0] - self.first[0]) + 1
-        self.length = len(self.given[0].notes) if self.given else run
 
 
 class Lines:
@@ -83,27 +77,32 @@ class Lines:
         places: Ints = self._place_of_note[notes]
         return places
 
-    def statement(self, pattern: Pattern) -> tuple[Piece, Ints]:
-        """The piece and the rows of a pattern's plainest occurrence."""
-        first = int(pattern.first[0])
-        rows = pattern.given[0].notes if pattern.given else self.row[first : first + pattern.length]
-        return self.pieces[self.piece[first]], rows
+    def statement(self, pattern: Pattern) -> Ints:
+        """The places of a pattern's plainest occurrence. A motif may go from voice to voice."""
+        if pattern.given:
+            return self.places(pattern.given[0])
+        return np.arange(pattern.first[0], pattern.first[0] + pattern.length)
+
+    def notes_at(self, places: Ints) -> tuple[Piece, Ints]:
+        """The piece and the rows of some places in one piece."""
+        return self.pieces[self.piece[places[0]]], self.row[places]
 
     def steps_of(self, pattern: Pattern) -> tuple[int, ...]:
         """The steps of a pattern's statement."""
-        return tuple(steps_along(*self.statement(pattern)).tolist())
+        return tuple(steps_along(*self.notes_at(self.statement(pattern))).tolist())
 
     def text_of(self, pattern: Pattern, rhythmic: bool) -> str:
         """A statement as text, which is quick to search, with a character for each step."""
-        index, first = self.rhythmic_steps if rhythmic else self.steps, int(pattern.first[0])
-        return "".join(map(chr, index.text[first : first + pattern.length - 1].tolist()))
+        index, places = self.rhythmic_steps if rhythmic else self.steps, self.statement(pattern)
+        codes = np.where(places[1:] - places[:-1] == 1, index.text[places[:-1]], END)
+        return "".join(map(chr, codes.tolist()))
 
     def covered_by(self, pattern: Pattern) -> Ints:
         """The places of all the notes of all its occurrences."""
         if pattern.given:
             return np.concatenate(list(map(self.places, pattern.given)))
-        sizes = pattern.last - pattern.first + 1
-        return np.repeat(pattern.first, sizes) + ragged_range(sizes)
+        places: Ints = np.add.outer(pattern.first, np.arange(pattern.length)).ravel()
+        return places
 
     def runs(self, index: SuffixIndex, place: int, length: int, stated_there: bool = False) -> Ints:
         """Where the `length` notes from a place recur in a network, without overlapping.
@@ -136,7 +135,7 @@ class Lines:
             return pattern.given
         places = pattern.first[:, None] + np.arange(pattern.length)
         return [
-            Occurrence(self.pieces[self.piece[run[0]]], self.row[run], kind)
+            Occurrence(*self.notes_at(run), kind)
             for run, kind in zip(places, self._kinds(places), strict=True)
         ]
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from m21nets.numeric.arrays import Bools, Ints
+from m21nets.sequences.suffixes import END
 from m21nets.transitions.structure.figures import SHORTENED, SHORTEST
 from m21nets.transitions.structure.lines import Lines, Pattern
 
@@ -27,6 +28,7 @@ def find_parts(lines: Lines, patterns: Sequence[Pattern]) -> Parts:
         if each.kind != "variant" or not (each.given or each.change == SHORTENED)
     ]
     texts = {pattern: lines.text_of(pattern, _by_rhythm(pattern)) for pattern in candidates}
+    texts = {pattern: text for pattern, text in texts.items() if chr(END) not in text}
     parts = {whole: _parts_of(lines, whole, texts) for whole in patterns}
     wholes = _wholes(parts)
     for cell in (pattern for pattern in candidates if pattern.role == "cell"):
@@ -68,11 +70,13 @@ def _on_its_own(lines: Lines, pattern: Pattern, wholes: Sequence[Pattern]) -> tu
 
     A motif keeps all of its own, and a head gives up only those in its motif.
     """
-    inside = np.zeros(len(lines), bool)
-    for whole in () if pattern.given else wholes:
+    if pattern.given:
+        middles = [lines.places(each)[len(each.notes) // 2] for each in pattern.given]
+        return pattern.first, np.array(middles)
+    inside, middle = np.zeros(len(lines), bool), pattern.first + pattern.length // 2
+    for whole in wholes:
         if pattern.role != "head" or whole is pattern.source:
             inside[lines.covered_by(whole)] = True
-    middle = np.minimum(pattern.first + pattern.length // 2, pattern.last.clip(pattern.first))
     alone = ~inside[middle]
     return pattern.first[alone], middle[alone]
 
@@ -113,7 +117,7 @@ def _parts_of(
     taken, found, cells = np.zeros(whole.length, bool), [], []
     for part in sorted(texts, key=lambda part: not (part.role == "head" and part.source is whole)):
         offsets = list(_offsets(texts[part], own_texts[_by_rhythm(part)]))
-        if offsets and part.length < whole.length and _sounds_within(part, whole):
+        if offsets and part.length < whole.length and _sounds_within(lines, part, whole):
             cells += [(part, offsets)] * (part.kind == "cell")
             if any(taken[at : at + part.length].mean() < 0.5 for at in offsets):
                 found.append((part, offsets))
@@ -131,8 +135,9 @@ def _offsets(part: str, whole: str) -> Iterator[int]:
         at = whole.find(part, at + len(part))
 
 
-def _sounds_within(part: Pattern, whole: Pattern) -> bool:
-    """Whether any listed occurrence of one lies in an occurrence of the other."""
-    firsts = np.sort(part.first)
-    following = firsts.take(np.searchsorted(firsts, whole.first), mode="clip")
-    return bool(((following >= whole.first) & (following + part.length - 1 <= whole.last)).any())
+def _sounds_within(lines: Lines, part: Pattern, whole: Pattern) -> bool:
+    """Whether any listed occurrence of one lies among the notes of the other."""
+    inside = np.zeros(len(lines), bool)
+    inside[lines.covered_by(whole)] = True
+    last = np.minimum(part.first + part.length, len(lines)) - 1
+    return bool((inside[part.first] & inside[last]).any())

@@ -7,6 +7,7 @@ import numpy as np
 
 from m21nets.motifs.results import KINDS, Motif, Occurrence
 from m21nets.numeric.arrays import Bools
+from m21nets.sequences.suffixes import END
 from m21nets.transitions.structure.lines import Lines, Pattern, steps_along
 
 _UNCHANGED = ("exact", "transposed")
@@ -65,7 +66,8 @@ def head_of(lines: Lines, motif: Pattern) -> Pattern | None:
     index, start = lines.rhythmic_steps, int(motif.first[0])
     inside = np.zeros(len(lines), bool)
     inside[lines.covered_by(motif)] = True
-    longest = min(motif.length // 2, int(index.ends[index.sequence_of(motif.first)[0]]) - start + 1)
+    unbroken = lines.text_of(motif, rhythmic=True).split(chr(END))[0]
+    longest = min(motif.length // 2, len(unbroken) + 1)
     best_worth, best_length = 0, 0
     for length in (length for length in _HEAD_NOTES if length <= longest):
         rows = index.rows_at(start, length - 1)
@@ -76,7 +78,7 @@ def head_of(lines: Lines, motif: Pattern) -> Pattern | None:
     if not best_length:
         return None
     first = lines.runs(index, start, best_length, stated_there=True)
-    return Pattern("cell", "head", first, first + best_length - 1, motif.motif, motif)
+    return Pattern("cell", "head", first, best_length, motif.motif, motif)
 
 
 def imitative_places(lines: Lines, motifs: Sequence[Pattern]) -> Bools:
@@ -104,5 +106,5 @@ def _steps(occurrence: Occurrence) -> tuple[int, ...]:
 
 
 def _pattern(lines: Lines, kind: str, role: str, given: list[Occurrence], rank: int) -> Pattern:
-    first, last = np.array([lines.places(each)[[0, -1]] for each in given]).T
-    return Pattern(kind, role, first, last, rank, given=given)
+    first = np.array([lines.places(each)[0] for each in given])
+    return Pattern(kind, role, first, len(given[0].notes), rank, given=given)

@@ -12,6 +12,7 @@ from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece
 from m21nets.transitions.structure.lines import Lines
 
+_OTHERS = "Other sections"
 _PLURALS = {"entry": "entries", "chorus": "choruses"}
 
 
@@ -46,7 +47,7 @@ def passages_of_forms(forms: Sequence[Form], most: int) -> list[Passage]:
         piece = Passage("piece", form.piece.name, form.name or "piece", [form.piece])
         groups = _groups(form, most // len(forms) - 1)
         for name, segments in groups.items():
-            role = segments[0].role or "section"
+            role = "other" if name == _OTHERS else segments[0].role or "section"
             passages.append(Passage("segment", name, role, [form.piece], segments, piece))
         passages.append(piece)
     return passages
@@ -90,7 +91,7 @@ def _groups(form: Form, most: int) -> dict[str, list[Segment]]:
     if len(groups) > most:
         by_length = sorted(groups, key=lambda name: -sum(s.end - s.start for s in groups[name]))
         kept = {segment.start: name for name in by_length[: most - 1] for segment in groups[name]}
-        groups = _grouped(segments, lambda segment: kept.get(segment.start, "other sections"))
+        groups = _grouped(segments, lambda segment: kept.get(segment.start, _OTHERS))
     return {_title(name, group): group for name, group in groups.items()}
 
 
@@ -108,4 +109,4 @@ def _title(name: str, group: Sequence[Segment]) -> str:
         return (_PLURALS.get(name, f"{name}s") if len(group) > 1 else name).capitalize()
     if name == group[0].label.rstrip("'"):
         return f"{'Section' if name[0].isupper() else 'Phrase'} {name}"
-    return name.capitalize()
+    return name

@@ -22,7 +22,7 @@ _FEWER_NOTES = 12
 TITLE_SIZE, CAPTION_SIZE = 12.0, 11.0
 _PAD, _TITLE_LINE, _CAPTION_LINE = 7.0, 15.0, 13.0
 _STRIP, _FORM_STRIP = 7.0, 24.0
-_LEAST_STRIP = 190.0  # on a card without a staff
+_PASSAGE_WIDTH, _PASSAGES_WIDTH = 190.0, 850.0  # of one segment or piece, and of all together
 _LONGEST_CAPTION, _TITLE_SYMBOLS = 36, 5
 _LONGEST_NAME = 18  # of a piece, under a pattern
 _PLAIN_BORDER = palette.tint(palette.NEUTRAL, 0.2)
@@ -101,8 +101,9 @@ def structure_card(graph: StructureMap, node: Hashable, timeline: Timeline) -> C
     tip = f"{title}: {about.get('where', '')}".removesuffix(": ")
     if about.get("kind") in ("segment", "piece"):
         own = timeline.colors.get(node, palette.MUTED)
+        least = min(_PASSAGE_WIDTH, _PASSAGES_WIDTH / max(len(timeline.colors), 1))
         strip = partial(timeline.passage_strip, node, graph.spans(node), own)
-        return _card(title, [_passage_caption(about)], None, own, tip, True, strip)
+        return _card(title, [_passage_caption(about)], None, own, tip, True, strip, least)
     statement, color = occurrences[0], family_color(about)
     leading = bool(color) and about["role"] != "fragment"
     staff = staff_of(statement.piece, statement.notes, MOST_NOTES if leading else _FEWER_NOTES)
@@ -189,6 +190,7 @@ def _card(
     tip: str,
     strong: bool = False,
     strip: Callable[[float], Iterator[Path]] | None = None,
+    least_width: float = 0,
 ) -> Card:
     """From the top down: the title, the staff, the captions and a strip of the timeline."""
     texts = [Text(_PAD, _TITLE_LINE, printable(title), TITLE_SIZE, bold=strong)]
@@ -201,7 +203,7 @@ def _card(
         y += _CAPTION_LINE
         text = shortened(printable(caption), _LONGEST_CAPTION)
         texts.append(Text(_PAD, y - 1, text, CAPTION_SIZE, palette.MUTED))
-    inner = max(staff.width if staff else _LEAST_STRIP * bool(strip), *(t.width for t in texts))
+    inner = max(staff.width if staff else least_width, *(t.width for t in texts))
     if strip:
         shapes.append(Group(list(strip(inner)), _PAD, y + 3))
         y += _STRIP + 4

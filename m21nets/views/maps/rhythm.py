@@ -19,7 +19,8 @@ REST = -1
 _TUPLETS = (1, 3, 5, 7)
 _MOST_FLAGS = 4
 _MOST_VALUES = 4  # for each note; more would be long silences, or the ties of a drone
-_SHORTEST_REST = TICKS_PER_QUARTER // 8
+# In a MIDI file, a gap of less than a crotchet is more often staccato than a rest.
+_SHORTEST_REST, _SHORTEST_PLAYED_REST = TICKS_PER_QUARTER // 8, TICKS_PER_QUARTER
 
 
 class Value(NamedTuple):
@@ -66,7 +67,9 @@ def _values(piece: Piece, rows: Ints) -> Iterator[Value]:
     columns = shown["numerator"], shown["denominator"], ticks(shown["missing"]), beat_lengths(shown)
     bars = list(map(_Metre, np.diff(edges).tolist(), *(column.tolist() for column in columns)))
     number = 0
-    for note, start, stop in _stretches(ticks(onsets).tolist(), ticks(ends).tolist(), edges[-1]):
+    shortest_rest = _SHORTEST_REST if piece.spelled else _SHORTEST_PLAYED_REST
+    stretches = _stretches(ticks(onsets).tolist(), ticks(ends).tolist(), edges[-1], shortest_rest)
+    for note, start, stop in stretches:
         time = start
         while time < stop:
             while time >= edges[number + 1]:
@@ -77,12 +80,14 @@ def _values(piece: Piece, rows: Ints) -> Iterator[Value]:
                 time = end
 
 
-def _stretches(onsets: list[int], ends: list[int], limit: int) -> Iterator[tuple[int, int, int]]:
+def _stretches(
+    onsets: list[int], ends: list[int], limit: int, shortest_rest: int
+) -> Iterator[tuple[int, int, int]]:
     """The notes and the rests between them, each with its start and stop in ticks."""
     for note, (start, following) in enumerate(pairwise([*onsets, limit])):
         stop = min(ends[note], following)
         resting = note < len(onsets) - 1 and following > stop
-        if resting and following - stop < _SHORTEST_REST:
+        if resting and following - stop < shortest_rest:
             stop, resting = following, False
         yield note, start, stop
         if resting:
