@@ -149,7 +149,7 @@ def test_a_segment_or_chord_is_lit_and_played_from_any_view(quartet, engraved, v
         (page.locator("#links .chip:not(#back)").first.click, inner),
         (lambda: click_lane(page, "chordLane", (chord.start + chord.end) / 2), chord),
         (lambda: click_lane(page, "formLanes[0]", segment.start + 1), segment),
-        (page.locator("#h4 text").click, other),
+        (page.locator("#h4").click, other),
         (page.locator("#later").click, following),
     ]:
         choose()

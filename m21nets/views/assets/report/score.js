@@ -13,7 +13,7 @@ class ScoreView {
     this.box.hidden = false;
     this.heads = groupBy(this.all("g.note"), ({ id }) => parseInt(id.slice(1)));
     this.marks = [];
-    this.setLooks();
+    for (const words of this.all(".harm, .reh, .mNum")) ScoreView.paint(words, INK);
     this.makeChoosable();
     this.showChoice();
     choice.addEventListener("choice", () => this.showChoice());
@@ -28,17 +28,6 @@ class ScoreView {
   static paint(element, color) {
     if (element.getAttribute("color") === color) return;
     for (const name of ["color", "fill"]) element.setAttribute(name, color);
-  }
-
-  setLooks() {
-    for (const words of this.all(":is(.dir, .harm, .mNum, .label) text")) {
-      words.setAttribute("font-family", FONT);
-    }
-    // Verovio would set real sharps and flats in a music font that the page does not carry.
-    for (const words of this.all(".key .text > tspan")) {
-      const sign = (letter) => (letter === "b" ? "♭" : "♯");
-      words.textContent = words.textContent.replace(/(?<=^[A-G][b#]?)[b#]/g, sign);
-    }
   }
 
   makeChoosable() {
@@ -60,7 +49,9 @@ class ScoreView {
 
   showChoice() {
     const { thing, visited } = choice;
-    const background = thing && !thing.isSeries ? NEUTRAL : INK;
+    // Against grey, the occurrences of a pattern can be seen at a glance.
+    const background = thing && !thing.isSeries ? tint(MUTED, 0.25) : INK;
+    for (const page of this.all(".definition-scale")) ScoreView.paint(page, background);
     for (const [row, heads] of this.heads) {
       for (const head of heads) {
         ScoreView.paint(head, choice.colorOf(row) ?? background);

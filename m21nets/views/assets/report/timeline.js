@@ -87,10 +87,10 @@ const timeline = {
   drawnForPaper() {
     const MOST_LINES = 6;
     const lines = chordLane.readableZoom(PAPER_WIDTH, MOST_LINES + 1);
-    if (lines === 1) return [drawLanes(this.LANES, wholePiece(PAPER_WIDTH))];
+    if (lines === 1 || lines > MOST_LINES) return [drawLanes(this.LANES, wholePiece(PAPER_WIDTH))];
     const others = this.LANES.filter((lane) => lane !== chordLane);
     const step = (data.end - data.start) / lines;
-    const harmony = range(0, lines > MOST_LINES ? 0 : lines).map((line) => {
+    const harmony = range(0, lines).map((line) => {
       const view = viewOf(data.start + line * step, data.start + (line + 1) * step, PAPER_WIDTH);
       return drawLanes([ruler, keyLane, chordLane, cadenceLane], view);
     });
