@@ -39,9 +39,14 @@ const keyAt = (time) => keySpanAt(time).name;
 const noteName = (row) => notes.names[notes.name[row]];
 const endOf = (row) => notes.onset[row] + notes.duration[row];
 
+// Python, which wrote the seconds on the maps, rounds 0.25 down where `toFixed` rounds it up.
+function secondsText(time) {
+  const seconds = Math.round(1000 * secondsAt(time)) / 1000;
+  return `${(seconds % 1 === 0.25 ? seconds - 0.05 : seconds).toFixed(1)} s`;
+}
+
 // Places are in bars and beats, or in seconds where the metre is unknown.
-const barOf = (time) =>
-  bars.metred ? `bar ${bars.number[barAt(time)]}` : `${secondsAt(time).toFixed(1)} s`;
+const barOf = (time) => (bars.metred ? `bar ${bars.number[barAt(time)]}` : secondsText(time));
 
 function placeOf(time) {
   if (!bars.metred) return barOf(time);
