@@ -13,6 +13,7 @@ from m21nets.numeric.arrays import Floats, Table
 from m21nets.score.bars import bar_indexes
 
 _SAME_TIME = 1e-6
+_BREVE, _LONGEST_VALUE = 8, 14  # quarter notes; the longest is a breve with two dots
 _DIVISIONS = np.array([4, 3, 8, 6, 12, 16, 64, 96, 80, 56, 72, 44, 52, 60, 68, 76])  # of a quarter
 _PLAIN = 6  # so many of them are worth rounding to
 
@@ -40,6 +41,12 @@ class Bar(NamedTuple):
     def full(self) -> Fraction:
         """The length that its metre asks for."""
         return Fraction(4 * self.metre[0], self.metre[1])
+
+    @property
+    def beat(self) -> Fraction:
+        """What beams and rests are grouped by: a quarter note, or three of a smaller unit."""
+        count, unit = self.metre
+        return Fraction(12, unit) if count % 3 == 0 and unit > 4 else Fraction(1)
 
 
 def tuplet_of(length: Fraction) -> tuple[int, int]:
@@ -97,8 +104,24 @@ def note_values(chords: list[Event], bar: Bar) -> list[Event]:
     return [
         Event(start, stop, rows, bool(rows) and start > begins, bool(rows) and stop < ends)
         for begins, ends, rows, _, _ in events
-        for start, stop in pairwise(value_cuts(max(begins, bar.start), min(ends, bar.stop), bar))
+        for span in pairwise(_beat_cuts(max(begins, bar.start), min(ends, bar.stop), bar, rows))
+        for start, stop in pairwise(value_cuts(*span, bar))
     ]
+
+
+def _beat_cuts(start: Fraction, stop: Fraction, bar: Bar, rows: tuple[int, ...]) -> list[Fraction]:
+    """Rests show the beats, and so does a plain note that is tied over from a tuplet."""
+    if rows and (_odd_part(start.denominator) == 1 or _odd_part((stop - start).denominator) > 1):
+        return [start, stop]
+    if start == stop or (start, stop) == (bar.start, bar.stop):
+        return [start, stop]
+    cuts, beat = [start], bar.beat
+    while cuts[-1] < stop:
+        position, beats = (cuts[-1] - bar.start + bar.missing) / beat, 1
+        while position % (2 * beats) == 0 and cuts[-1] + 2 * beats * beat <= stop:
+            beats *= 2
+        cuts.append(min(cuts[-1] + (beats - position % 1) * beat, stop))
+    return cuts
 
 
 def value_cuts(start: Fraction, stop: Fraction, bar: Bar) -> list[Fraction]:
@@ -108,12 +131,12 @@ def value_cuts(start: Fraction, stop: Fraction, bar: Bar) -> list[Fraction]:
         if start < barline < stop:
             return value_cuts(start, barline, bar)[:-1] + value_cuts(barline, stop, bar)
     cuts = [start]
-    while (left := stop - cuts[-1]) and not (left <= 14 and _is_one_value(left)):
+    while (left := stop - cuts[-1]) and not (left <= _LONGEST_VALUE and _is_one_value(left)):
         past_beat = (cuts[-1] - bar.start + bar.missing) % 1
         if past_beat and left > 1 - past_beat:
             left = 1 - past_beat
         elif left > 1:
-            left = Fraction(min(int(left), 8))
+            left = Fraction(min(int(left), _BREVE))
         if not _is_one_value(left):  # the largest power of two in it, keeping any tuplet
             left = Fraction(1 << (left.numerator.bit_length() - 1), left.denominator)
         cuts.append(cuts[-1] + left)

@@ -18,6 +18,7 @@ Lasting = TypeVar("Lasting", Clef, KeySignature)
 MIDDLE_C = 60
 TREBLE, BASS = Clef("G", 2), Clef("F", 4)
 _MOST_SHARPS = 7
+_BELOW_TREBLE_STAFF, _ABOVE_BASS_STAFF = 55, 65
 _LINES = range(1, 6)
 # Instruments that read from one staff, though they may span the treble and the bass.
 _CLEFS_BY_NAME = {
@@ -39,9 +40,12 @@ def stated_clefs(piece: "Piece") -> dict[int, dict[int, list[Clef]]]:
     return by_part
 
 
-def has_own_clef(name: str) -> bool:
-    """Whether the name of a part tells its clef."""
-    return _clef_by_name(name) is not None
+def needs_two_staves(name: str, pitch: Ints) -> bool:
+    """Whether a part spans the keyboard, and is no instrument that reads from one staff."""
+    if not len(pitch) or _clef_by_name(name):
+        return False
+    low, high = np.quantile(pitch, [0.1, 0.9], method="higher")
+    return bool(low < _BELOW_TREBLE_STAFF and high > _ABOVE_BASS_STAFF)
 
 
 def usual_clef(name: str, pitch: Ints) -> Clef:

@@ -14,15 +14,13 @@ from m21nets.numeric.arrays import Ints
 from m21nets.score.bars import bar_indexes
 from m21nets.score.note_values import Bar, Event, exact, note_values, place_in_bars, written_times
 from m21nets.score.signs import Clef
-from m21nets.score.staff_signs import MIDDLE_C, has_own_clef, stated_clefs, usual_clef
+from m21nets.score.staff_signs import MIDDLE_C, needs_two_staves, stated_clefs, usual_clef
 
 if TYPE_CHECKING:
     from m21nets.score.piece import Piece
 
 _SHORTEST = Fraction(1, 16)
 _AFTER_GRACE_NOTES = 1 << 31
-# A part with a tenth of its notes beyond each of these spans the keyboard.
-_BELOW_TREBLE_STAFF, _ABOVE_BASS_STAFF = 55, 65
 
 
 class Staff(NamedTuple):
@@ -148,13 +146,12 @@ def _bars(piece: "Piece", starts: list[Fraction], end: Fraction) -> list[Bar]:
 def _by_range(voices: _Voices, name: str, pitch: Ints) -> dict[int, _Voices]:
     """The voices on each staff of a part that names none: two where it spans the keyboard."""
     rows = [row for line in voices.values() for each in line for row in each.rows]
-    ranked = np.sort(pitch[rows]).tolist() or [MIDDLE_C]
-    low, bass, treble, high = (ranked[len(ranked) * n // 100] for n in (10, 25, 75, 90))
-    if low >= _BELOW_TREBLE_STAFF or high <= _ABOVE_BASS_STAFF or has_own_clef(name):
+    if not needs_two_staves(name, pitch[rows]):
         return {1: voices}
+    middle = np.quantile(pitch[rows], [0.25, 0.75], method="higher").mean()
     named = [(voice, line) for voice, line in voices.items() if voice]
     # Voices keep their order, so the only choice is where the lower staff takes over.
-    gains = [len(line) * (_height(line, pitch) - (bass + treble) / 2) for _, line in named]
+    gains = [len(line) * (_height(line, pitch) - middle) for _, line in named]
     upper = 1 + int(np.argmax(np.cumsum(gains))) if named else 0
     staves = [dict(named[:upper]), dict(named[upper:])]
     for staff, right_hand in zip(staves, (True, False), strict=True):

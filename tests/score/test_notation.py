@@ -85,6 +85,15 @@ def test_an_excerpt_keeps_its_offsets_and_bar_numbers():
     assert rows(m21nets.read(excerpt.to_music21()), *COLUMNS) == rows(excerpt, *COLUMNS)
 
 
+@pytest.mark.parametrize(
+    ("onset", "rests"), [(3.5, [2, 1, 0.5]), (4 / 3, [1, 1 / 3]), (2, [2])], ids=str
+)
+def test_rests_show_the_beats(onset, rests):
+    score = m21nets.Piece.from_notes([onset], [4 - onset], [60], bars=[0, 4]).to_music21()
+    first = score[stream.Measure].first()
+    assert [float(rest.quarterLength) for rest in first["Rest"]] == pytest.approx(rests)
+
+
 def test_an_overfull_bar_survives_export():
     piece = piece_of(kern("**kern; *M2/4; =1; 4c; 2d; 4e; =2; 2f; *-"), ".krn")
     assert rows(through_musicxml(piece), *COLUMNS) == rows(piece, *COLUMNS)

@@ -195,6 +195,11 @@ def test_overlapping_notes_keep_their_onsets_in_few_layers(voices):
     assert max(len(staff) for staff in elements(shown, "staff")) == 5
 
 
+def test_a_cluster_has_one_head_for_each_pitch():
+    piece = Piece.from_notes([0] * 300, [4] * 300, [60, 62, 64] * 100, [0, 2, 4] * 100)
+    assert [note.get("pname") for note in elements(piece, "note")] == ["c", "d", "e"]
+
+
 def test_ordinary_music_keeps_its_lengths():
     piece = m21nets.read("example:bwv847-opening")
     assert np.array_equal(engraver.as_engraved(piece).timing, piece.timing)

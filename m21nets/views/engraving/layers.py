@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 from m21nets.score.note_values import Bar, Event, tuplet_of
 
 _EIGHTH = Fraction(1, 2)
+_QUARTERS_UNDER_A_BEAM = {(2, 4): 2, (3, 4): 3, (4, 4): 2, (2, 2): 2, (3, 2): 2, (4, 2): 2}
 _SHORTEST_VALUE = 1024  # that verovio draws
 
 
@@ -69,11 +70,8 @@ def _written_length(event: Event) -> Fraction:
 
 def _beams(events: Sequence[Event], bar: Bar, *, in_tuplet: bool) -> list[list[Event]]:
     """What shares a beam: the notes of a beat, or four or six plain eighths in a row."""
-    count, unit = bar.metre
-    beat = Fraction(12, unit) if count % 3 == 0 and unit > 4 else Fraction(1)
-    eighths = {(4, 4): 2, (2, 2): 2, (4, 2): 2, (3, 2): 2, (2, 4): 2, (3, 4): 3}.get(
-        bar.metre, beat
-    )
+    beat = bar.beat
+    eighths = _QUARTERS_UNDER_A_BEAM.get(bar.metre, beat)
     downbeat = bar.start - bar.missing
 
     def stretch(event: Event, length: Fraction | int) -> object:

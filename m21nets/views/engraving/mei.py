@@ -1,5 +1,6 @@
 """A piece as MEI, verovio's own format, with its signs, labels and the names of its motifs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -17,6 +18,7 @@ from m21nets.views.engraving.layers import Head
 from m21nets.views.engraving.staves import Speller, StaffWriter, clef_element, signature_element
 
 _BARLINES = {"repeat end": "rptend", "repeat start": "rptstart", "double": "dbl", "final": "end"}
+_HAND = re.compile("(.*), (?:upper|middle|lower) staff")
 _LONGEST_NAME = 18
 _JUST_BEFORE = 1e-3  # quarter notes
 
@@ -73,6 +75,8 @@ class _Writer:
         SubElement(element, "rend", style.text).text = for_verovio(label.text)
 
     def name_motif(self, rank: int, row: int) -> None:
+        if row not in self._speller.written:
+            return
         name, measure = self._speller.written[row][0]
         words = SubElement(measure, "dir", startid=f"#{name}", place="above", type=f"M{rank}")
         SubElement(
@@ -91,12 +95,18 @@ class _Writer:
 
     def _define_staves(self, definition: Element) -> None:
         system, names = SubElement(definition, "staffGrp"), self._piece.parts
-        for part, run in groupby(self._staves, lambda each: each.staff.part):
+
+        def player(each: StaffWriter) -> tuple[str, int]:
+            name = names.get(each.staff.part, "")
+            keyboard = _HAND.fullmatch(name)  # kern has a part for each staff of a piano
+            return (keyboard[1], 0) if keyboard else (name, each.staff.part)
+
+        for (name, _), run in groupby(self._staves, player):
             group, own = SubElement(system, "staffGrp", {"bar.thru": "true"}), list(run)
             if len(own) > 1:
                 group.set("symbol", "brace")
             if len(own) < len(self._staves):
-                SubElement(group, "label").text = for_verovio(names[part])[:_LONGEST_NAME]
+                SubElement(group, "label").text = for_verovio(name)[:_LONGEST_NAME]
             for each in own:
                 signs = [clef_element(each.opening_clef), signature_element(each.sharps[0])]
                 SubElement(group, "staffDef", n=each.n, lines="5").extend(signs)
@@ -151,3 +161,5 @@ class _Writer:
                 shown_on[shown].append(head)
         for shown, heads in shown_on.items():
             self._speller.spell(heads, shown.sharps[index], measure)
+            for rest in measure[int(shown.n) - 1].iter("mRest"):  # another staff's voice is here
+                rest.tag = "mSpace"

@@ -10,7 +10,7 @@ from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.note_values import Bar
 from m21nets.score.piece import Piece
 from m21nets.score.signs import Clef
-from m21nets.score.staff_signs import BASS, MIDDLE_C, TREBLE
+from m21nets.score.staff_signs import BASS, MIDDLE_C, TREBLE, needs_two_staves
 from m21nets.score.staves import Staff
 
 _GRID = 0.25  # quarter notes
@@ -22,13 +22,15 @@ _MIDDLE_LINES = {("G", 2): 71, ("F", 4): 50}
 
 
 def with_plain_rhythms(piece: Piece) -> Piece:
-    """The same rows, with each part that was played in by hand as one line of chords on a grid."""
+    """The same rows, with each hand of a part that was played in as a line of chords on a grid."""
     if piece.spelled:
         return piece
     notes, (onset, end) = piece.notes.copy(), piece.timing
     notes["onset"], notes["duration"] = onset, end - onset
-    for part in piece.parts:
-        if len(rows := np.flatnonzero((notes["part"] == part) & (end > onset))):
+    for part, name in piece.parts.items():
+        own = np.flatnonzero((notes["part"] == part) & (end > onset))
+        left_hand = (notes["pitch"][own] < MIDDLE_C) & needs_two_staves(name, notes["pitch"][own])
+        for rows in filter(len, (own[left_hand], own[~left_hand])):
             times = _tidied(onset[rows], end[rows], piece.quantize)
             notes["onset"][rows], notes["duration"][rows] = times[0], times[1] - times[0]
     return replace(piece, notes=notes, quantize=None, sequenced=False)
@@ -71,8 +73,8 @@ def with_few_layers(piece: Piece) -> Piece:
 
 
 def _ends_in_few_layers(onset: Floats, end: Floats, voice: Ints) -> Floats:
-    chords, index = np.unique(np.column_stack([onset, voice, -end]), axis=0, return_inverse=True)
-    starts, ends = chords[:, 0].tolist(), (-chords[:, 2]).tolist()
+    chords, index = np.unique(np.column_stack([onset, voice, end]), axis=0, return_inverse=True)
+    starts, ends = chords[:, 0].tolist(), chords[:, 2].tolist()
     sounding: list[int] = []  # the oldest first
     for chord, start in enumerate(starts):
         sounding = [other for other in sounding if ends[other] > start]
@@ -81,8 +83,8 @@ def _ends_in_few_layers(onset: Floats, end: Floats, voice: Ints) -> Floats:
         elif starts[sounding[0]] < start:
             ends[sounding[0]] = start
             sounding = [*sounding[1:], chord]
-        else:  # all were struck together, so it joins the last of them
-            ends[chord] = ends[sounding[-1]]
+        else:  # all were struck together, so it ends with the last of them
+            ends[chord] = min(ends[chord], ends[sounding[-1]])
     return np.array(ends)[index.reshape(-1)]
 
 

@@ -15,6 +15,7 @@ from m21nets.views.engraving.layers import Head, fill_layer
 from m21nets.views.engraving.readable import fitting_clefs
 
 _ACCIDENTALS = {-3: "tf", -2: "ff", -1: "f", 0: "n", 1: "s", 2: "x", 3: "ts"}
+_LARGEST_CHORD = 20
 _OCTAVES = {1: "8", 2: "15", 3: "22"}
 
 
@@ -49,8 +50,9 @@ class StaffWriter:
         holder, bar = SubElement(measure, "staff", n=self.n), self._bars[index]
         signs = sorted(self._signs.pop(index, []), key=lambda sign: sign[0])
         lines = [layer.get(index, []) for layer in self.staff.layers]
-        sounding = [events for events in lines if any(event.rows for event in events)]
-        if not sounding and all(time == bar.stop for time, _ in signs):
+        sounding = [list(map(self._drawable, line)) for line in lines if any(e.rows for e in line)]
+        is_full = bar.stop - bar.start >= bar.full
+        if not sounding and is_full and all(time == bar.stop for time, _ in signs):
             layer = SubElement(holder, "layer", n="1")
             SubElement(layer, "mRest")
             layer.extend(sign for _, sign in signs)
@@ -70,6 +72,12 @@ class StaffWriter:
             layer = SubElement(holder, "layer", n=str(number + 1))
             heads += fill_layer(layer, events, bar, own_signs[number], rests=events is with_rests)
         return heads
+
+    def _drawable(self, event: Event) -> Event:
+        """A cluster has one head for each pitch, since verovio takes cubic time in its size."""
+        if len(event.rows) <= _LARGEST_CHORD:
+            return event
+        return event._replace(rows=tuple({self._pitch[row]: row for row in event.rows}.values()))
 
 
 class Speller:
