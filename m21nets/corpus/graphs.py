@@ -1,5 +1,6 @@
 """What a corpus run makes of all its pieces together: the index, families and three graphs."""
 
+import math
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
@@ -31,7 +32,8 @@ from m21nets.transitions.succession import succession_graph
 from m21nets.transitions.viewpoints.lines import Line
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint
 
-MAP_NOTES = 10_000_000  # a larger corpus is mapped from an even sample of its pieces
+# A corpus past either limit is mapped from an even sample of its pieces.
+MAP_NOTES, MAP_PIECES = 10_000_000, 10_000
 LISTED = 5  # nearest pieces of each
 _SHARED_INTERVALS = 7  # eight notes: rare enough to mean something
 _PIECE_ATTRIBUTES = {
@@ -69,7 +71,7 @@ def write_patterns(
 ) -> Patterns:
     """Write the index in `private`, and ``map.graphml`` and ``pieces.graphml`` in `folder`."""
     index, builder, network = IndexWriter(private), ShardBuilder(), _KeptNetwork(viewpoint, pieces)
-    stride = -(-pieces.total_notes // MAP_NOTES)
+    stride = math.ceil(max(pieces.total_notes / MAP_NOTES, len(pieces) / MAP_PIECES))
     for number, kept in enumerate(pieces):
         _add_to_shard(builder, kept)
         if builder.size >= SHARD_NOTES or number == len(pieces) - 1:
@@ -79,17 +81,21 @@ def write_patterns(
             with suppress(InputError):  # too fine for a grid, say; the other results stand
                 network.learn(number, kept)
     index.finish()
+    related = _relate(pieces, private, folder / "pieces.graphml")
+    # The map comes last, since a networkx graph keeps its memory until it is collected.
     graph = transition_map(network, max_nodes) if network.numbers else TransitionMap()
     write_graphml(graph, folder / "map.graphml")
-    mapped = len(network.pieces)
-    del graph, network
+    return Patterns(len(network.pieces), *related)
 
+
+def _relate(pieces: KeptPieces, private: Path, path: Path) -> tuple[Ints, Ints, Floats]:
+    """Write the graph of pieces; gives their families, and the ids and scores of their nearest."""
     melodies = Melodies.join(shard.melodies() for shard in open_shards(private))
     nearest = nearest_pieces(melodies)
     family = find_families(melodies, nearest)
-    _write_pieces(pieces, melodies, nearest, family, folder / "pieces.graphml")
+    _write_pieces(pieces, melodies, nearest, family, path)
     ids = np.append(pieces.ids, 0).astype(np.int32)
-    return Patterns(mapped, family, ids[nearest.pieces[:, :LISTED]], nearest.scores[:, :LISTED])
+    return family, ids[nearest.pieces[:, :LISTED]], nearest.scores[:, :LISTED].copy()
 
 
 def _add_to_shard(builder: ShardBuilder, kept: KeptPiece) -> None:

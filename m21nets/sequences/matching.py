@@ -94,7 +94,7 @@ def find_pattern(text: Text, pattern: Pattern, errors: int = 0) -> Found:
     if len(which) and any(symbol.duration > 0 for symbol in pattern.symbols):
         candidates = _with_scales(text, pattern, errors, candidates.take(np.unique(which)))
         which, start, stop, cost = _verify(text, pattern, errors, candidates)
-    kept = _distinct(start, stop, cost)
+    kept = _distinct(start, stop, cost) if len(which) > 1 else np.arange(len(which))
     anchor, anchor_symbol, _ = candidates.take(which[kept])
     return Found(start[kept], stop[kept], cost[kept] >> _ERROR_BITS, anchor, anchor_symbol)
 
@@ -112,7 +112,7 @@ def _scan(values: Ints, pattern: Pattern, seed: list[int]) -> Ints:
     count = max(len(values) - (seed[-1] - seed[0]), 0)
     origin = _origins(values[:count], pattern, np.array(seed[0]))
     agrees = np.ones(count, bool)
-    for place in seed:
+    for place in seed[1:] if pattern.movable else seed:
         agrees &= _accepts(pattern.symbols[place], values[place - seed[0] :][:count] - origin)
     return np.flatnonzero(agrees)
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from m21nets.numeric.arrays import Ints
 from m21nets.numeric.ragged import ranks
-from m21nets.sequences.suffixes import SuffixIndex
+from m21nets.sequences.suffixes import END, sorted_suffixes
 
 _REACH = 8  # rows of the suffix array, either way, that count as near
-_CHUNK = 1 << 13  # symbols whose votes are counted at once
+_CHUNK = 1 << 12  # symbols handled at once
 
 
 def likely_neighbours(text: Ints, count: int) -> Ints:
@@ -17,11 +17,10 @@ def likely_neighbours(text: Ints, count: int) -> Ints:
     share with any. So each suffix votes for the sequences of those near it, and a common pattern
     gets no more votes than a rare one.
     """
-    index = SuffixIndex(text)
-    starts, sizes, rows = index.starts, index.ends - index.starts + 1, index.rows
-    owners = np.empty_like(rows)
-    owners[rows] = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    del index
+    ends = np.flatnonzero(text == END)
+    sizes = np.diff(ends, prepend=-1)
+    starts = ends + 1 - sizes
+    rows, owners = _rows_and_owners(text, ends)
     offsets = np.delete(np.arange(-_REACH, _REACH + 1), _REACH)
     neighbours = np.full((len(sizes), count), -1, np.int32)
     for chunk in np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(starts // _CHUNK)) + 1):
@@ -35,3 +34,14 @@ def likely_neighbours(text: Ints, count: int) -> Ints:
         best = order[rank < count]
         neighbours[one[best], rank[rank < count]] = other[best]
     return neighbours
+
+
+def _rows_and_owners(text: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """The row of each position in the suffix array, and the sequence of each row."""
+    owners = sorted_suffixes(text)  # overwritten a chunk at a time, to save memory
+    rows = np.empty_like(owners)
+    for first in range(0, len(text), _CHUNK):
+        suffixes = owners[first : first + _CHUNK]
+        rows[suffixes] = np.arange(first, first + len(suffixes))
+        suffixes[:] = np.searchsorted(ends, suffixes)
+    return rows, owners
