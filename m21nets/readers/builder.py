@@ -8,8 +8,8 @@ import numpy as np
 
 from m21nets.errors import ReadError
 from m21nets.numeric.arrays import Bools, Floats
-from m21nets.readers.barring import line_up, table_of_bars
-from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition, is_octave_of_clef
+from m21nets.readers.barring import Barlines, line_up, table_of_bars
+from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition, sounds_as_given
 from m21nets.readers.placing import place_signs
 from m21nets.readers.silent import HIDDEN, copied_heads, hidden_heads
 from m21nets.readers.ties import merge_ties
@@ -30,20 +30,10 @@ def build(draft: Draft) -> Piece:
         struct.pack_into(f"{len(values)}d", heads.data, 0, *values)  # twice as fast as np.fromiter
     slot, onset, duration, pitch, tpc, part, voice, tie, link = np.ascontiguousarray(heads.T)
 
-    barlines, bar_starts = draft.barlines, [[0.0]] * len(draft.parts)
     if any(each.bars for each in draft.parts):
-        starts, barlines = line_up([each.bars for each in draft.parts])
-        first_slots = np.cumsum([0, *(len(each.bars) + 1 for each in draft.parts)])
-        bar_starts = [starts[first:stop] for first, stop in pairwise(first_slots.tolist())]
-        slots = first_slots[part.astype(np.intp) - 1] + slot.astype(np.intp)
-        # A tie at the end of a bar reaches the barline, however long its part has to wait there.
-        own = [bar[0] for each in draft.parts for bar in (*each.bars, (np.nan,))]
-        edges = np.array([*starts, np.nan])
-        at_barline = np.abs(onset + duration - np.array(own)[slots]) < 1e-6
-        onset += edges[slots]
-        reach = np.where(at_barline, edges[slots + 1], onset + duration)
+        barlines, bar_starts, onset, reach = _lined_up(draft.parts, part, slot, onset, duration)
     else:
-        reach = onset + duration
+        barlines, bar_starts, reach = draft.barlines, [[0.0]] * len(draft.parts), onset + duration
     end = float((onset + duration).max(initial=0))
     length = max(end, barlines.edges[-1]) - onset.min(initial=0)
     check_size(draft.origin, len(onset), length, len(barlines.edges) - 1, len(draft.parts))
@@ -109,11 +99,27 @@ def build(draft: Draft) -> Piece:
     )
 
 
+def _lined_up(
+    parts: list[DraftPart], part: Floats, slot: Floats, offset: Floats, duration: Floats
+) -> tuple[Barlines, list[list[float]], Floats, Floats]:
+    """The barlines, when each part's bars start, and each head's onset and the reach of its tie."""
+    starts, barlines = line_up([each.bars for each in parts])
+    first_slots = np.cumsum([0, *(len(each.bars) + 1 for each in parts)])
+    bar_starts = [starts[first:stop] for first, stop in pairwise(first_slots.tolist())]
+    slots = first_slots[part.astype(np.intp) - 1] + slot.astype(np.intp)
+    # A tie at the end of a bar reaches the barline, however long its part has to wait there.
+    own = [bar[0] for each in parts for bar in (*each.bars, (np.nan,))]
+    edges = np.array([*starts, np.nan])
+    at_barline = np.abs(offset + duration - np.array(own)[slots]) < 1e-6
+    onset = offset + edges[slots]
+    return barlines, bar_starts, onset, np.where(at_barline, edges[slots + 1], onset + duration)
+
+
 def _silent_heads(
     draft: Draft, tie: Floats, onset: Floats, pitch: Floats, part: Floats, staff: Floats
 ) -> Bools | None:
     """The heads that are invisible or copied; None if there can be none."""
-    if not draft.coded_voices:  # no such format has either
+    if not draft.coded_voices:  # formats without voice codes have neither
         return None
     silent = hidden_heads(tie, onset, pitch, part) if tie.max(initial=0) >= HIDDEN else None
     tablatures = {
@@ -129,10 +135,10 @@ def _silent_heads(
 
 
 def _transpositions(part: DraftPart, software: Sequence[str]) -> list[Transposition]:
-    octaves = [clef.octave for clef in part.clefs]
+    clefs = list(set(part.clefs))
     return [
         change._replace(semitones=0, steps=0)
-        if is_octave_of_clef(change, octaves, software)
+        if sounds_as_given(change, part.name, clefs, software)
         else change
         for change in part.transpositions
     ]

@@ -1,5 +1,6 @@
 """What a reader hands to the builder."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from m21nets.readers.titles import Credit
 from m21nets.score.signs import Clef, DeclaredKey, KeySignature, Sign
 
 HEAD_FIELDS = ("slot", "offset", "duration", "pitch", "tpc", "part", "voice", "tie", "link")
+_TENOR = re.compile(r"(?i)\W*(?:contra|counter)?[- ]?(?:t|ct|tenor[es]?|ténors?)\W*[0-9IV]*\W*")
 
 
 class Transposition(NamedTuple):
@@ -32,11 +34,20 @@ class Transposition(NamedTuple):
         return (7 * self.semitones + 5) % 12 - 5 if stated is None or abs(stated) > 12 else stated
 
 
-def is_octave_of_clef(
-    change: Transposition, clef_octaves: Sequence[int], software: Sequence[str]
+def sounds_as_given(
+    change: Transposition, name: str, clefs: Sequence[Clef], software: Sequence[str]
 ) -> bool:
-    """Sibelius gives a tenor's notes as they sound, yet states the clef's octave as a change."""
-    return change.semitones / 12 in clef_octaves and any("Sibelius" in name for name in software)
+    """Whether a transposition is only the octave that Sibelius states for a tenor.
+
+    It gives the notes under an octave clef as they sound, and still states that octave as a
+    change; even for a singer whose clef has been replaced by the bass clef.
+    """
+    if not any("Sibelius" in program for program in software):
+        return False
+    singer = change.semitones == -12 and _TENOR.fullmatch(name.strip()) is not None
+    return any(
+        change.semitones == 12 * clef.octave or (singer and clef.sign == "F") for clef in clefs
+    )
 
 
 @dataclass

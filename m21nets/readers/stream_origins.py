@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from music21 import clef, instrument, stream
 
-from m21nets.readers.draft import Transposition, is_octave_of_clef
+from m21nets.readers.draft import Transposition, sounds_as_given
+from m21nets.readers.stream_signs import clef_of
 
 _MOST_COPIES = 20  # of a copy, that are followed back
 _KEPT = "m21nets clefs and instruments"
@@ -111,8 +112,7 @@ def _changes(part: Any) -> tuple[list[float], list[Origin]]:
             key=lambda pair: pair[0],
         )
     signs = part._cache[_KEPT]
-    octaves = [each.octaveChange for _, each in signs if isinstance(each, clef.Clef)]
-    metadata = metadata_of(part)
+    clefs = [clef_of(each) for _, each in signs if isinstance(each, clef.Clef)]
     origins = [Origin()]
     for time, each in signs:
         origin = origins[-1]
@@ -121,7 +121,10 @@ def _changes(part: Any) -> tuple[list[float], list[Origin]]:
             origin = origin._replace(silent=copy or isinstance(each, clef.PercussionClef))
         elif part.atSoundingPitch is False:
             shift = transposition_of(each, 0, time)
-            if is_octave_of_clef(shift, octaves, metadata.software if metadata else ()):
+            metadata = metadata_of(part) if shift.semitones else None
+            if sounds_as_given(
+                shift, each.partName or "", clefs, metadata.software if metadata else ()
+            ):
                 shift = Transposition(0, time, 0)
             origin = Origin(shift.semitones, shift.fifths, origin.silent)
         origins.append(origin)

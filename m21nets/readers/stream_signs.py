@@ -24,7 +24,7 @@ def sign_of(element: object) -> Sign | None:
     """The sign that an object stands for, if it is one that a piece keeps; keys are not."""
     match element:
         case clef.Clef():
-            return Clef(element.sign or "", element.line or 0, element.octaveChange or 0)
+            return clef_of(element)
         case bar.Repeat():
             return Barline("repeat start" if element.direction == "start" else "repeat end")
         case bar.Barline() if element.type in _BARLINES:
@@ -44,6 +44,11 @@ def sign_of(element: object) -> Sign | None:
         case harmony.ChordSymbol():
             return _chord(element)
     return None
+
+
+def clef_of(element: clef.Clef) -> Clef:
+    """A clef of any kind, percussion and tablature included."""
+    return Clef(element.sign or "", element.line or 0, element.octaveChange or 0)
 
 
 def with_tempo_words(signs: list[tuple[int, float, Sign]]) -> list[tuple[int, float, Sign]]:

@@ -79,6 +79,11 @@ def test_what_counts_as_a_new_movement(tmp_path, change, count):
     assert len(m21nets.read_all(converter.parse(text, format="musicxml"))) == count
 
 
+def test_repeats_that_are_written_out_are_no_movements():
+    unfolded = KERN_WORK.replace("*clefC3", "*thru").encode()
+    assert len(files.split(unfolded, "a.krn")) == 1
+
+
 def test_splitting_does_not_parse(monkeypatch):
     monkeypatch.delattr(reader, "read")
     assert [portion.movement for portion in files.split(FILES["b.mxl"], "b.mxl")] == [1, 2]

@@ -44,6 +44,7 @@ def guitar(tablature):
 STAFF = [attributes(more=clef("G", 2)) + line("E3 G3")]
 TABLATURE = [attributes(more=clef("TAB", 5)) + line("E3 G3")]
 TENOR = [attributes(more=clef("G", 2, -1) + transpose(0, 0, -1)) + line("E3 G3")]
+BASS = [attributes(more=clef("F", 4) + transpose(0, 0, -1)) + line("E3 G3")]
 CLARINET = [attributes(more=signature(2, "major") + transpose(-1, -2)) + line("F#3 A3")]
 SLASH = "<notehead>slash</notehead>"
 HEADLESS = "<notehead>none</notehead>"
@@ -56,6 +57,9 @@ E_AND_G = {
     "hidden trill": musicxml([STAFF[0] + backup(4) + hidden("F3", 1, on(2)) * 4]),
     "headless note": musicxml([STAFF[0] + backup(4) + note("F3", 4, on(2) + HEADLESS)]),
     "Sibelius tenor": musicxml(TENOR, head=software("Sibelius 8.5")),
+    "Sibelius tenor in the bass clef": musicxml(BASS, head=software("Sibelius 7")).replace(
+        "Name 1", "Tenor"
+    ),
     "clarinet": musicxml(CLARINET),
 }
 
@@ -90,7 +94,7 @@ def test_a_hidden_note_may_carry_a_tie_into_another_voice():
     ("part", "program", "pitch"),
     [
         (TENOR, "Finale 27", 40),
-        ([attributes(more=clef("F", 4) + transpose(0, 0, -1)) + line("E3")], "Sibelius 7", 40),
+        (BASS, "Sibelius 7", 40),
     ],
 )
 def test_other_octave_transpositions_hold(part, program, pitch):

@@ -25,7 +25,7 @@ _PRINTED_TEXT = re.compile(r"!!LO:(?:TX|REH):(?:[^:]*:)*?t=([^:]*)")
 _OPENING = re.compile(r"\*\*kern(?<![^\t\r\n\ufeff]\*\*kern)(?=[\t\r\n])")
 _LAST_RECORD = re.compile(r"\*-(?<=[\r\n]\*-)(?:\t+\*-)*[ \t]*[\r\n]")
 _NEXT_PIECE = re.compile(r"[\r\n]\ufeff?(!!!!SEGMENT|!!!COM|!!!OTL|\*\*)")
-_MEANINGFUL = re.compile(r"\*(?:[-+*^vxSXI>]|M[0-9M]|clef|k\[|[a-gA-G][#-]*:)")
+_MEANINGFUL = re.compile(r"\*(?:[-+*^vxSXI>]|M[0-9M]|clef|thru|k\[|[a-gA-G][#-]*:)")
 _ENDING = re.compile(r"([1-9])(?:(?:st|nd|rd) ending)?")
 _PADDED = re.compile(r"\. | \.")
 _FIRST_BAR = re.compile(rb"=1(?<=[\r\n=]=1)(?![0-9])(?<!\t==1)")
@@ -87,6 +87,7 @@ class _Parser:
         self.numbers: list[int | None] = [None]
         self.metres: list[Metre | None] = [None]
         self.timed: set[int] = set()  # the bars that have a time signature
+        self.unfolded = False  # its repeats are written out, so bar numbers recur
         self.references: dict[str, str] = {}
         self.section = ""
 
@@ -166,7 +167,7 @@ class _Parser:
                 part.name = part.name or (f"{name} {seen[name]}" if total[name] > 1 else name)
         bars = len(self.starts)
         barlines = Barlines([*self.starts, self.end], self.numbers[:bars], self.metres[:bars])
-        if barlines.numbers.count(1) > 1:
+        if barlines.numbers.count(1) > 1 and not self.unfolded:
             self._mark_movements(barlines)
         draft = Draft(self.content.origin, self.heads, self.parts, barlines)
         draft.title, draft.movement_title = kern_tokens.work_and_movement(self.references)
@@ -372,6 +373,8 @@ class _Parser:
         elif metre := kern_tokens.parse_metre(token):
             self.metres[-1] = metre
             self.timed.add(len(self.metres) - 1)
+        elif token == "*thru":
+            self.unfolded = True
         elif token in ("*S/fin", "*S-", "*Xstrophe"):
             spine.ossia = False
         else:
