@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from m21nets.errors import InputError
-from m21nets.readers import abc_fields as fields
-from m21nets.readers.abc_voice import Settings, Voice, parse_length
+from m21nets.readers.abc import fields
+from m21nets.readers.abc.voice import Settings, Voice, parse_length
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content, decode
 from m21nets.readers.draft import HEAD_FIELDS, Draft

@@ -11,7 +11,7 @@ from m21nets.readers.barring import Barlines
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart
-from m21nets.readers.midi_tracks import MidiFile, parse_midi
+from m21nets.readers.midi.tracks import MidiFile, parse_midi
 from m21nets.score.limits import MAX_NOTES, check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece

@@ -7,13 +7,13 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from m21nets.errors import ReadError
-from m21nets.readers import musicxml_signs as signs
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition
-from m21nets.readers.musicxml_files import later_movements, score_chunks
-from m21nets.readers.musicxml_signs import number
+from m21nets.readers.musicxml import signs
+from m21nets.readers.musicxml.files import later_movements, score_chunks
+from m21nets.readers.musicxml.signs import number
 from m21nets.readers.signatures import only_music21
 from m21nets.readers.silent import HIDDEN
 from m21nets.readers.ties import TIE_START, TIE_STOP

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from math import remainder
 
-from m21nets.readers.abc_fields import ALTERATIONS
+from m21nets.readers.abc.fields import ALTERATIONS
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.draft import HEAD_FIELDS, DraftPart, Transposition
 from m21nets.readers.ties import TIE_START, TIE_STOP

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from m21nets.errors import ReadError
 from m21nets.readers.content import Content, decode
-from m21nets.readers.midi_events import (
+from m21nets.readers.midi.events import (
     END_OF_TRACK,
     NOTE_OFF,
     NOTE_ON,

@@ -1,0 +1,1 @@
+"""The parts of the ABC reader, whose entry is `formats.abc`."""

@@ -1,0 +1,1 @@
+"""The parts of the MIDI reader, whose entry is `formats.midi`."""

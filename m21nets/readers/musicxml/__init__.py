@@ -1,0 +1,1 @@
+"""The parts of the MusicXML reader, whose entry is `formats.musicxml`."""
