@@ -8,15 +8,17 @@ from m21nets.repeats.onsets import Chords
 from m21nets.repeats.sections import Repeats, Section
 
 
-def find_sections(repeats: Repeats, *, top: int | None = None) -> list[Motif]:
+def find_sections(repeats: Repeats, *, top: int | None = None, min_count: int = 2) -> list[Motif]:
     """The passages that come back in all their voices, the most extensive first."""
     if top is not None:
         check_count("top", top)
-    return [describe_section(repeats.chords, section) for section in repeats.sections[:top]]
+    check_count("min_count", min_count)
+    sections = [section for section in repeats.sections if len(section.spans) >= min_count]
+    return [describe_section(repeats.chords, section) for section in sections[:top]]
 
 
 def describe_section(chords: Chords, section: Section) -> Motif:
-    """A section, named by the bars in which it first occurs."""
+    """A section, named by the place where it first occurs."""
     runs = [(chords.pieces[chords.piece[span[0]]], chords.notes(*span)) for span in section.spans]
     pitches = [np.sort(piece.notes["pitch"][rows]) for piece, rows in runs]
     symbols = [chords.index.text[first:last] for first, last in section.spans]
@@ -28,6 +30,6 @@ def describe_section(chords: Chords, section: Section) -> Motif:
             kind = "exact" if not shifts.any() else "transposed" if shifts.all() else "varied"
         occurrences.append(Occurrence(piece, rows.copy(), kind))
     statement = occurrences[0]
-    label = f"bars {statement.bar}-{statement.last_bar}"
     inner = tuple(describe_section(chords, shorter) for shorter in section.inner)
-    return Motif(label, float(min(section.share, 1)), tuple(occurrences), statement, inner)
+    share = float(min(section.share, 1))
+    return Motif(statement.span_text, share, tuple(occurrences), statement, inner)

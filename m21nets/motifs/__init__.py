@@ -1,7 +1,8 @@
 """Motifs, chosen from the repeats of the TR network.
 
-`finding` runs the steps. For sections: `chords`, then `returns`, then `sections`. For motifs:
-`melodies` lays the voices end to end, `salience` rates each note, `seeds` picks figures among the
-repeats, `scanning`, `comparing` and `matching` find where each recurs, `subjects` deals with
-fugues, `ranking` chooses a short list, and `describing`, `kinds` and `strays` make the results.
+`finding` runs the steps. `melodies` lays the voices end to end, `salience` rates each note, and
+`seeds` picks figures among the repeats. `scanning`, `comparing` and `matching` find where each
+recurs, which gives `candidates`. `subjects`, `countersubjects` and `figuration` find the `patterns`
+on which a fugue or a prelude is built. `ranking` chooses a short list, `split_voices` completes it,
+and `describing` and `kinds` make the `results`.
 """

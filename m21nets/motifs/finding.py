@@ -24,7 +24,11 @@ _MOST_FUGUES = 24  # in a larger set of pieces, the subject of one is no motif o
 
 
 def find_motifs(
-    repeats: Repeats, *, top: int | None = None, networks: Networks | None = None
+    repeats: Repeats,
+    *,
+    top: int | None = None,
+    min_count: int = 2,
+    networks: Networks | None = None,
 ) -> list[Motif]:
     """The motifs that recur in or across some pieces, best first.
 
@@ -33,6 +37,7 @@ def find_motifs(
     """
     if top is not None:
         check_count("top", top)
+    check_count("min_count", min_count)
     chords, sections, pieces = repeats.chords, repeats.sections, repeats.chords.pieces
     networks = networks or load_perceptrons(WEIGHTS)
     melodies = Melodies(chords)
@@ -54,7 +59,9 @@ def find_motifs(
     most = max(usual_count(fresh_notes(chords, sections), len(pieces)), len(given) + 1)
     if top is not None:
         most = top + len(given)
-    choices = shortlist(melodies, given, candidates, scores, most, weak_too=top is not None)[:top]
+    choices = shortlist(
+        melodies, given, candidates, scores, most, min_count, weak_too=top is not None
+    )[:top]
     for number, (pattern, displaced) in enumerate(choices):
         if pattern.role is None:
             choices[number] = Choice(separated.complete(pattern), displaced)

@@ -222,7 +222,8 @@ def shortlist(
     candidates: Candidates,
     scores: Floats,
     most: int,
-    weak_too: bool = False,
+    min_count: int,
+    weak_too: bool,
 ) -> list[Choice]:
     """The `given` patterns and the best candidates, as far as they cover different notes."""
     choices: list[Choice] = []
@@ -234,7 +235,7 @@ def shortlist(
         return int(np.bincount(taken).argmax()) if len(taken) > _MOST_SHARED * len(owners) else None
 
     def choose(pattern: Pattern) -> None:
-        if pattern.recurs:
+        if pattern.recurs and len(pattern.occurrences) >= min_count:
             places = pattern.places()
             owner[places[owner[places] < 0]] = len(choices)
             choices.append(Choice(pattern, []))

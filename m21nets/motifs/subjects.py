@@ -37,6 +37,7 @@ _SHORTEST_AT_OCTAVE, _LEAST_AT_OCTAVE = 7, 0.85
 _HEAD, _INTERVALS_COMPARED = 5, 3
 _LATER_OPENINGS_TRIED = 3
 _FEWEST_ENTRIES = 6
+_THE_END = 0.95  # of the progress through a piece
 
 
 class Opening(NamedTuple):
@@ -128,7 +129,10 @@ def _is_exposition(melodies: Melodies, opening: Opening, subject: Pattern) -> bo
     """Whether a theme is new at an opening, enters in three voices, and is kept up after that."""
     first = np.array([entry[0] for entry in subject.occurrences])
     in_three_voices = len(set(melodies.line[first[:3]].tolist())) == 3
-    return bool(first[0] == opening.place) and in_three_voices and len(first) >= _FEWEST_ENTRIES
+    # The music may break off before there are many entries.
+    reaches_the_end = melodies.progress[subject.occurrences[-1][-1]] > _THE_END
+    kept_up = len(first) >= _FEWEST_ENTRIES or reaches_the_end
+    return bool(first[0] == opening.place and in_three_voices and kept_up)
 
 
 def subject_readings(scanner: Scanner, opening: Opening, networks: Networks) -> Candidates:
