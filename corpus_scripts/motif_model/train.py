@@ -217,5 +217,9 @@ def train(cases):
     return networks
 
 
+def main(data, target=WEIGHTS):
+    save_perceptrons(target, train(all_cases(data / "patterns")))
+
+
 if __name__ == "__main__":
-    save_perceptrons(WEIGHTS, train(all_cases(Path(sys.argv[1]) / "patterns")))
+    main(Path(sys.argv[1]))

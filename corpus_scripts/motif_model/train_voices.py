@@ -86,7 +86,10 @@ def train(pieces, random):
     return {"first": first, "second": second}
 
 
+def main(data, target=voice_links.WEIGHTS):
+    random = np.random.default_rng(0)
+    save_perceptrons(target, train(training_pieces(data, random), random))
+
+
 if __name__ == "__main__":
-    generator = np.random.default_rng(0)
-    networks = train(training_pieces(Path(sys.argv[1]), generator), generator)
-    save_perceptrons(voice_links.WEIGHTS, networks)
+    main(Path(sys.argv[1]))

@@ -21,6 +21,7 @@ _SURE = 0.7  # a probability
 class Candidates:
     """Seeds with their accepted matches; each seed has at least itself."""
 
+    melodies: Melodies
     seeds: Seeds
     matches: Matches
     probability: Floats  # that each match is an occurrence
@@ -39,9 +40,11 @@ class Candidates:
         """How many matches each seed has."""
         return self.edges[1:] - self.edges[:-1]
 
-    def earliest(self, melodies: Melodies) -> Ints:
+    @cached_property
+    def earliest(self) -> Ints:
         """For each seed, the match that is nearest to the start of its piece."""
-        by_time = np.lexsort((melodies.bars_elapsed[self.matches.first], self.matches.seed))
+        elapsed = self.melodies.bars_elapsed[self.matches.first]
+        by_time = np.lexsort((elapsed, self.matches.seed))
         return by_time[self.edges[:-1]]
 
     def places(self) -> list[Ints]:
@@ -51,12 +54,12 @@ class Candidates:
         bounds = [*runs.first[self.edges[:-1]].tolist(), len(places)]
         return [places[bounds[seed] : bounds[seed + 1]] for seed in range(len(self))]
 
-    def pattern(self, melodies: Melodies, seed: int, score: float) -> Pattern:
+    def pattern(self, seed: int, score: float) -> Pattern:
         """One of these candidates, as the places of its occurrences."""
         own = slice(self.edges[seed], self.edges[seed + 1])
         spans = zip(self.matches.first[own].tolist(), self.matches.last[own].tolist(), strict=True)
         copies = [np.arange(first, last + 1) for first, last in spans]
-        return Pattern.of(melodies, copies, self._faithful[own].tolist(), float(score))
+        return Pattern.of(self.melodies, copies, self._faithful[own].tolist(), float(score))
 
     @cached_property
     def _faithful(self) -> Bools:
@@ -70,6 +73,7 @@ class Candidates:
         """One of these candidates."""
         own = np.arange(self.edges[seed], self.edges[seed + 1])
         return Candidates(
+            self.melodies,
             self.seeds.take(slice(seed, seed + 1)),
             self.matches.take(own)._replace(seed=np.zeros(len(own), np.intp)),
             self.probability[own],
@@ -86,6 +90,7 @@ class Candidates:
             matches.append(group.matches._replace(seed=group.matches.seed + earlier_seeds))
             earlier_seeds += len(group)
         return Candidates(
+            groups[0].melodies,
             Seeds(*np.hstack([group.seeds for group in groups])),
             Matches(*np.hstack(matches)),
             np.hstack([group.probability for group in groups]),

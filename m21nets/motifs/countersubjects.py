@@ -13,7 +13,7 @@ from m21nets.motifs.melodies import Melodies
 from m21nets.motifs.patterns import Pattern
 from m21nets.motifs.results import COUNTERSUBJECT
 from m21nets.numeric.arrays import Bools, Floats, Ints
-from m21nets.score.intervals import OCTAVE, interval_size
+from m21nets.score.intervals import OCTAVE, STEP, interval_size
 from m21nets.score.timing import tidy
 
 _ANSWER = 1  # the index of the second entry
@@ -29,7 +29,7 @@ _CHANCE = 0.5  # what the best of several unrelated voices earns for each interv
 _CHANGE_COST, _NOTATED_CHANGE_COST = 1.0, 0.1
 _SUPPORT_PER_ENTRY = 0.4  # the most that is asked of each later entry, where there are few
 _SECOND_SUPPORT = 0.75  # of that of the first: fewer entries have voices enough for two
-_CLOSE = 0.8  # an agreement that at least one other occurrence must reach
+_CLOSE = 0.85  # an agreement that at least one other occurrence must reach
 _LENGTH_EXPONENT = 1.5
 _FAITHFUL = 0.9  # the agreement of an occurrence that may serve as the statement
 
@@ -266,6 +266,8 @@ def _read(
     if not merit.any():
         return None
     first, last = first[merit.argmax()], last[merit.argmax()]
+    while first > 0 and _continues_scale(texture.melodies, line.places[first]):
+        first -= 1  # other entries may put a tie or a rest in place of the first note
 
     line, paths = line.take(slice(first, last + 1)), texture.best_paths(points[first:last])
     agreement = paths.points.mean(axis=0)
@@ -273,3 +275,10 @@ def _read(
     beyond_chance = np.maximum(agreement[is_other] - _CHANCE, 0) / (1 - _CHANCE)
     support = beyond_chance.sum() * (line.time[-1] - line.time[0]) / duration
     return _Reading(line, paths, agreement, float(support))
+
+
+def _continues_scale(melodies: Melodies, place: int) -> bool:
+    """Whether a note is reached and left by step, in one direction and in even note values."""
+    interval, rhythm = melodies.interval, melodies.rhythm
+    same_step = interval[place - 1] == interval[place] and abs(interval[place]) == STEP
+    return bool(same_step and rhythm[place - 1] == rhythm[place])

@@ -27,7 +27,7 @@ def describe_motifs(
     if not choices:
         return []
     fragments = [_fragments(melodies, candidates, scores, choice) for choice in choices]
-    near_copies = [_near_copies(melodies, candidates, scores, choice) for choice in choices]
+    near_copies = [_near_copies(candidates, scores, choice) for choice in choices]
     patterns = []
     for choice, own_fragments, own_copies in zip(choices, fragments, near_copies, strict=True):
         patterns += [choice.pattern, *own_fragments, *own_copies]
@@ -55,9 +55,7 @@ def _motif(melodies: Melodies, pattern: Pattern, kinds: Iterator[str]) -> Motif:
     return Motif(label, pattern.score, tuple(occurrences), statement, role=pattern.role)
 
 
-def _near_copies(
-    melodies: Melodies, candidates: Candidates, scores: Floats, choice: Choice
-) -> list[Pattern]:
+def _near_copies(candidates: Candidates, scores: Floats, choice: Choice) -> list[Pattern]:
     """The best of the displaced candidates at each of a few lengths near that of the motif."""
     length = len(choice.pattern.statement)
     best_by_length: dict[int, Pattern] = {}
@@ -65,7 +63,7 @@ def _near_copies(
         other = int(candidates.seeds.length[seed])
         near = other != length and _LONGEST_FRAGMENT < other / length < _LONGEST_NEAR_COPY
         if near and other not in best_by_length and len(best_by_length) < _MOST_FOLDED:
-            best_by_length[other] = candidates.pattern(melodies, seed, scores[seed])
+            best_by_length[other] = candidates.pattern(seed, scores[seed])
     return [pattern for pattern in best_by_length.values() if pattern.recurs]
 
 
@@ -83,7 +81,8 @@ def _fragments(
         return []
     length = last - first + 1
     outside = np.ones(len(melodies), bool)
-    outside[np.concatenate([places[:-1] for places in parent.occurrences + parent.doublings])] = 0
+    for places in parent.occurrences + parent.doublings:
+        outside[places[:-1]] = False  # a fragment may begin on the note that ends the motif
     cells = index.cells_at(first, length - 1)
     outside_before_row = np.concatenate([[0], outside[index.suffixes].cumsum()])
     count_outside = (
@@ -98,7 +97,7 @@ def _fragments(
     fragments = []
     if found := _displaced_fragment(candidates, choice, outside):
         seed, start = found
-        fragments.append(candidates.pattern(melodies, seed, scores[seed]))
+        fragments.append(candidates.pattern(seed, scores[seed]))
         rule_out_overlaps(start, int(candidates.seeds.length[seed]))
     while len(fragments) < _MOST_FOLDED and merit.any():
         best = int(merit.argmax())

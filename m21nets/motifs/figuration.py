@@ -5,6 +5,8 @@ shrink and turn over with each chord. A search by intervals would find only a pa
 occurrences, and could not tell where one ends and the next begins.
 """
 
+from itertools import islice, pairwise, takewhile
+
 import numpy as np
 
 from m21nets.motifs.melodies import Melodies
@@ -15,6 +17,7 @@ from m21nets.numeric.arrays import Bools, Floats, Ints
 _LONGEST = 16  # notes
 _LEAST_SHARE = 0.35  # of all the notes, in the occurrences of the figure
 _LEAST_STRICT_SHARE = 0.2  # and in those that have its very contour
+_LINES_TRIED = 4
 _FEWEST = 8  # occurrences
 _LEAST_SIMILARITY = 0.7
 _MOSTLY_SINGLE = 0.85  # the share of its notes that are struck alone, if a texture is one melody
@@ -28,14 +31,12 @@ def find_figuration(melodies: Melodies, piece: int) -> Pattern | None:
     if len(places) < _LEAST_SHARE * len(melodies):
         return None
     lines = _lines(melodies, places)
-    for line in lines:
-        if length := _period(melodies, line):
-            copies, strict = _copies(melodies, lines, line[: length + 1])
-            share, strict_share = np.array([len(copies), strict.sum()]) * length / len(melodies)
-            fills = share >= _LEAST_SHARE and strict_share >= _LEAST_STRICT_SHARE
-            if fills and len(copies) >= _FEWEST:
-                is_model = (copies[:, 0] == line[0]).tolist()
-                return Pattern.of(melodies, list(copies), is_model, float(share))
+    repeating = ((line, length) for line in lines if (length := _period(melodies, line)))
+    for line, length in islice(repeating, _LINES_TRIED):
+        copies, strict = _copies(melodies, lines, line[: length + 1])
+        share, strict_share = np.array([len(copies), strict.sum()]) * length / len(melodies)
+        if len(copies) >= _FEWEST and share >= _LEAST_SHARE and strict_share >= _LEAST_STRICT_SHARE:
+            return Pattern.of(melodies, list(copies), strict.tolist(), float(share))
     return None
 
 
@@ -60,19 +61,21 @@ def _period(melodies: Melodies, line: Ints) -> int:
     A literal repeat is better evidence than one of contour.
     """
     opening = line[: 2 * _LONGEST + 1]
-    ioi = np.diff(melodies.onset[opening])
-    if len(ioi) < 2 * SHORTEST:
+    if len(opening) <= 2 * SHORTEST:
         return 0
-    uneven = np.abs(ioi / np.median(ioi[: 2 * SHORTEST]) - 1) > _tolerance(melodies, line[0])
-    even_notes = int(np.append(uneven, True).argmax())
-    lengths = range(SHORTEST, even_notes // 2 + 1)
-    pitch = melodies.pitch[opening].tolist()
-    contour = np.sign(np.diff(pitch)).tolist()
+    onset, pitch = melodies.onset[opening].tolist(), melodies.pitch[opening].tolist()
+    iois = [later - earlier for earlier, later in pairwise(onset)]
+    usual = sorted(iois[: 2 * SHORTEST])[SHORTEST]  # the median of the first few
+    tolerance = _tolerance(melodies, line[0])
+    even = list(takewhile(lambda ioi: abs(ioi / usual - 1) <= tolerance, iois))
+    lengths = range(SHORTEST, len(even) // 2 + 1)
+    intervals = [later - earlier for earlier, later in pairwise(pitch)]
+    contour = np.sign(intervals).tolist()
     literal = [n for n in lengths if pitch[:n] == pitch[n : 2 * n]]
     alike = [n for n in lengths if contour[: n - 1] == contour[n : 2 * n - 1]]
     length = next(iter(literal + alike), 0)
     is_tremolo = len(set(pitch[:length])) < SHORTEST
-    is_scale = (np.abs(np.diff(pitch[:length])) <= _WIDEST_STEP).all()
+    is_scale = all(abs(interval) <= _WIDEST_STEP for interval in intervals[: length - 1])
     return 0 if is_tremolo or is_scale else length
 
 
@@ -84,9 +87,8 @@ def _copies(melodies: Melodies, lines: list[Ints], model: Ints) -> tuple[Ints, B
     length, onset = len(model) - 1, melodies.onset
     period = onset[model[-1]] - onset[model[0]]
     places = np.concatenate(lines)
-    starts = np.flatnonzero(
-        np.concatenate([len(line) - np.arange(len(line)) for line in lines]) >= length
-    )
+    remaining = np.concatenate([np.arange(len(line), 0, -1) for line in lines])
+    starts = np.flatnonzero(remaining >= length)
     if not melodies.performed[model[0]]:
         periods = (onset[places[starts]] - onset[model[0]]) / period
         starts = starts[np.abs(periods - np.rint(periods)) < _TIME_TOLERANCE / length]

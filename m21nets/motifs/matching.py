@@ -45,7 +45,7 @@ def _match(scanner: Scanner, seeds: Seeds, networks: Networks, subject: bool) ->
     priority = probability + sure + itself
     kept = _disjoint(matches, priority, _LEAST_ENTRY if subject else _LEAST_MATCH, len(melodies))
     probability = np.maximum(probability, sure)
-    return Candidates(seeds, matches.take(kept), probability[kept], similarity.take(kept))
+    return Candidates(melodies, seeds, matches.take(kept), probability[kept], similarity.take(kept))
 
 
 def match_features(

@@ -33,7 +33,7 @@ def rate_candidates(
     """How closely each is expected to agree with a motif that an analyst would mark."""
     scores = logistic(networks["motifs"](candidate_features(melodies, salience, candidates)))
     # A motif is best searched for in the form in which it first appears.
-    earliest = candidates.earliest(melodies)
+    earliest = candidates.earliest
     other_form = candidates.matches.form[earliest] != UPRIGHT
     transformed = other_form | (candidates.similarity.other_speed[earliest] > 0)
     return np.where(candidates.counts > 1, scores * (1 - _TRANSFORMED_PENALTY * transformed), 0)
@@ -45,7 +45,7 @@ class _Averager:
     def __init__(self, melodies: Melodies, candidates: Candidates) -> None:
         self._seeds, self._seed = candidates.seeds, candidates.matches.seed
         self._weight = melodies.weight[candidates.matches.first]
-        self.distinct: Floats = np.bincount(self._seed, self._weight)  # repeats counting once
+        self.distinct = np.bincount(self._seed, self._weight).astype(float)  # repeats count once
 
     def over_matches(self, values: Floats | Ints | Bools) -> Floats:
         return np.bincount(self._seed, self._weight * values) / self.distinct
@@ -122,7 +122,7 @@ def _salience_features(
     span = salience.span_features(candidates.matches.first, candidates.matches.last)
     log_odds = {name: span[name] for name in ("begins a motif", "ends a motif", "lies in a motif")}
     fit = average.over_matches(np.sum(list(log_odds.values()), axis=0))
-    earliest = candidates.earliest(melodies)
+    earliest = candidates.earliest
     features: Features = {"salience beside the best": fit - fit.max()}
     for name, column in span.items():
         features[f"mean: {name}"] = average.over_matches(column)
@@ -164,7 +164,7 @@ def _placement_features(melodies: Melodies, candidates: Candidates, average: _Av
     bars = mean(time / melodies.bar_length[first])
     to_next = first[1:] - last[:-1]
     followed_at_once = np.append((to_next == 0) | (to_next == 1), False)
-    earliest = candidates.matches.take(candidates.earliest(melodies))
+    earliest = candidates.matches.take(candidates.earliest)
     solo = melodies.above + melodies.below == 0
     earliest_solo = window_sums(solo, earliest.first, earliest.length) / earliest.length
     accompanied_after = ~solo.take(earliest.last + 1, mode="clip")
@@ -243,7 +243,7 @@ def shortlist(
     for pattern in given:
         if main_owner(pattern.places()) is None:
             choose(pattern)
-    places, earliest = candidates.places(), candidates.matches.take(candidates.earliest(melodies))
+    places, earliest = candidates.places(), candidates.matches.take(candidates.earliest)
     for seed in np.argsort(-scores, kind="stable").tolist():
         if scores[seed] <= (0 if weak_too or not choices else _WEAK):
             break
@@ -255,5 +255,5 @@ def shortlist(
         if rival is not None:
             choices[rival].displaced.append(seed)
         elif len(choices) < most:
-            choose(candidates.pattern(melodies, seed, scores[seed]))
+            choose(candidates.pattern(seed, scores[seed]))
     return sorted(choices, key=lambda choice: -choice.pattern.score)

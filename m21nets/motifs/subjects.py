@@ -27,7 +27,9 @@ from m21nets.sequences.suffixes import gram_groups
 _SHORTEST = 4  # notes
 _SHORTEST_SOLO, _LONGEST_SOLO = 3, 2 * LONGEST
 _LENGTHS_TRIED = 10
-_OVERLAP = 10  # notes by which a subject may outlast the entry of the answer
+# How far a subject may outlast the entry of the answer: in notes, and as a share of the solo.
+# What goes on longer, however regularly, is a countersubject.
+_OVERLAP, _MOST_OVERLAP = 10, 0.7
 _STRONG_BEAT_WEIGHT = 3  # beside the log-odds that a note ends a motif
 _TONIC_OR_THIRD, _TONIC_TRIAD = (0, 3, 4), (0, 3, 4, 7)  # semitones above the tonic
 _LEAST_ANSWER = 0.5  # the share of its intervals that an answer at the fourth or fifth keeps
@@ -45,7 +47,7 @@ class Opening(NamedTuple):
 
     place: int
     notes: int  # before the second voice enters
-    answer_time: float  # when it does
+    follower: int  # the place at which it does
     tonic: int  # the pitch class of the last bass note
 
 
@@ -72,7 +74,7 @@ def _subject_of(scanner: Scanner, opening: Opening, networks: Networks) -> Patte
     best = readings.only(int(np.where(answered, log_odds, -np.inf).argmax()))
     if not _is_imitation(melodies, opening, best):
         return None
-    return best.pattern(melodies, 0, score=1)._replace(role=SUBJECT)
+    return best.pattern(0, score=1)._replace(role=SUBJECT)
 
 
 def solo_opening(melodies: Melodies, piece: int) -> Opening | None:
@@ -86,7 +88,7 @@ def solo_opening(melodies: Melodies, piece: int) -> Opening | None:
     notes = int(onset[first : first + melodies.remaining[first]].searchsorted(onset[second]))
     if not _SHORTEST_SOLO <= notes <= _LONGEST_SOLO or melodies.remaining[first] < _SHORTEST:
         return None
-    return Opening(first, notes, float(onset[second]), _final_bass(melodies, places))
+    return Opening(first, notes, second, _final_bass(melodies, places))
 
 
 def _final_bass(melodies: Melodies, places: Ints) -> int:
@@ -121,8 +123,7 @@ def _later_openings(melodies: Melodies, piece: int) -> Iterator[Opening]:
         leader = int(places[start])
         for follower in places[stop : stop + 2].tolist():  # the leader may have a note there too
             if melodies.line[follower] != melodies.line[leader] and takes_up(leader, follower):
-                answer_time = float(melodies.onset[follower])
-                yield Opening(leader, stop - start, answer_time, _final_bass(melodies, places))
+                yield Opening(leader, stop - start, follower, _final_bass(melodies, places))
 
 
 def _is_exposition(melodies: Melodies, opening: Opening, subject: Pattern) -> bool:
@@ -141,6 +142,8 @@ def subject_readings(scanner: Scanner, opening: Opening, networks: Networks) -> 
     shortest = max(_SHORTEST, min(opening.notes // 2, LONGEST - _OVERLAP))
     longest = min(opening.notes + _OVERLAP, LONGEST, int(melodies.remaining[opening.place]))
     lengths = np.arange(shortest, longest + 1)
+    overlap = _overlap(melodies, opening, opening.place + lengths - 1)
+    lengths = lengths[(overlap < _MOST_OVERLAP) | (lengths == shortest)]
     last = opening.place + lengths - 1
     closure = _STRONG_BEAT_WEIGHT * melodies.strength[last] + scanner.salience.ends[last]
     distance_from_answer = np.abs(np.log2(lengths / opening.notes))
@@ -150,10 +153,17 @@ def subject_readings(scanner: Scanner, opening: Opening, networks: Networks) -> 
     return find_occurrences(scanner, seeds, networks, subject=True)
 
 
+def _overlap(melodies: Melodies, opening: Opening, last: Ints) -> Floats:
+    """How long after the entry of the answer some notes begin, as a share of the solo."""
+    start, answer = melodies.onset[[opening.place, opening.follower]]
+    overlap: Floats = (melodies.onset[last] - answer) / (answer - start)
+    return overlap
+
+
 def _answered(melodies: Melodies, opening: Opening, readings: Candidates) -> Bools:
     """Whether each reading sounds again as the second voice enters."""
     seed, _, first, last = readings.matches
-    time = opening.answer_time
+    time = melodies.onset[opening.follower]
     sounding = (melodies.onset[first] <= time) & (time <= melodies.onset[last])
     # Where voices were separated, the answer may have been joined to the line of the subject.
     same_piece = melodies.piece[first] == melodies.piece[opening.place]
@@ -165,7 +175,8 @@ def _is_imitation(melodies: Melodies, opening: Opening, subject: Candidates) -> 
     _, _, first, last = subject.matches
     later = np.flatnonzero(first != opening.place)
     answer = later[melodies.onset[first[later]].argmin()]
-    if melodies.onset[last[answer]] <= opening.answer_time:
+    too_early = melodies.onset[last[answer]] <= melodies.onset[opening.follower]
+    if too_early or melodies.part[first[answer]] != melodies.part[opening.follower]:
         return False
     length = min(int(subject.seeds.length[0]), last[answer] - first[answer] + 1)
     shifts = melodies.pitch[first[answer] :][:length] - melodies.pitch[opening.place :][:length]
@@ -173,7 +184,8 @@ def _is_imitation(melodies: Melodies, opening: Opening, subject: Candidates) -> 
         return bool(subject.similarity.sizes[answer] >= _LEAST_ANSWER)
     at_octave = (shifts % 12 == 0).mean() > 0.5
     strict = subject.similarity.size_and_rhythm[answer] > _LEAST_AT_OCTAVE
-    return bool(at_octave and strict and length >= _SHORTEST_AT_OCTAVE)
+    other_line = melodies.line[first[answer]] != melodies.line[opening.place]
+    return bool(at_octave and other_line and strict and length >= _SHORTEST_AT_OCTAVE)
 
 
 def ending_features(
@@ -196,8 +208,7 @@ def ending_features(
         same_interval = melodies.interval[here] * inversion_sign(form) == melodies.interval[there]
         return mean(same_interval & (melodies.rhythm[here] == melodies.rhythm[there]))
 
-    solo_time = opening.answer_time - melodies.onset[opening.place]
-    overlap = (melodies.onset[seeds.last] - opening.answer_time) / solo_time
+    overlap = _overlap(melodies, opening, seeds.last)
     degree = (melodies.pitch[seeds.last] - opening.tonic) % 12
     entries = np.bincount(seed, readings.probability * similarity.size_and_rhythm)
     return {

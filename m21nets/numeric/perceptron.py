@@ -59,7 +59,8 @@ def logistic(log_odds: Floats) -> Floats:
 
 def save_perceptrons(path: Path, networks: Networks) -> None:
     """Save named networks in one file, each with the names of its inputs."""
-    details, arrays = {}, {}
+    details = {}
+    arrays: dict[str, Floats] = {}
     for name, network in networks.items():
         details[name] = {"inputs": network.inputs, "layers": len(network.layers)}
         arrays |= {f"{name}{depth}": layer for depth, layer in enumerate(network.layers)}

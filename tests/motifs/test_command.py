@@ -1,4 +1,8 @@
+import csv
 import json
+
+from m21nets import Piece, find_motifs
+from m21nets.cli.commands.motifs import _say_motif
 
 OPENING = "example:bwv847-opening"
 
@@ -20,6 +24,26 @@ def test_json_holds_motifs_and_sections(cli):
     (subject,) = found["motifs"]
     assert (subject["length"], subject["occurrences"][1]["kind"]) == (20, "tonal answer")
     assert found["sections"] == []
+
+
+def test_csv_has_a_row_for_each_occurrence(cli):
+    rows = list(
+        csv.DictReader(cli("motifs", OPENING, "--min-count", 3, "--csv").stdout.splitlines())
+    )
+    assert [(row["number"], row["role"], row["bar"]) for row in rows[:4]] == [
+        ("1", "subject", "5"),
+        ("1", "subject", "7"),
+        ("1", "subject", "11"),
+        ("2", "", "1"),  # the countersubject occurs only twice
+    ]
+
+
+def test_without_a_metre_the_table_has_seconds_and_no_bars(capsys):
+    piece = Piece.from_notes(range(40), [1] * 40, [60, 67, 65, 69, 62] * 8)
+    _say_motif(1, find_motifs(piece)[0], several=False, in_full=False)
+    _, header, _, second, *_ = capsys.readouterr().out.splitlines()
+    assert header.split() == ["part", "seconds", "kind"]
+    assert second.split()[-2:] == ["2.5", "exact"]
 
 
 def test_several_sources_are_searched_together(cli):

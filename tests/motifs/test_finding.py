@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import m21nets
-from corpus_scripts.motif_model.evaluate_voices import merged, played
+from corpus_scripts.motif_model.evaluate_voices import played
 from m21nets import Piece, find_motifs
 from m21nets.errors import InputError, OptionError
 from m21nets.motifs.results import KINDS
@@ -166,17 +166,45 @@ def test_any_music_gives_well_formed_results(notes, repeats, grid):
             assert (np.diff(occurrence.notes) > 0).all()
 
 
-@pytest.mark.parametrize("name", ["wtc1f02.krn", "fugue-musedata.mid"])
-@pytest.mark.parametrize("strip", [lambda piece: piece, merged], ids=["voices", "merged"])
-def test_the_c_minor_fugue_has_eight_entries(shared, name, strip):
-    subject = find_motifs(strip(m21nets.read(shared / "data/bwv847" / name)))[0]
-    assert len(subject.statement.notes) == 20
-    assert [o.bar for o in subject.occurrences] == [1, 3, 7, 11, 15, 20, 26, 29]
+@pytest.mark.parametrize("shift", [0, -12, -24])
+def test_a_figure_doubled_in_octaves_occurs_once(shift):
+    melody, starts = among_random_notes([(FIGURE + n, RHYTHM) for n in range(4)], 2)
+    onset, duration, pitch = (melody.notes[name] for name in ("onset", "duration", "pitch"))
+    part = np.repeat([1, 2], len(melody))
+    piece = Piece.from_notes([*onset] * 2, [*duration] * 2, [*pitch, *pitch + shift], part=part)
+    motif = find_motifs(piece)[0]
+    assert [(o.part, o.start) for o in motif.occurrences] == [(1, onset[n]) for n in starts]
 
 
-@pytest.mark.parametrize("name", ["wtc1p02.krn", "prelude-when-in-rome.mxl"])
-def test_the_c_minor_prelude_begins_with_its_first_motif(shared, name):
-    motif = find_motifs(shared / "data/bwv847" / name)[0]
-    assert motif.label.startswith("C5 Eb4 D4 Eb4 C4 Eb4 D4 Eb4")
-    assert motif.statement.start == 0
-    assert len(motif.statement.notes) <= 17  # a bar at most
+def test_a_melody_that_is_only_doubled_has_no_motif():
+    melody = np.array([60, 61, 64, 69, 76, 75, 66, 78])  # no two intervals are alike
+    pitch = [*melody, *melody - 12]
+    piece = Piece.from_notes([*range(8)] * 2, [1] * 16, pitch, part=[1] * 8 + [2] * 8)
+    assert find_motifs(piece, top=5) == []
+
+
+def test_min_count_leaves_out_rarer_motifs():
+    piece = m21nets.read("corpus:mozart/k155/movement1", bars=(1, 40))
+    assert min(len(motif.occurrences) for motif in find_motifs(piece)) < 6
+    assert min(len(motif.occurrences) for motif in find_motifs(piece, min_count=6)) >= 6
+    with pytest.raises(OptionError, match="min_count is '6'"):
+        find_motifs(piece, min_count="6")
+
+
+def test_an_occurrence_in_music21_has_its_own_notes_and_bars(capsys):
+    subject = find_motifs("example:bwv847-opening")[0]
+    (part,) = subject.occurrences[2].to_music21().parts
+    measures = part.getElementsByClass("Measure")
+    assert [(m.number, m.offset) for m in measures] == [(11, 0), (12, 4), (13, 8)]
+    assert (measures[0].clef.sign, measures[0].keySignature.sharps) == ("F", -3)
+    assert [pitch.nameWithOctave for pitch in part.pitches[:5]] == ["C4", "B3", "C4", "G3", "A-3"]
+    assert len(part.pitches) == 20
+    subject.show("text")
+    assert capsys.readouterr().out.count("note.Note") == 20
+
+
+def test_without_a_metre_places_are_given_in_seconds():
+    piece, _ = among_random_notes([(FIGURE + n, RHYTHM) for n in range(3)], 1)
+    later = find_motifs(piece)[0].occurrences[1]
+    assert str(later) == f"Part 1, {later.start / 2:.1f} s: transposed"
+    assert (later.to_dict()["seconds"], later.to_dict()["metred"]) == (later.start / 2, False)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -56,6 +58,26 @@ def test_a_section_can_return_in_another_piece():
     pieces = [piece_of(A, B), piece_of(C, A)]
     (section,) = find_sections(pieces)
     assert [(o.piece, o.bar) for o in section.occurrences] == [(pieces[0], 1), (pieces[1], 9)]
+
+
+def test_min_count_and_labels_without_a_metre():
+    piece = piece_of(A, B, A, C, A, B)
+    assert [s.label for s in find_sections(piece, min_count=3)] == ["bars 1-8"]
+    (section,) = find_sections(replace(piece, metred=False), min_count=3)
+    assert section.label == "0.0–16.0 s"
+
+
+def test_passages_that_begin_every_bar_differently_are_no_repeat():
+    twice = np.vstack([passage(3, bars=16)] * 2)
+    twice[64::8] += 3
+
+    def sections(chords):
+        onset = np.repeat(np.arange(len(chords)), 2) / 2
+        bars = np.arange(0, onset[-1], 4)
+        return find_sections(Piece.from_notes(onset, [0.5] * len(onset), chords.ravel(), bars=bars))
+
+    assert sections(twice) == []
+    assert len(sections(np.roll(twice, 1, axis=0))) == 1  # the same changes, off the beat
 
 
 def test_a_performance_has_the_sections_of_its_score():
