@@ -186,12 +186,17 @@ class Analysis(Displayable):
     def _repeats(self) -> Repeats:
         return find_repeats([self.piece])
 
-    @entry("motifs", "motif label score kind part bar beat start end role", "motif", motifs=len)
+    @entry(
+        "motifs",
+        "motif label score kind part bar beat start end role seconds metred",
+        "motif",
+        motifs=len,
+    )
     def motifs(self) -> list[Motif]:
         """The motifs, best first."""
         return Results(find_motifs(self._repeats))
 
-    @entry(None, "section label score kind bar beat start end", "section")
+    @entry(None, "section label score kind bar beat start end seconds metred", "section")
     def sections(self) -> list[Motif]:
         """Whole passages that are repeated."""
         return Results(find_sections(self._repeats))
