@@ -28,6 +28,7 @@ class Bars(NamedTuple):
 
     downbeat: Floats
     start: Floats  # where a phrase would begin: the downbeat, or an upbeat before it
+    drifts: Bools  # true throughout if the bars are stretches of clock time in a performance
     beats: Ints
     tonic: Ints  # the pitch class of the local key
     minor: Bools
@@ -66,9 +67,11 @@ def is_single_line(bars: Bars) -> bool:
 
 
 def is_chorale(bars: Bars) -> bool:
-    """Whether fermatas end the phrases."""
+    """Whether the music is harmonized, and fermatas end its phrases."""
     fermatas = int(np.count_nonzero(bars.fermata))
-    return fermatas >= 2 and _LONGEST_LINE * fermatas >= len(bars.start)
+    return (
+        fermatas >= 2 and not is_single_line(bars) and _LONGEST_LINE * fermatas >= len(bars.start)
+    )
 
 
 def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Cadence]) -> Bars:
@@ -88,11 +91,13 @@ def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Cade
         for pitch in (samples.top, samples.bass)
     ]
     voices = samples.letters.sum(axis=(1, 2)) / sounding.sum(axis=1).clip(min=1)
+    drifts = piece.performed and not piece.metred
     late_attacks = np.count_nonzero(samples.attacks[:, STEPS // 2 :], axis=1)
-    pitch, rhythm = profile_bars(samples, _offsets(piece, beats), exact=not _drifts(piece))
+    pitch, rhythm = profile_bars(samples, _offsets(beats, drifts), exact=not drifts)
     return Bars(
         downbeat=downbeats[:-1],
         start=start,
+        drifts=np.full(len(start), drifts),
         beats=beats,
         tonic=np.array([span.key.tonic_pc for span in keys])[spans],
         minor=np.array([span.key.quality == "minor" for span in keys])[spans],
@@ -116,14 +121,9 @@ def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Cade
     )
 
 
-def _drifts(piece: Piece) -> bool:
-    """Whether the grid is one of clock time, against which the music moves."""
-    return piece.performed and not piece.metred
-
-
-def _offsets(piece: Piece, beats: Ints) -> tuple[int, ...]:
+def _offsets(beats: Ints, drifts: bool) -> tuple[int, ...]:
     """The steps by which a passage may be displaced in its bar when it recurs."""
-    if _drifts(piece):
+    if drifts:
         return 0, -STEPS // 2, -STEPS // 4, STEPS // 4
     return (0, STEPS // 2) if np.mean(beats == 4) > 0.5 else (0,)
 

@@ -1,53 +1,82 @@
 """Sections and phrases, where no named form prescribes them."""
 
 from collections.abc import Sequence
-from math import inf, log2
+from itertools import pairwise
+from math import inf
+
+import numpy as np
 
 from m21nets.form.bars import is_chorale
 from m21nets.form.outline import Outline, Part
 
 GROUP = ""  # the family of a group of phrases, which is lettered by likeness but apart from them
 _LONGEST_UNGROUPED = 18  # bars; the phrases of a longer section are gathered into groups
-_SHORTEST_SECTION = 8  # as it usually is
+_PHRASE = 4
 _SECTIONS = 1.5  # a passage usually has sections of this times the root of its length
+_LONGEST_SECTION = 4  # times as long as usual
 # The rest are log odds. What it costs a phrase to have 1, 2, 3... bars:
 _PHRASE_COSTS = (4.0, 1.2, 1.3, 0.0, 1.0, 0.9, 1.2, 0.7, 1.8, 2.0, 2.6, 2.6)
-_PHRASE_BONUS, _SECTION_BONUS = 1.1, 1.8  # make up for how few bars begin one
+_PHRASE_BONUS, _SECTION_BONUS = 1.1, 2.0  # make up for how few bars begin one
 _LENGTH_COST = 1.0  # of a section that is half or twice as long as usual
+_IRREGULAR = 0.6  # the cost of one that is not a whole number of four-bar phrases
+_LEAST_SECTION_ODDS, _KNOWN_LENGTH = -2.7, 1.5
+_CHORALE = 4.0  # for a fermata, and half as much against any other place
 
 
 def outer_parts(outline: Outline) -> list[Part]:
     """Sections for a movement in no named form: in a short one or a chorale, its phrases."""
     count = outline.count
     if (count <= _LONGEST_UNGROUPED and not outline.strains) or is_chorale(outline.bars):
-        return [Part(first) for first in phrase_starts(outline, 0, count)]
-    return [Part(first) for first in section_starts(outline, 0, count)]
+        return list(map(Part, phrase_starts(outline, 0, count)))
+    firsts = []
+    for first, stop in pairwise([*_strain_starts(outline, 0, count), count]):
+        undivided = stop - first <= (
+            _LONGEST_UNGROUPED if (first, stop) in outline.strains else 2 * _PHRASE
+        )
+        firsts += [first] if undivided else section_starts(outline, first, stop)
+    return list(map(Part, firsts))
+
+
+def _strain_starts(outline: Outline, first: int, stop: int) -> list[int]:
+    """The first bar of a passage, and those within it that follow a repeat sign."""
+    edges = {bar for strain in outline.strains for bar in strain}
+    return [first, *sorted(bar for bar in edges if first + _PHRASE <= bar <= stop - _PHRASE)]
 
 
 def inner_parts(outline: Outline, first: int, stop: int) -> tuple[Part, ...]:
-    """The phrases of a section, in groups if it is long."""
-    groups = section_starts(outline, first, stop) if stop - first > _LONGEST_UNGROUPED else [first]
+    """The phrases of a section, grouped by its repeat signs, or else if it is long."""
+    groups = _strain_starts(outline, first, stop)
+    if len(groups) == 1 and stop - first > _LONGEST_UNGROUPED and not is_chorale(outline.bars):
+        groups = section_starts(outline, first, stop)
     if len(groups) == 1:
         return tuple(map(Part, phrase_starts(outline, first, stop)))
     return tuple(
         Part(low, family=GROUP, parts=tuple(map(Part, phrase_starts(outline, low, high))))
-        for low, high in zip(groups, [*groups[1:], stop], strict=True)
+        for low, high in pairwise([*groups, stop])
     )
 
 
 def phrase_starts(outline: Outline, first: int, stop: int) -> list[int]:
     """The bars at which the phrases of a passage begin."""
-    gains = (outline.phrase_odds[first:stop] + _PHRASE_BONUS).tolist()
-    return best_cuts(range(first, stop), gains, stop, _PHRASE_COSTS)
+    gains = outline.phrase_odds[first:stop] + _PHRASE_BONUS
+    if is_chorale(outline.bars):
+        gains += np.where(outline.bars.fermata[first:stop], _CHORALE, -_CHORALE / 2)
+    return best_cuts(range(first, stop), gains.tolist(), stop, _PHRASE_COSTS)
 
 
 def section_starts(outline: Outline, first: int, stop: int, usual: float = 0) -> list[int]:
-    """The bars at which the sections of a passage begin, if they tend to a `usual` length."""
-    usual = usual or max(_SHORTEST_SECTION, _SECTIONS * (stop - first) ** 0.5)
-    gains = outline.section_odds[first:stop] + _SECTION_BONUS
-    likely = [0, *(1 + (gains[1:] > -2 * _LENGTH_COST).nonzero()[0]).tolist()]
-    costs = [_LENGTH_COST * log2(bars / usual) ** 2 for bars in range(1, int(4 * usual))]
-    return best_cuts([first + bar for bar in likely], gains[likely].tolist(), stop, costs)
+    """The bars at which the sections of a passage begin.
+
+    Where a `usual` length is known, that is reason enough to end a section, as in a song.
+    """
+    least = _LEAST_SECTION_ODDS - _KNOWN_LENGTH * bool(usual)
+    usual = usual or max(2 * _PHRASE, _SECTIONS * (stop - first) ** 0.5)
+    odds = outline.section_odds[first:stop]
+    likely = np.append(0, 1 + np.flatnonzero(odds[1:] > least))
+    lengths = np.arange(1, int(_LONGEST_SECTION * usual))
+    costs = _LENGTH_COST * np.log2(lengths / usual) ** 2 + _IRREGULAR * (lengths % _PHRASE > 0)
+    gains = odds[likely] + _SECTION_BONUS
+    return best_cuts((first + likely).tolist(), gains.tolist(), stop, costs.tolist())
 
 
 def best_cuts(
@@ -70,7 +99,7 @@ def best_cuts(
                 break
             if (total := totals[earlier] - costs[length - 1]) > best:
                 best, source = total, earlier
-        totals.append(gains[index] + (totals[source] if best == -inf else best))
+        totals.append(gains[index] + (totals[source] - costs[-1] if best == -inf else best))
         previous.append(source)
     cuts, index = [], len(places) - 1
     while index:

@@ -40,13 +40,13 @@ def find_form(
     if len(firsts) == 1:
         outline = Outline(bars)
         name, parts = fugue(piece, outline, motifs) or _plan(outline)
-        return Form(name, build_segments(piece, keys, outline, parts, *times), piece)
+        return Form(name, build_segments(piece, keys, outline, parts, (times[0], times[1])), piece)
     role = "movement" if bars.movement.any() else None
     movements: list[Segment] = []
     spans = zip(pairwise([*firsts, len(bars.start)]), pairwise(times), strict=True)
-    for label, (rows, (start, end)) in zip(letters(ascii_uppercase), spans, strict=False):
+    for label, (rows, span) in zip(letters(ascii_uppercase), spans, strict=False):
         outline = Outline(bars.take(slice(*rows)))
-        inner = build_segments(piece, keys, outline, _plan(outline).parts, start, end)
+        inner = build_segments(piece, keys, outline, _plan(outline).parts, span)
         movements.append(enclose(inner, label, role))
     return Form(None, tuple(movements), piece)
 
@@ -65,27 +65,27 @@ def _movement_starts(bars: Bars) -> list[int]:
 
 
 def _plan(outline: Outline) -> Plan:
-    """The named form of the music with its written-out repeats folded, or as it is; or sections."""
+    """The named form of a movement, with its written-out repeats folded or not; else sections."""
+    if plan := tune(outline):
+        return plan
     rhyme = find_rhyme(outline)
-    if not rhyme and is_popular_song(outline):
-        plan = variations(outline) or verse_and_chorus(outline)
-    elif (folded := fold_repeats(outline)) and (
-        plan := _named(once := Outline(folded.bars), find_rhyme(once))
-    ):
-        plan = folded.unfold(plan)
-    else:
-        plan = _named(outline, rhyme)
-    return plan or Plan(None, outer_parts(outline))
+    if is_popular_song(outline, rhyme):
+        return variations(outline) or verse_and_chorus(outline) or Plan(None, outer_parts(outline))
+    if folded := fold_repeats(outline):
+        once = Outline(folded.bars)
+        if plan := _named(once, find_rhyme(once)):
+            return folded.unfold(plan)
+        return _named(outline, rhyme) or folded.unfold(Plan(None, outer_parts(once)))
+    return _named(outline, rhyme) or Plan(None, outer_parts(outline))
 
 
 def _named(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
     """The first form that fits. Those that are hardest to meet by chance are tried first."""
     if outline.count < _SMALL_FORM:
-        return tune(outline) or two_strains(outline) or ternary(outline)
+        return two_strains(outline) or ternary(outline)
     repeated = len(outline.strains) <= 2 and repeated_exposition(outline)
     return (
-        tune(outline)
-        or (sonata(outline, rhyme) if repeated else None)
+        (sonata(outline, rhyme) if repeated else None)
         or variations(outline)
         or minuet_and_trio(outline, rhyme)
         or two_strains(outline)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from m21nets.form.dividing import section_starts
 from m21nets.form.outline import Outline, Part, Plan
 from m21nets.form.rhyme import find_rhyme
 from m21nets.motifs.results import Motif, Occurrence
@@ -19,6 +20,7 @@ _FULL_TEXTURE = 0.08  # for the time in which all voices sound together
 _LONGEST_CODA = 1 / 6
 _FOURTH, _FIFTH = 5, 7  # semitones
 _SHORTEST_EPISODE = 1.25  # bars; a shorter gap between entries is a link
+_LONGEST_FLOURISH = 2  # bars before the subject; after more, the fugue is only part of the piece
 _LONGEST_CODETTA = 3  # times the wait for the answer
 _STRETTO = 0.65  # an entry that comes before this share of the last has been heard
 _PROBES = 499  # times at which voices are counted; a prime, so that they fall on all beats
@@ -28,15 +30,18 @@ _EPSILON = 1e-6
 def fugue(piece: Piece, outline: Outline, motifs: Sequence[Motif]) -> Plan | None:
     """A fugue, if a subject is answered at the fifth and goes on entering through the piece."""
     subject = next((motif for motif in motifs if motif.role == "subject"), None)
-    if not subject or len(subject.occurrences) < _LEAST_ENTRIES or outline.strains:
+    if not subject or len(subject.occurrences) < _LEAST_ENTRIES:
         return None
     entries = sorted(subject.occurrences, key=lambda entry: entry.start)
     begin, length = entries[0].start, piece.end - entries[0].start
     if entries[-1].end < begin + _LATE * length or not _is_answer(entries[0], entries[1]):
         return None
     downbeats = outline.bars.downbeat
+    first_bar = int(np.searchsorted(downbeats[1:], begin + _EPSILON))
+    if any(stop > first_bar + 1 for _, stop in outline.strains):  # a gigue, or a sonata's fugato
+        return None
     episode = _SHORTEST_EPISODE * float(np.median(np.diff(downbeats, append=piece.end)))
-    exposition = _exposition(entries, _voice_count(piece))
+    exposition = _exposition(entries, _voice_count(piece, begin))
     groups = _groups(entries[len(exposition) :], episode)
     share = sum(_end(group) - group[0].start for group in [exposition, *groups]) / length
     if share < _LEAST_SHARE or (share < _FUGATO and find_rhyme(outline)):
@@ -66,6 +71,8 @@ def fugue(piece: Piece, outline: Outline, motifs: Sequence[Motif]) -> Plan | Non
     if not closing and (left := piece.end - _end(entries)) >= episode:
         role = "coda" if left <= _LONGEST_CODA * length else "episode"
         parts.append(part(_end(entries), role, None))
+    if first_bar > _LONGEST_FLOURISH:
+        return Plan(None, [*map(Part, section_starts(outline, 0, first_bar)), *parts])
     return Plan("fugue", parts)
 
 
@@ -86,10 +93,10 @@ def _is_answer(subject: Occurrence, entry: Occurrence) -> bool:
     return bool(fifths[0] or fifths.mean() > 0.5)
 
 
-def _voice_count(piece: Piece) -> int:
+def _voice_count(piece: Piece, begin: float) -> int:
     """The most notes that sound together for any fair share of the time."""
     onset, end = piece.timing
-    times = np.linspace(onset[0], piece.end, _PROBES, endpoint=False)
+    times = np.linspace(begin, piece.end, _PROBES, endpoint=False)
     begun, ended = (np.searchsorted(edges, times, "right") for edges in (onset, np.sort(end)))
     return int(np.sort(begun - ended)[-int(_FULL_TEXTURE * _PROBES)])
 

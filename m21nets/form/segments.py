@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, product
+from itertools import count, pairwise, product
 from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
@@ -13,23 +13,30 @@ from m21nets.form.likeness import sort_into_families
 from m21nets.form.outline import Outline, Part
 from m21nets.form.results import Segment
 from m21nets.keys.local import KeySpan
+from m21nets.numeric.arrays import Floats
 from m21nets.score.bars import bar_indexes
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 
-_EPSILON = 1e-4
+_JUST_BEFORE = 1e-4  # quarter notes
 
 
-@dataclass
+@dataclass(eq=False)
 class _Draft:
+    """A segment that is placed, but not yet lettered."""
+
     part: Part
-    stop: int
+    stop: int  # the bar after its last
     start: float
     end: float
-    timed: bool  # whether it is placed by times rather than by bars
-    parent: "_Draft | None"
+    parent: "_Draft | None" = None
     inner: list["_Draft"] = field(default_factory=list)
     label: str = ""
+
+    def descendants(self) -> Iterator["_Draft"]:
+        for draft in self.inner:
+            yield draft
+            yield from draft.descendants()
 
 
 def letters(alphabet: str) -> Iterator[str]:
@@ -42,61 +49,62 @@ def build_segments(
     keys: Sequence[KeySpan],
     outline: Outline,
     parts: Sequence[Part],
-    start: float,
-    end: float,
+    span: tuple[float, float],
 ) -> tuple[Segment, ...]:
-    """The segments for a movement that lasts from `start` to `end`."""
+    """The segments of a movement that fills a span of time, given its outer parts."""
+    movement = _Draft(Part(0), outline.count, *span)
     starts = outline.bars.start.tolist()
-    outer: list[_Draft] = []
-    groups: list[_Draft] = []
-    phrases: list[_Draft] = []
-
-    def draft(parts: Sequence[Part], parent: _Draft | None) -> list[_Draft]:
-        low, high, stop = (
-            (parent.start, parent.end, parent.stop) if parent else (start, end, outline.count)
+    _divide(movement, parts, starts)
+    for outer in movement.inner:
+        _subdivide(
+            outer, outer.part.parts or inner_parts(outline, outer.part.first, outer.stop), starts
         )
-        timed = [(parts[0], low)]
-        for part in parts[1:]:
-            time = starts[part.first] if part.start is None else part.start
-            if timed[-1][1] < time < high:
-                timed.append((part, time))
-        drafts = []
-        for (part, time), (following, until) in zip(
-            timed, [*timed[1:], (Part(stop), high)], strict=True
-        ):
-            own = _Draft(
-                part,
-                max(following.first, part.first + 1),
-                time,
-                until,
-                part.start is not None,
-                parent,
-            )
-            (outer if not parent else groups if part.family == GROUP else phrases).append(own)
-            inner = part.parts or (() if parent else inner_parts(outline, part.first, own.stop))
-            own.inner = draft(inner, own) if len(inner) > 1 else []
-            drafts.append(own)
-        return drafts if len(drafts) > 1 or not parent else []
-
-    draft(parts, None)
+    drafts = list(movement.descendants())
+    within = [draft for draft in drafts if draft.parent is not movement]
     capitals, small, numbers = letters(ascii_uppercase), letters(ascii_lowercase), Counter[str]()
 
     def numbered(group: _Draft) -> str:
-        letter = group.parent.label.rstrip("'") if group.parent else ""
+        letter = (group.parent or group).label.rstrip("'")
         numbers[letter] += 1
         return f"{letter}{numbers[letter]}"
 
-    _letter(outline, outer, lambda _: next(capitals))
-    _letter(outline, groups, numbered)
-    _letter(outline, phrases, lambda _: next(small))
-    return _finish(piece, keys, outline, outer, outer + groups + phrases)
+    _letter(outline, movement.inner, lambda _: next(capitals))
+    _letter(outline, [draft for draft in within if draft.part.family == GROUP], numbered)
+    _letter(
+        outline, [draft for draft in within if draft.part.family != GROUP], lambda _: next(small)
+    )
+    return _finish(piece, keys, outline, movement.inner, drafts)
+
+
+def _divide(parent: _Draft, parts: Sequence[Part], starts: list[float]) -> None:
+    """Tile a draft with some parts, less any that would have no time."""
+    placed = [(parts[0], parent.start)]
+    for part in parts[1:]:
+        time = starts[part.first] if part.start is None else part.start
+        if placed[-1][1] < time < parent.end:
+            placed.append((part, time))
+    for (part, start), (following, end) in pairwise([*placed, (Part(parent.stop), parent.end)]):
+        parent.inner.append(_Draft(part, max(following.first, part.first + 1), start, end, parent))
+
+
+def _subdivide(parent: _Draft, parts: Sequence[Part], starts: list[float]) -> None:
+    """The same at every depth, but never into a single part."""
+    if len(parts) > 1:
+        _divide(parent, parts, starts)
+    if len(parent.inner) == 1:
+        parent.inner.clear()
+    for draft in parent.inner:
+        _subdivide(draft, draft.part.parts, starts)
 
 
 def _letter(outline: Outline, drafts: list[_Draft], new_label: Callable[[_Draft], str]) -> None:
-    spans = [(each.part.first, min(each.stop, outline.count)) for each in drafts]
-    kinships = sort_into_families(outline, spans, [each.part.family for each in drafts])
-    for index, (own, (model, changed)) in enumerate(zip(drafts, kinships, strict=True)):
-        own.label = new_label(own) if model == index else drafts[model].label + "'" * changed
+    spans = [(draft.part.first, draft.stop) for draft in drafts]
+    kinships = sort_into_families(outline, spans, [draft.part.family for draft in drafts])
+    for draft, (model, changed) in zip(drafts, kinships, strict=True):
+        first_of_its_family = drafts[model] is draft
+        draft.label = (
+            new_label(draft) if first_of_its_family else drafts[model].label + "'" * changed
+        )
 
 
 def _finish(
@@ -106,46 +114,55 @@ def _finish(
     outer: list[_Draft],
     drafts: list[_Draft],
 ) -> tuple[Segment, ...]:
-    """Place all the segments in the score, and find their keys, at one go."""
-    start, end = np.array([(each.start, each.end) for each in drafts]).T
-    downbeats = np.append(outline.bars.downbeat, np.inf)
-    timed = np.array([each.timed or not piece.metred for each in drafts])
-    first = np.where(timed, start, downbeats[[each.part.first for each in drafts]])
-    last = np.where(
-        timed, end - _EPSILON, downbeats[[min(each.stop, outline.count) - 1 for each in drafts]]
-    )
-    bars = piece.bars["number"][
-        bar_indexes(piece.bars, [first, np.maximum(first, last)])
-    ].T.tolist()
-    distinct = list(dict.fromkeys(span.key for span in keys))
-    edges = [*(span.start for span in keys), keys[-1].end]
-    spent = []
-    for key in distinct:
-        elapsed = np.cumsum([0, *((span.end - span.start) * (span.key == key) for span in keys)])
-        spent.append(np.interp(end, edges, elapsed) - np.interp(start, edges, elapsed))
-    main_keys = [distinct[index] for index in np.argmax(spent, axis=0)]
-    seconds = piece.tempo_map.seconds([start, end]).round(3).T.tolist()
-    rows = {id(own): row for row, own in enumerate(drafts)}
-    strains = set(outline.strains)
+    """Place all the drafts in the score, and find their keys, at one go."""
+    start, end = np.array([(draft.start, draft.end) for draft in drafts]).T
+    # Sections that are found by bars are cited by their downbeats; a fugue's begin anywhere.
+    exact = [
+        not piece.metred
+        or (draft.parent or draft).part.start is not None
+        or draft.part.start is not None
+        for draft in drafts
+    ]
+    downbeats = outline.bars.downbeat[[(draft.part.first, draft.stop - 1) for draft in drafts]].T
+    first, last = np.where(exact, [start, end - _JUST_BEFORE], downbeats)
+    bars = piece.bars["number"][bar_indexes(piece.bars, [first, np.maximum(first, last)])].T
+    seconds = piece.tempo_map.seconds([start, end]).round(3).T
+    details = zip(bars.tolist(), seconds.tolist(), _main_keys(keys, start, end), strict=True)
+    known = dict(zip(drafts, details, strict=True))
 
-    def segment(own: _Draft) -> Segment:
-        row = rows[id(own)]
+    def segment(draft: _Draft, within_repeat: bool) -> Segment:
+        (bar, last_bar), (start_seconds, end_seconds), key = known[draft]
+        repeated = any(
+            low <= draft.part.first and draft.stop <= high for low, high in outline.strains
+        )
         return Segment(
-            label=own.label,
-            start=own.start,
-            end=own.end,
-            bar=bars[row][0],
-            last_bar=bars[row][1],
-            role=own.part.role,
-            key=main_keys[row],
-            repeated=(own.part.first, own.stop) in strains,
-            segments=tuple(map(segment, own.inner)),
-            seconds=seconds[row][0],
-            end_seconds=seconds[row][1],
+            label=draft.label,
+            start=draft.start,
+            end=draft.end,
+            bar=bar,
+            last_bar=last_bar,
+            role=draft.part.role,
+            key=key,
+            repeated=repeated and not within_repeat,
+            segments=tuple(segment(inner, repeated) for inner in draft.inner),
+            seconds=start_seconds,
+            end_seconds=end_seconds,
             metred=piece.metred,
         )
 
-    return tuple(map(segment, outer))
+    return tuple(segment(draft, False) for draft in outer)
+
+
+def _main_keys(keys: Sequence[KeySpan], start: Floats, end: Floats) -> list[Key]:
+    """The key in which each stretch of time spends the longest."""
+    numbers: dict[Key, int] = {}
+    columns = [numbers.setdefault(span.key, len(numbers)) for span in keys]
+    edges = np.array([*(span.start for span in keys), keys[-1].end])
+    elapsed = np.zeros((len(numbers), len(edges)))
+    elapsed[columns, np.arange(1, len(edges))] = np.diff(edges)
+    spent = [np.interp(end, edges, own) - np.interp(start, edges, own) for own in elapsed.cumsum(1)]
+    distinct = list(numbers)
+    return [distinct[number] for number in np.argmax(spent, axis=0)]
 
 
 def enclose(inner: tuple[Segment, ...], label: str, role: str | None) -> Segment:
