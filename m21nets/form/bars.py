@@ -1,11 +1,11 @@
 """What is known of each bar, and of the joint before it, without comparing bars."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from m21nets.form.sampling import STEPS, Samples, sample
+from m21nets.form.sampling import EPSILON, STEPS, Samples, sample
 from m21nets.form.similarity import profile_bars, profile_harmony
 from m21nets.harmony.results import Cadence
 from m21nets.keys.local import KeySpan
@@ -13,14 +13,16 @@ from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.score.metre import bar_lengths, beat_lengths
 from m21nets.score.piece import Piece
 
+PHRASE = 4  # bars, as a rule
 _LONGEST_UPBEAT = 16  # steps
+_LATEST_SIGN = 0.23  # of a bar; a later one stands before an upbeat, not at the barline
 _USUAL_START = 2.0  # how strongly a phrase is expected to start where the first one does
 _BARLINE_START = 1.3  # and otherwise on the barline
 _SINGLE_LINE = 1.25  # notes at once, on average
 _LONGEST_LINE = 7  # bars for each fermata of a chorale, since the last is not counted
 _LONGEST_ENDING = 3  # bars
+_RHYTHM_IN_TEXTURE = 0.35
 _NEARBY = 4  # bars on either side that set the usual pace
-_EPSILON = 1e-6
 
 
 class Bars(NamedTuple):
@@ -43,7 +45,6 @@ class Bars(NamedTuple):
     rhythm: Floats
     harmony: Floats
     pause: Floats  # before `start`: the longest note, in doublings of the usual length
-    leap: Floats  # of the top line, in octaves up to 1
     slowing: Floats  # how much stiller the second half of the bar before is than this one's
     rest: Floats  # the share of a bar in which nothing sounds
     full_cadence: Floats  # the probability of an authentic cadence that arrives in this bar
@@ -58,7 +59,8 @@ class Bars(NamedTuple):
 
     def take(self, rows: Ints | slice) -> "Bars":
         """Some of the bars, as if there were no others."""
-        return self._make(column[rows] for column in self)
+        columns: list[Any] = [column[rows] for column in self]
+        return Bars(*columns)
 
 
 def is_single_line(bars: Bars) -> bool:
@@ -112,7 +114,6 @@ def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Cade
         rhythm=rhythm,
         harmony=profile_harmony(samples),
         pause=_pauses(samples.attacks > 0),
-        leap=_leaps(samples, joint),
         slowing=np.diff(np.log2(1 + late_attacks), prepend=0),
         rest=(~sounding).ravel()[_joint_steps(len(start))].sum(axis=1) / STEPS,
         full_cadence=_place_cadences(cadences, ("PAC", "IAC"), downbeats),
@@ -168,21 +169,10 @@ def _phrase_starts(piece: Piece, samples: Samples) -> tuple[Floats, Ints]:
     return np.where(back > 0, samples.onsets.ravel()[joint], samples.downbeats[:-1]), joint
 
 
-def _last_sounding(samples: Samples, steps: Ints) -> Ints:
-    """The latest step up to each of some at which a note sounds."""
-    sounding = samples.top.ravel() >= 0
-    latest: Ints = np.maximum.accumulate(np.arange(len(sounding)) * sounding)[steps.clip(min=0)]
-    return latest
-
-
-def _leaps(samples: Samples, joint: Ints) -> Floats:
-    before, after = samples.top.ravel()[_last_sounding(samples, np.array([joint - 1, joint]))]
-    octaves: Floats = np.minimum(np.abs(after - before) / 12, 1)
-    return octaves
-
-
 def _lowest_before(samples: Samples, joint: Ints) -> Ints:
-    bass, last = samples.bass.ravel(), _last_sounding(samples, joint - 1)
+    """The lowest note of the last bar that sounds before each joint, and its last bass note."""
+    bass = samples.bass.ravel()
+    last = np.maximum.accumulate(np.arange(len(bass)) * (bass >= 0))[(joint - 1).clip(min=0)]
     bar = samples.bass[last // STEPS]
     counted = (bar >= 0) & (np.arange(STEPS) <= (last % STEPS)[:, None])
     lowest = np.where(counted, bar, bass.max()).min(axis=1)
@@ -203,7 +193,7 @@ def _texture(samples: Samples, voices: Floats, heights: list[Floats]) -> Floats:
     attacks = samples.attacks > 0
     pace = [np.log2(1 + own.sum(axis=1)) for own in (attacks, samples.top_attacks)]
     register = [np.where(height > 0, height, height.max()) / 12 for height in heights]
-    rhythm = 0.35 * np.sqrt(samples.attacks)
+    rhythm = _RHYTHM_IN_TEXTURE * np.sqrt(samples.attacks)
     return np.column_stack([rhythm, *pace, np.log2(1 + voices), *register])
 
 
@@ -211,7 +201,7 @@ def _place_cadences(
     cadences: Sequence[Cadence], kinds: tuple[str, ...], downbeats: Floats
 ) -> Floats:
     chosen = [cadence for cadence in cadences if cadence.kind in kinds]
-    times = [cadence.time + _EPSILON for cadence in chosen]
+    times = [cadence.time + EPSILON for cadence in chosen]
     placed = np.zeros(len(downbeats) - 1)
     bars = np.searchsorted(downbeats[1:-1], times)
     np.maximum.at(placed, bars, [cadence.probability for cadence in chosen])
@@ -221,8 +211,7 @@ def _place_cadences(
 def _place_signs(piece: Piece, downbeats: Floats, start: Floats) -> dict[str, Bools]:
     """Mark the bar that follows each sign, and move its `start` to the sign."""
     count, notation = len(start), piece.notation
-    # A sign early in a bar belongs to the barline before it; any later one starts an upbeat.
-    limits = downbeats[:-1] + np.diff(downbeats) * (1 - _LONGEST_UPBEAT / STEPS - 0.1)
+    limits = downbeats[:-1] + np.diff(downbeats) * _LATEST_SIGN
 
     def place(times: Sequence[float] | Floats) -> Bools:
         marks = np.zeros(count, bool)
@@ -257,6 +246,7 @@ def after_fermatas(piece: Piece) -> Floats:
     times = np.unique([fermata.time for fermata in piece.notation.fermatas])
     onset, end = piece.timing
     times = times[times >= onset[0]]
-    latest = np.searchsorted(onset, times + _EPSILON) - 1  # its highest note
-    following = np.searchsorted(onset, np.maximum(end[latest] - _EPSILON, times + _EPSILON))
-    return onset[following[following < len(onset)]]
+    latest = np.searchsorted(onset, times + EPSILON) - 1  # its highest note
+    following = np.searchsorted(onset, np.maximum(end[latest] - EPSILON, times + EPSILON))
+    resumed: Floats = onset[following[following < len(onset)]]
+    return resumed

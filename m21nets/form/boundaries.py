@@ -1,22 +1,20 @@
-"""How likely each bar is to begin a phrase, and the best way to divide a passage."""
+"""How likely each bar is to begin a phrase, or a section."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from m21nets.form.bars import Bars, is_single_line
+from m21nets.form.bars import PHRASE, Bars, is_single_line
 from m21nets.form.similarity import ALIKE, Match
 from m21nets.numeric.arrays import Bools, Floats, Ints
 
-# Log odds that a phrase begins; corpus_scripts/form_model/fit_boundaries.py prints these.
+# Logistic regressions, whose weights corpus_scripts/form_model/fit_boundaries.py prints.
 SECTION_WEIGHTS = {
     "bias": -3.25,
     "single line": -0.57,
     "phrase": 0.43,
     "phrase 4 bars on": 0.11,
-    "phrase 4 bars back": -0.02,
     "pause": 0.20,
-    "next pause": -0.02,
     "rest": -0.65,
     "upbeat": 0.36,
     "still bar": 0.83,
@@ -24,7 +22,6 @@ SECTION_WEIGHTS = {
     "tonic chord before": -0.46,
     "tonic chord before a pause": 0.25,
     "full cadence before": 0.60,
-    "full cadence 2 bars back": -0.10,
     "new texture for 4 bars": 0.17,
     "more change than usual": 0.66,
     "new key": 0.14,
@@ -41,7 +38,6 @@ PHRASE_WEIGHTS = {
     "repetition starts": 0.63,
     "bias": -1.71,
     "pause": 0.27,
-    "leap": -0.02,
     "slowing": 0.77,
     "single line": 1.01,
     "pause in a single line": 0.82,
@@ -64,7 +60,8 @@ PHRASE_WEIGHTS = {
     "like 4 bars back": 0.86,
     "bar before like 4 bars on": -1.00,
 }
-_FERMATA, _DOUBLE_BAR, _REPEAT_SIGN, _WITHIN_ENDING = 4.0, 3.0, 6.0, -1.5
+_FERMATA, _DOUBLE_BAR, _REPEAT_SIGN, _WITHIN_ENDING = 4.0, 3.0, 6.0, -1.5  # log odds
+_DOMINANT = 7  # semitones above the tonic
 _LEAST_CHANGE = 0.1  # of texture
 _USUAL_LIKENESS = 0.5
 _LONG_MATCH = 6  # bars
@@ -81,33 +78,32 @@ def phrase_cues(bars: Bars, similarity: Floats, matches: Sequence[Match]) -> dic
     return _match_cues(matches, count) | {
         "bias": np.ones(count),
         "pause": bars.pause,
-        "leap": bars.leap,
         "slowing": bars.slowing,
         "single line": np.full(count, single_line),
         "pause in a single line": single_line * bars.pause,
-        "next pause in a single line": single_line * delayed(bars.pause, -1),
-        "new texture": texture_change(bars.texture, 1),
-        "new texture for 2 bars": texture_change(bars.texture, 2),
+        "next pause in a single line": single_line * _delayed(bars.pause, -1),
+        "new texture": _texture_change(bars.texture, 1),
+        "new texture for 2 bars": _texture_change(bars.texture, 2),
         "tonic bass": 1.0 * (degree == 0),
-        "dominant bass before": delayed(1.0 * (degree == 7), 1),
-        "full cadence before": delayed(bars.full_cadence, 1),
+        "dominant bass before": _delayed(1.0 * (degree == _DOMINANT), 1),
+        "full cadence before": _delayed(bars.full_cadence, 1),
         "full cadence": bars.full_cadence,
-        "half cadence before": delayed(bars.half_cadence, 1),
+        "half cadence before": _delayed(bars.half_cadence, 1),
         "half cadence": bars.half_cadence,
         # A phrase tends to open with an idea that it repeats, and that has not just been heard.
         "like the bar after": next_bar,
-        "like the bar before": delayed(next_bar, 1),
+        "like the bar before": _delayed(next_bar, 1),
         "like 2 bars on": second_bar,
-        "like 2 bars back": delayed(second_bar, 2),
-        "bar before like 2 bars on": delayed(second_bar, 1),
-        "bar after like 2 bars on": delayed(second_bar, -1),
+        "like 2 bars back": _delayed(second_bar, 2),
+        "bar before like 2 bars on": _delayed(second_bar, 1),
+        "bar after like 2 bars on": _delayed(second_bar, -1),
         "like 4 bars on": fourth_bar,
-        "like 4 bars back": delayed(fourth_bar, 4),
-        "bar before like 4 bars on": delayed(fourth_bar, 1),
+        "like 4 bars back": _delayed(fourth_bar, 4),
+        "bar before like 4 bars on": _delayed(fourth_bar, 1),
     }
 
 
-def delayed(values: Floats, bars: int) -> Floats:
+def _delayed(values: Floats, bars: int) -> Floats:
     """Each bar's value moved so many bars later, with 0 where there is none to move."""
     padding = np.zeros(abs(bars))
     padded = np.concatenate([padding, values, padding])
@@ -128,7 +124,7 @@ def _match_cues(matches: Sequence[Match], count: int) -> dict[str, Floats]:
         marks += [(stops, match.stop), (stops, match.later_stop)]
         if match.first == 0:
             marks.append((opening, match.later_first))
-        if match.lag >= 4 and match.lag - 2 <= match.bars < 2 * match.lag:
+        if match.lag >= PHRASE and match.lag - PHRASE // 2 <= match.bars < 2 * match.lag:
             marks.append((repetition, match.later_first))
         for cue, bar in marks:
             cue[bar] = max(cue[bar], weight)
@@ -136,7 +132,7 @@ def _match_cues(matches: Sequence[Match], count: int) -> dict[str, Floats]:
     return dict(zip(names, np.array([starts, stops, opening, repetition])[:, :-1], strict=True))
 
 
-def texture_change(texture: Floats, reach: int) -> Floats:
+def _texture_change(texture: Floats, reach: int) -> Floats:
     """How far the mean texture of some bars from each bar on lies from that of those before."""
     count = len(texture)
     totals = np.zeros((count + 1, texture.shape[1]))
@@ -151,49 +147,44 @@ def texture_change(texture: Floats, reach: int) -> Floats:
 def section_cues(bars: Bars, matches: Sequence[Match], phrase_odds: Floats) -> dict[str, Floats]:
     """The evidence that more than a phrase begins, by the names in `SECTION_WEIGHTS`."""
     count = len(bars.start)
-    starts, stops, within = np.zeros((3, count + 1))
-    long = [match for match in matches if match.bars >= _LONG_MATCH <= match.lag]
-    if long:
-        edges = np.array([match[:4] for match in long])
-        weight = np.repeat([match.bars * (match.similarity - ALIKE) for match in long], 2)
-        starts, stops = (
-            np.bincount(edges[:, side::2].ravel(), weight, count + 1) for side in (0, 1)
-        )
-        within = (starts - stops).cumsum() - starts
-    starts, stops, within = np.log1p(np.abs([starts, stops, within]))[:, :-1]
+    long = [match for match in matches if min(match.bars, match.lag) >= _LONG_MATCH]
+    edges = np.array([match[:4] for match in long], np.intp).reshape(-1, 2)  # of each passage
+    weight = np.repeat([match.bars * (match.similarity - ALIKE) for match in long], 2)
+    starting, stopping = (np.bincount(edge, weight, count + 1)[:-1] for edge in edges.T)
+    under_way = np.abs((starting - stopping).cumsum() - starting)
+    starts, stops, within = np.log1p([starting, stopping, under_way])
     keys = np.eye(24)[2 * bars.tonic + bars.minor]
     closed = 1.0 * (bars.lowest == np.roll(bars.tonic, 1)[:, None]).any(axis=1)
     single_line = float(is_single_line(bars))
-    change = texture_change(bars.texture, 4)
+    change = _texture_change(bars.texture, 4)
     silent = 1.0 * (bars.attacks <= 1)
     return {
         "bias": np.ones(count),
         "single line": np.full(count, single_line),
         "phrase": phrase_odds,
-        "phrase 4 bars on": delayed(phrase_odds, -4),
-        "phrase 4 bars back": delayed(phrase_odds, 4),
+        "phrase 4 bars on": _delayed(phrase_odds, -4),
         "pause": bars.pause,
-        "next pause": delayed(bars.pause, -1),
         "rest": bars.rest,
         "upbeat": 1.0 * (bars.start < bars.downbeat),
         "still bar": silent,
-        "still bar before": delayed(silent, 1),
+        "still bar before": _delayed(silent, 1),
         "tonic chord before": closed,
         "tonic chord before a pause": closed * bars.pause,
-        "full cadence before": delayed(bars.full_cadence, 1),
-        "full cadence 2 bars back": delayed(bars.full_cadence, 2),
+        "full cadence before": _delayed(bars.full_cadence, 1),
         "new texture for 4 bars": change,
         "more change than usual": change / (change.mean() + _LEAST_CHANGE),
-        "new key": texture_change(keys, 4),
+        "new key": _texture_change(keys, 4),
         "long match starts": starts,
         "long match stops": stops,
-        "long match has just stopped": delayed(stops, 1),
-        "long match starts next": delayed(starts, -1),
+        "long match has just stopped": _delayed(stops, 1),
+        "long match starts next": _delayed(starts, -1),
         "within a long match": within,
     }
 
 
-def weigh(cues: Mapping[str, Floats | Ints | Bools], weights: Mapping[str, float]) -> Floats:
+def weigh(
+    cues: Mapping[str, Floats | Ints | Bools | float], weights: Mapping[str, float]
+) -> Floats:
     """The weighted sum of some named cues."""
     return np.asarray(sum(weights[name] * cue for name, cue in cues.items()))
 
@@ -207,7 +198,7 @@ def shared_by_repeats(odds: Floats, matches: Sequence[Match]) -> Floats:
     """A passage and its return should be divided alike: each bar borrows from its counterparts."""
     totals, counts = odds.copy(), np.ones(len(odds))
     for match in matches:
-        if match.similarity >= _CLEAR_MATCH and match.bars > 4 and match.lag >= 4:
+        if match.similarity >= _CLEAR_MATCH and match.bars > PHRASE and match.lag >= PHRASE:
             early = slice(match.first + 1, match.stop)
             late = slice(match.later_first + 1, match.later_stop)
             for own, other in ((early, late), (late, early)):

@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from m21nets.form.bars import PHRASE
 from m21nets.form.outline import Outline, Part, Plan, Statement
 from m21nets.form.rhyme import Rhyme
 
-_PHRASE, _PERIOD, _SHORTEST_CODA, _LONG_REFRAIN, _LONG_SECTION = 4, 8, 6, 14, 16  # bars
+_PERIOD, _SHORTEST_CODA, _LONG_REFRAIN, _LONG_SECTION = 8, 6, 14, 16  # bars
 _SHORTEST_RONDO = 40
 # Shares of the movement.
 _EARLIEST_DA_CAPO, _SHORTEST_SECTION, _LONGEST_CODA = 0.38, 0.12, 0.35
@@ -23,7 +24,7 @@ def find_da_capo(outline: Outline) -> Statement | None:
     if not late:
         return None
     longest = max(late, key=lambda each: each.bars - each.first / _PERIOD)  # the earlier of two
-    shortest = np.clip(_SHORTEST_SECTION * count, _PHRASE, _LONG_SECTION)
+    shortest = np.clip(_SHORTEST_SECTION * count, PHRASE, _LONG_SECTION)
     return longest if longest.bars >= shortest else None
 
 
@@ -34,7 +35,7 @@ def coda_after(outline: Outline, da_capo: Statement, section: int) -> list[Part]
         end += section - da_capo.bars
     if outline.count - end < max(_SHORTEST_CODA, _SHORTEST_EPISODE * outline.count):
         return []
-    return [Part(outline.best_boundary(end, _PHRASE // 2, _PHRASE), "coda")]
+    return [Part(outline.best_boundary(end, PHRASE // 2, PHRASE), "coda")]
 
 
 def ternary(outline: Outline) -> Plan | None:
@@ -43,13 +44,13 @@ def ternary(outline: Outline) -> Plan | None:
     da_capo = find_da_capo(outline)
     if not da_capo or count - da_capo.stop > _LONGEST_CODA * count:
         return None
-    latest = da_capo.first - max(_PHRASE, int(_SHORTEST_SECTION * count))
-    middle = _section_end(outline, da_capo, _PHRASE, latest)
+    latest = da_capo.first - max(PHRASE, int(_SHORTEST_SECTION * count))
+    middle = _section_end(outline, da_capo, PHRASE, latest)
     if not middle or middle < _SHORTEST_SECTION * count:
         return None
     least, most = _DA_CAPO_LENGTHS
     between = [each for each in outline.statements if middle <= each.first < da_capo.first]
-    if not least <= da_capo.bars / middle <= most or any(each.bars > _PHRASE for each in between):
+    if not least <= da_capo.bars / middle <= most or any(each.bars > PHRASE for each in between):
         return None
     parts = [Part(0, None, "A"), Part(middle, None, "B"), Part(da_capo.first, None, "A")]
     return Plan("ternary", parts + coda_after(outline, da_capo, middle))
@@ -78,7 +79,7 @@ def rondo(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
     parts = []
     for (first, stop), (following, _) in pairwise([*refrains, (count, count)]):
         parts.append(Part(first, "refrain", "A"))
-        end = outline.best_boundary(stop, 1, _PHRASE) if first else stop
+        end = outline.best_boundary(stop, 1, PHRASE) if first else stop
         if following < count:
             parts.append(Part(min(end, following - 2), "episode"))
         elif count - end >= _PERIOD:
@@ -93,7 +94,7 @@ def _refrains(outline: Outline) -> list[tuple[int, int]]:
         return []
     longest = max(statements, key=lambda each: each.bars)
     shortest = min(_PERIOD - 1, count // _PERIOD)
-    length = _section_end(outline, longest, shortest, min(longest.bars + _PHRASE, count // 3))
+    length = _section_end(outline, longest, shortest, min(longest.bars + PHRASE, count // 3))
     if not length:
         return []
     refrains = [(0, length)]
@@ -101,10 +102,10 @@ def _refrains(outline: Outline) -> list[tuple[int, int]]:
         stop = each.stop - max(each.bars - length, 0)
         first, end = refrains[-1]
         gap, away = each.first - end, np.count_nonzero(~outline.in_opening_key[end : each.first])
-        least = _SHORTEST_EPISODE if away >= _PHRASE - 1 else _LONG_EPISODE
+        least = _SHORTEST_EPISODE if away >= PHRASE - 1 else _LONG_EPISODE
         if gap < max(_SHORTEST_CODA, least * count):
             refrains[-1] = first, max(end, stop)
-        elif each.bars >= (_PHRASE if each.first > _LATE * count else min(length, _PERIOD) - 1):
+        elif each.bars >= (PHRASE if each.first > _LATE * count else min(length, _PERIOD) - 1):
             refrains.append((each.first, stop))
     return refrains
 

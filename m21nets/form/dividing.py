@@ -6,12 +6,11 @@ from math import inf
 
 import numpy as np
 
-from m21nets.form.bars import is_chorale
+from m21nets.form.bars import PHRASE, is_chorale
 from m21nets.form.outline import Outline, Part
 
 GROUP = ""  # the family of a group of phrases, which is lettered by likeness but apart from them
 _LONGEST_UNGROUPED = 18  # bars; the phrases of a longer section are gathered into groups
-_PHRASE = 4
 _SECTIONS = 1.5  # a passage usually has sections of this times the root of its length
 _LONGEST_SECTION = 4  # times as long as usual
 # The rest are log odds. What it costs a phrase to have 1, 2, 3... bars:
@@ -31,7 +30,7 @@ def outer_parts(outline: Outline) -> list[Part]:
     firsts = []
     for first, stop in pairwise([*_strain_starts(outline, 0, count), count]):
         undivided = stop - first <= (
-            _LONGEST_UNGROUPED if (first, stop) in outline.strains else 2 * _PHRASE
+            _LONGEST_UNGROUPED if (first, stop) in outline.strains else 2 * PHRASE
         )
         firsts += [first] if undivided else section_starts(outline, first, stop)
     return list(map(Part, firsts))
@@ -40,7 +39,7 @@ def outer_parts(outline: Outline) -> list[Part]:
 def _strain_starts(outline: Outline, first: int, stop: int) -> list[int]:
     """The first bar of a passage, and those within it that follow a repeat sign."""
     edges = {bar for strain in outline.strains for bar in strain}
-    return [first, *sorted(bar for bar in edges if first + _PHRASE <= bar <= stop - _PHRASE)]
+    return [first, *sorted(bar for bar in edges if first + PHRASE <= bar <= stop - PHRASE)]
 
 
 def inner_parts(outline: Outline, first: int, stop: int) -> tuple[Part, ...]:
@@ -70,11 +69,11 @@ def section_starts(outline: Outline, first: int, stop: int, usual: float = 0) ->
     Where a `usual` length is known, that is reason enough to end a section, as in a song.
     """
     least = _LEAST_SECTION_ODDS - _KNOWN_LENGTH * bool(usual)
-    usual = usual or max(2 * _PHRASE, _SECTIONS * (stop - first) ** 0.5)
+    usual = usual or max(2 * PHRASE, _SECTIONS * (stop - first) ** 0.5)
     odds = outline.section_odds[first:stop]
     likely = np.append(0, 1 + np.flatnonzero(odds[1:] > least))
     lengths = np.arange(1, int(_LONGEST_SECTION * usual))
-    costs = _LENGTH_COST * np.log2(lengths / usual) ** 2 + _IRREGULAR * (lengths % _PHRASE > 0)
+    costs = _LENGTH_COST * np.log2(lengths / usual) ** 2 + _IRREGULAR * (lengths % PHRASE > 0)
     gains = odds[likely] + _SECTION_BONUS
     return best_cuts((first + likely).tolist(), gains.tolist(), stop, costs.tolist())
 

@@ -26,7 +26,7 @@ from m21nets.motifs.results import Motif
 from m21nets.score.piece import Piece
 
 # Every bar of a movement is compared with every other, so longer music is taken in stretches.
-MOST_BARS = 800
+MOST_BARS, _STRETCH = 1000, 500
 _SMALL_FORM = 24  # bars
 
 
@@ -56,9 +56,10 @@ def _movement_starts(bars: Bars) -> list[int]:
     breaks = bars.pause + bars.rest + bars.double_bar + bars.fermata
     firsts = [0]
     for stop in [*(1 + np.flatnonzero(bars.movement[1:])).tolist(), len(bars.start)]:
-        while stop - firsts[-1] > MOST_BARS:
-            low = firsts[-1] + MOST_BARS // 4
-            high = min(firsts[-1] + MOST_BARS, stop - MOST_BARS // 4)
+        longest = _STRETCH if stop - firsts[-1] > MOST_BARS else MOST_BARS
+        while stop - firsts[-1] > longest:
+            low = firsts[-1] + _STRETCH // 4
+            high = min(firsts[-1] + _STRETCH, stop - _STRETCH // 4)
             firsts.append(low + int(breaks[low:high].argmax()))
         firsts.append(stop)
     return firsts[:-1]

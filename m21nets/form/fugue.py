@@ -8,6 +8,7 @@ import numpy as np
 from m21nets.form.dividing import section_starts
 from m21nets.form.outline import Outline, Part, Plan
 from m21nets.form.rhyme import find_rhyme
+from m21nets.form.sampling import EPSILON
 from m21nets.motifs.results import Motif, Occurrence
 from m21nets.score.piece import Piece
 
@@ -24,7 +25,6 @@ _LONGEST_FLOURISH = 2  # bars before the subject; after more, the fugue is only 
 _LONGEST_CODETTA = 3  # times the wait for the answer
 _STRETTO = 0.65  # an entry that comes before this share of the last has been heard
 _PROBES = 499  # times at which voices are counted; a prime, so that they fall on all beats
-_EPSILON = 1e-6
 
 
 def fugue(piece: Piece, outline: Outline, motifs: Sequence[Motif]) -> Plan | None:
@@ -37,7 +37,7 @@ def fugue(piece: Piece, outline: Outline, motifs: Sequence[Motif]) -> Plan | Non
     if entries[-1].end < begin + _LATE * length or not _is_answer(entries[0], entries[1]):
         return None
     downbeats = outline.bars.downbeat
-    first_bar = int(np.searchsorted(downbeats[1:], begin + _EPSILON))
+    first_bar = int(np.searchsorted(downbeats[1:], begin + EPSILON))
     if any(stop > first_bar + 1 for _, stop in outline.strains):  # a gigue, or a sonata's fugato
         return None
     episode = _SHORTEST_EPISODE * float(np.median(np.diff(downbeats, append=piece.end)))
@@ -48,7 +48,7 @@ def fugue(piece: Piece, outline: Outline, motifs: Sequence[Motif]) -> Plan | Non
         return None
 
     def part(start: float, role: str, family: str | None, inner: Sequence[Part] = ()) -> Part:
-        first = int(np.searchsorted(downbeats[1:], start + _EPSILON))
+        first = int(np.searchsorted(downbeats[1:], start + EPSILON))
         return Part(first, role, family, start, tuple(inner))
 
     def single_entries(group: Sequence[Occurrence], roles: Sequence[str]) -> list[Part]:
@@ -125,7 +125,7 @@ def _groups(entries: list[Occurrence], episode: float) -> list[list[Occurrence]]
 def _split_off_coda(piece: Piece, groups: list[list[Occurrence]]) -> list[Occurrence] | None:
     """Make the entries over a final pedal note a group of their own, and return it."""
     onset, end = piece.timing
-    last_chord = np.flatnonzero(end >= onset[-1] + _EPSILON)
+    last_chord = np.flatnonzero(end >= onset[-1] + EPSILON)
     pedal = (
         onset[last_chord[piece.notes["pitch"][last_chord].argmin()]] if len(last_chord) else np.inf
     )

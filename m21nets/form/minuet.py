@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from m21nets.form.bars import is_chorale, is_single_line
+from m21nets.form.bars import PHRASE, is_chorale, is_single_line
 from m21nets.form.boundaries import weigh
 from m21nets.form.da_capo import coda_after, find_da_capo
 from m21nets.form.outline import Outline, Part, Plan, Statement
 from m21nets.form.rhyme import Rhyme
 from m21nets.numeric.arrays import Bools, Floats, Ints
 
-_PHRASE, _STRAIN, _SHORTEST_TRIO, _SHORTEST_MINUET, _LONGEST_MINUET = 4, 8, 12, 16, 200  # bars
+_STRAIN, _SHORTEST_TRIO, _SHORTEST_MINUET, _LONGEST_MINUET = 8, 12, 16, 200  # bars
 _MOST_ATTACKS = 8  # in a bar of three beats; a slow movement has more
 _MOST_DUPLE_ATTACKS = 4  # in any other bar, as in a scherzo in duple time
 # Shares of the movement.
@@ -50,7 +50,7 @@ def minuet_and_trio(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
         return None
     parts = [Part(0, "minuet", "A"), Part(trio, "trio", "B")]
     if da_capo:
-        rhymes = rhyme and trio + _PHRASE < rhyme.stop <= da_capo.first < rhyme.later_first
+        rhymes = rhyme and trio + PHRASE < rhyme.stop <= da_capo.first < rhyme.later_first
         if rhyme and rhymes and rhyme.bars > _LEAST_RHYME * outline.count:
             return None  # what seems a trio is brought home later, as a second subject is
         parts += [Part(da_capo.first, "minuet", "A"), *coda_after(outline, da_capo, trio)]
@@ -87,7 +87,7 @@ def _trio_scores(outline: Outline, da_capo: Statement | None) -> Floats:
     places = np.arange(count)
     earliest, latest = _kindred_bars(outline, stop)
     trio = (places[:, None] + np.arange(3 * _STRAIN)).clip(max=stop - 1)
-    head, minuet_end = trio[:, :_PHRASE], (places[:, None] - 1 - np.arange(_STRAIN)).clip(min=0)
+    head, minuet_end = trio[:, :PHRASE], (places[:, None] - 1 - np.arange(_STRAIN)).clip(min=0)
     so_far = (texture.cumsum(axis=0) - texture) / places.clip(min=1)[:, None]
     contrast = np.linalg.norm(texture[trio[:, :_STRAIN]].mean(axis=1) - so_far, axis=1)
     reprises = [each.first for each in outline.statements if each.first < stop]
@@ -95,7 +95,7 @@ def _trio_scores(outline: Outline, da_capo: Statement | None) -> Floats:
     cues: dict[str, Floats | Bools] = {
         "section": (outline.section_odds + 1.5).clip(-4, 6),
         "minuet closes": outline.closed | np.roll(outline.closed, 1),
-        "minuet ends in a reprise": (earliest[minuet_end] <= minuet_end - _PHRASE).mean(axis=1),
+        "minuet ends in a reprise": (earliest[minuet_end] <= minuet_end - PHRASE).mean(axis=1),
         "minuet has one strain": places <= second_strain,
         "borrows from the minuet": (earliest[trio] < places[:, None]).mean(axis=1),
         "has a reprise of its own": (latest[head] > head).mean(axis=1),
@@ -119,7 +119,7 @@ def _kindred_bars(outline: Outline, stop: int) -> tuple[Ints, Ints]:
     places = np.arange(outline.count)
     earliest, latest = places.copy(), places.copy()
     for match in outline.matches:
-        if match.bars >= _PHRASE and match.similarity >= _SURE_MATCH:
+        if match.bars >= PHRASE and match.similarity >= _SURE_MATCH:
             early, late = slice(match.first, match.stop), slice(match.later_first, match.later_stop)
             np.minimum(earliest[late], places[early], out=earliest[late])
             if match.later_first < stop:

@@ -133,7 +133,7 @@ class Outline:
         best = np.argsort(-scores, kind="stable")[:_MOST_STATEMENTS]
         onward = [m for m in self.matches if not m.shift and m.bars >= _SHORTEST_THEME]
         firsts = places[best[scores[best] >= _CLEAR_STATEMENT]].tolist()
-        followed = [self._follow(first, onward[: self.count]) for first in firsts]
+        followed = [self._follow(first, onward[:_MOST_STATEMENTS]) for first in firsts]
         taken = np.zeros(self.count, bool)
         chosen = []
         for _, statement in sorted(followed, key=lambda each: -each[0]):

@@ -1,6 +1,6 @@
 """A piece sampled on a grid of equal steps within each bar."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from m21nets.score.piece import Piece
 
 STEPS = 24  # in a bar: fine enough for both duple and triple divisions
 LETTERS = 7
+EPSILON = 1e-6  # quarter notes within which two times are the same
 _LONGEST_NOTE = 4 * STEPS  # a pedal note says nothing more after this
-_NO_PITCH = 128
+NO_PITCH = 128  # above all MIDI numbers
 
 
 class Samples(NamedTuple):
@@ -48,7 +49,7 @@ def sample(piece: Piece) -> Samples:
     step = first[note] + ragged_range(length)
     letters = np.bincount(step * LETTERS + letter[note], minlength=size * LETTERS)
     spelled = pitch * LETTERS + letter
-    top, bass = np.full(size, -1), np.full(size, _NO_PITCH * LETTERS)
+    top, bass = np.full(size, -1), np.full(size, NO_PITCH * LETTERS)
     np.maximum.at(top, step, spelled[note])
     np.minimum.at(bass, step, spelled[note])
     bass[top < 0] = -1
@@ -56,7 +57,7 @@ def sample(piece: Piece) -> Samples:
     top_attacks[first[top[first] == spelled]] = True
     onsets = np.zeros(size)
     onsets[first[::-1]] = onset[::-1]
-    by_step = (
+    by_step: tuple[Any, ...] = (
         *np.divmod(top, LETTERS),
         *np.divmod(bass, LETTERS),
         np.bincount(first, minlength=size),
@@ -76,9 +77,9 @@ def _whole_bars(piece: Piece) -> tuple[Ints, Floats]:
     bars = piece.metrical_bars
     start, full = bars["start"], bar_lengths(bars)
     length = np.diff(start, append=start[-1] + full[-1])
-    short = length < full - 1e-6
+    short = length < full - EPSILON
     upbeat = (bars["missing"] > 0) | (short & (2 * length <= full) & ~np.roll(short, -1))
-    sounding = (start + length > piece.notes["onset"][0] + 1e-6) & (start < piece.end - 1e-6)
+    sounding = (start + length > piece.notes["onset"][0] + EPSILON) & (start < piece.end - EPSILON)
     rows = np.flatnonzero(sounding & ~upbeat)
     if not len(rows):
         rows = np.flatnonzero(sounding)[:1] if sounding.any() else np.zeros(1, np.intp)

@@ -33,6 +33,11 @@ class _Draft:
     inner: list["_Draft"] = field(default_factory=list)
     label: str = ""
 
+    @property
+    def timed(self) -> bool:
+        """Whether its plan placed it by time, not by bars."""
+        return self.part.start is not None
+
     def descendants(self) -> Iterator["_Draft"]:
         for draft in self.inner:
             yield draft
@@ -117,12 +122,7 @@ def _finish(
     """Place all the drafts in the score, and find their keys, at one go."""
     start, end = np.array([(draft.start, draft.end) for draft in drafts]).T
     # Sections that are found by bars are cited by their downbeats; a fugue's begin anywhere.
-    exact = [
-        not piece.metred
-        or (draft.parent or draft).part.start is not None
-        or draft.part.start is not None
-        for draft in drafts
-    ]
+    exact = [draft.timed or not piece.metred for draft in drafts]
     downbeats = outline.bars.downbeat[[(draft.part.first, draft.stop - 1) for draft in drafts]].T
     first, last = np.where(exact, [start, end - _JUST_BEFORE], downbeats)
     bars = piece.bars["number"][bar_indexes(piece.bars, [first, np.maximum(first, last)])].T

@@ -1,10 +1,11 @@
 """How alike the bars of a piece are, and which passages recur."""
 
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.form.sampling import LETTERS, STEPS, Samples
+from m21nets.form.sampling import LETTERS, NO_PITCH, STEPS, Samples
 from m21nets.numeric.arrays import Floats, Ints
 
 # The share of each aspect in the similarity of two bars.
@@ -12,6 +13,8 @@ _MELODY, _HARMONY, _BASS, _RHYTHM = 0.35, 0.3, 0.1, 0.25
 _USUAL_RHYTHM = 0.7  # so much of a piece's mean rhythm is discounted, since every bar has it
 _MELODY_IN_VARIATIONS = 0.7  # beside the chords and the bass
 ALIKE = 0.55  # the similarity from which two bars count as versions of one another
+_IN_A_GAP = 0.35  # what a bar within a match counts for if it is not alike
+_LEAST_WEIGHT = 0.25  # of a match: its bars, times how far their similarity exceeds ALIKE
 _SHORTEST = 3  # alike bars in a match
 _WIDEST_GAP = 3  # from one alike bar of a match to the next
 _MATCHES_PER_BAR = 3  # an ostinato matches at every distance; only the best matches are kept
@@ -69,7 +72,7 @@ def profile_bars(samples: Samples, offsets: tuple[int, ...], *, exact: bool) -> 
 
     def letter_profile(values: Floats, slots: int, share: float) -> Floats:
         profile = np.sqrt(pooled(values, slots))
-        return share**0.5 * unit_rows(profile - profile.mean(axis=-1, keepdims=True), (-2, -1))
+        return sqrt(share) * unit_rows(profile - profile.mean(axis=-1, keepdims=True), (-2, -1))
 
     sounding = (samples.top >= 0)[..., None]
     melody_slots, harmony_slots, rhythm_slots = (6, 3, STEPS) if exact else (2, 2, 2)
@@ -80,7 +83,7 @@ def profile_bars(samples: Samples, offsets: tuple[int, ...], *, exact: bool) -> 
     ]
     attacks = np.stack([samples.attacks, samples.top_attacks], axis=-1, dtype=np.float32)
     rhythm = np.sqrt(pooled(attacks, rhythm_slots)).reshape(count, len(offsets), -1)
-    rhythm = _RHYTHM**0.5 * unit_rows(rhythm - _USUAL_RHYTHM * rhythm.mean(axis=0))
+    rhythm = sqrt(_RHYTHM) * unit_rows(rhythm - _USUAL_RHYTHM * rhythm.mean(axis=0))
     return Profiles(np.concatenate(pitch, axis=2), rhythm)
 
 
@@ -89,7 +92,7 @@ def profile_harmony(samples: Samples) -> Floats:
     count = len(samples.top)
     sounding = (samples.top >= 0).reshape(count, 2, -1)
     spelled_bass = (samples.bass * LETTERS + samples.bass_letter).reshape(sounding.shape)
-    lowest = spelled_bass.min(axis=2, where=sounding, initial=128 * LETTERS) % LETTERS
+    lowest = spelled_bass.min(axis=2, where=sounding, initial=NO_PITCH * LETTERS) % LETTERS
     melody = _ONE_HOT[samples.top_letter.reshape(sounding.shape)] * sounding[..., None]
     chords = np.minimum(samples.letters, 1).reshape(melody.shape)
     bass = _ONE_HOT[lowest] * sounding.any(axis=2, keepdims=True)
@@ -130,11 +133,10 @@ def find_matches(similarity: Floats) -> list[Match]:
     totals = np.add.reduceat(values[order], begins)
     first, last = order[begins], order[begins + hits - 1]
     bars = early[last] - early[first] + 1
-    # A bar that is not alike counts as a little less than one that just is.
-    mean = (totals + (bars - hits) * (ALIKE - 0.2)) / bars
+    mean = (totals + (bars - hits) * _IN_A_GAP) / bars
     weight = np.where(hits >= _SHORTEST, bars * (mean - ALIKE), 0)
     best = np.argsort(-weight, kind="stable")[: _MATCHES_PER_BAR * count]
-    best = best[weight[best] > 0.25]
+    best = best[weight[best] > _LEAST_WEIGHT]
     first, last = first[best], last[best]
     columns = early[first], early[last] + 1, late[first], late[last] + 1, shift[first], mean[best]
     return list(map(Match, *(column.tolist() for column in columns)))
@@ -146,5 +148,6 @@ def diagonals(matrix: Floats, rows: Ints, columns: Ints, length: int) -> Floats:
     size = matrix.shape[-1]
     down, across = (rows[:, None] + ahead)[:, None], (columns[:, None] + ahead)[None]
     inside = (down < size) & (across < size)
-    entries: Floats = matrix[..., down.clip(max=size - 1), across.clip(max=size - 1)] * inside
+    flat = matrix.reshape(*matrix.shape[:-2], -1)
+    entries: Floats = flat.take((down * size + across) * inside, axis=-1) * inside
     return entries

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.form.bars import is_single_line
+from m21nets.form.bars import PHRASE, is_single_line
 from m21nets.form.boundaries import ahead, weigh
 from m21nets.form.outline import Outline, Part, Plan
 from m21nets.form.rhyme import Rhyme
@@ -16,7 +16,7 @@ _LEAST_ATTACKS = 130  # in an exposition; with fewer, it is the first strain of 
 _LEAST_UNDEVELOPED = 220  # or, with no development either, the first verse of a song
 _LEAST_CONTRAST = 2.0  # of texture within it; a Baroque movement keeps to one
 _SHORTEST_RECAPITULATION, _LONGEST_DEVELOPMENT = 0.55, 1.8  # beside the exposition
-_PHRASE, _SHORTEST_DEVELOPMENT, _SHORTEST_CODA, _LONGEST_ENDING = 4, 5, 8, 2  # bars
+_SHORTEST_DEVELOPMENT, _SHORTEST_CODA, _LONGEST_ENDING = 5, 8, 2  # bars
 _SAME_BAR, _FAINT = 0.7, 0.3  # similarities
 _TRANSPOSED = 0.7  # what a theme that returns in another key counts for
 _CLEAR_THEME = 2.5  # the score of four bars that return exactly
@@ -115,13 +115,13 @@ def _recapitulation(
     The theme may follow an introduction, and may return without its first bars.
     """
     count, bars = outline.count, outline.bars
-    latest = min(rhyme.later_first + _PHRASE, count - _PHRASE) if rhyme else count - end // 2
-    places = np.arange(max(end - _LONGEST_ENDING, 2 * _PHRASE), latest)
+    latest = min(rhyme.later_first + PHRASE, count - PHRASE) if rhyme else count - end // 2
+    places = np.arange(max(end - _LONGEST_ENDING, 2 * PHRASE), latest)
     if not len(places):
         return None
-    at_home = ahead(outline.at_home, _PHRASE)
+    at_home = ahead(outline.at_home, PHRASE)
     marked = (bars.double_bar | bars.repeat_start) & (at_home >= 0.5)
-    origins = np.append(0, _PHRASE + np.flatnonzero(marked[_PHRASE : end // 3 + 1]))
+    origins = np.append(0, PHRASE + np.flatnonzero(marked[PHRASE : end // 3 + 1]))
     themes = np.arange(origins[-1] + (end - origins[-1]) // 3 + 1)
     origin = origins[np.searchsorted(origins, themes, "right") - 1]
     tried = (themes <= origin + 1) | (outline.phrase_odds[themes] > -1)
@@ -176,7 +176,7 @@ def _exposition_end(outline: Outline, found: Recapitulation, rhyme_stop: int) ->
     """The boundary near the end of the rhyme at which the second key is left."""
     length = rhyme_stop - found.exposition
     last = min(rhyme_stop + length // 2, found.first)
-    if found.first - rhyme_stop >= _SHORTEST_DEVELOPMENT + _PHRASE:
+    if found.first - rhyme_stop >= _SHORTEST_DEVELOPMENT + PHRASE:
         last = min(last, found.first - _SHORTEST_DEVELOPMENT)
     places = np.arange(min(rhyme_stop - length // 6, last), last + 1)
     away = outline.bars.tonic != outline.tonic(rhyme_stop - 1 - length // 4, rhyme_stop)
@@ -189,11 +189,9 @@ def _exposition_end(outline: Outline, found: Recapitulation, rhyme_stop: int) ->
         "before the rhyme ends": np.log1p((rhyme_stop - places).clip(min=0)),
         "after the rhyme ends": np.log1p((places - rhyme_stop).clip(min=0)),
         "share added to the exposition": (places - rhyme_stop).clip(min=0) / length,
-        "cadence in the second key": np.convolve(cadences, np.ones(_PHRASE))[places - 1].clip(
-            max=1
-        ),
-        "bars since the second key": away[places - 1].cumsum().clip(max=2 * _PHRASE),
-        "leaves the second key": ahead(away, 2 * _PHRASE)[places],
+        "cadence in the second key": np.convolve(cadences, np.ones(PHRASE))[places - 1].clip(max=1),
+        "bars since the second key": away[places - 1].cumsum().clip(max=2 * PHRASE),
+        "leaves the second key": ahead(away, 2 * PHRASE)[places],
     }
     return int(places[weigh(cues, _DEVELOPMENT_WEIGHTS).argmax()])
 
@@ -203,10 +201,10 @@ def _coda(outline: Outline, end: int, recapitulation: int, rhyme: Rhyme | None) 
     count = outline.count
     for first, stop in outline.strains:
         if first < recapitulation < stop:
-            return stop if stop <= count - _PHRASE else None
+            return stop if stop <= count - PHRASE else None
     if not rhyme:
         return None
     answered = rhyme.later_stop + min(end - rhyme.stop, _LONGEST_ENDING)
     if count - answered < max(_SHORTEST_CODA, count / 20):
         return None
-    return outline.best_boundary(answered, _PHRASE - 1, _PHRASE)
+    return outline.best_boundary(answered, PHRASE - 1, PHRASE)

@@ -18,8 +18,10 @@ _USUAL_HARMONY = 0.8  # so much of the mean harmony is discounted, since any pas
 _CHANCE, _CLOSE, _VERY_CLOSE = 0.14, 0.25, 0.45
 _SLACK = 2  # bars that a strain may gain by a second ending or a link, or lose
 _SLACK_COST, _REPEAT_COST, _INTERLUDE_COST = 0.5, 0.8, 1.5  # in bars of full agreement
-_SECTION_WEIGHT = 0.5
+_SECTION_WEIGHT, _EVEN_ODDS = 0.5, -2  # what the log odds of a section add, and from where
 _LEAST_SHARE = 0.55  # of the movement, for the theme and the variations that follow its harmony
+_NEARLY_ALL = 0.85  # where the evidence is otherwise slight
+_GROUND = 0.8  # how alike the rounds of a ground are, beside the theme and a variation
 _LITERAL = 0.85  # the similarity of a bar that is repeated, not varied
 _MOST_REPEATED = 0.3
 _FREE_VARIATION = 0.7  # of the theme's length: anything as long among variations is another
@@ -83,11 +85,7 @@ def _between(outline: Outline, first: int, stop: int, length: int) -> list[Part]
 def _is_convincing(outline: Outline, reading: Reading) -> bool:
     """Whether the variations follow on one another, fill the movement, and are not mere repeats."""
     _, length, found = reading
-    if (
-        len(found) < 2
-        or found[0].first > length + _SLACK
-        or found[1].first > found[0].stop + _SLACK
-    ):
+    if len(found) < 2 or found[1].first > found[0].stop + _SLACK:
         return False
     bars = [each.stop - each.first for each in found]
     share = (length + sum(bars)) / outline.count
@@ -95,7 +93,7 @@ def _is_convincing(outline: Outline, reading: Reading) -> bool:
     if length < _SHORTEST_TWO_STRAINS and len(found) < _LEAST_ROUNDS:
         return False
     if length < _SHORTEST_TWO_STRAINS or len(found) == 2:
-        close = agreement >= _VERY_CLOSE and share >= 1 - (1 - _LEAST_SHARE) / 3
+        close = agreement >= _VERY_CLOSE and share >= _NEARLY_ALL
     else:
         close = agreement >= _CLOSE and share >= _LEAST_SHARE
     heard = [outline.similarity[0, :first, first:stop].max(axis=0) for first, stop, _ in found]
@@ -111,7 +109,7 @@ def _read(outline: Outline, agreement: Floats, length: int) -> Reading | None:
     inner = np.arange(length // 4 + 1, length // 2 + _SLACK)
     half = int(inner[(outline.section_odds[inner] - np.abs(inner - length / 2) / 4).argmax()])
     strains = _strain_totals(agreement[:half]), _strain_totals(agreement[half:length])
-    entry = _SECTION_WEIGHT * (outline.section_odds.clip(-6, 3) + 2)
+    entry = _SECTION_WEIGHT * (outline.section_odds - _EVEN_ODDS).clip(-4, 5)
     merit, found = _best_course(strains, (half, length - half), entry.tolist(), length)
     return Reading(merit + length * (_CLOSE - _CHANCE), length, found)
 
@@ -120,7 +118,7 @@ def _is_ground(agreement: Floats, length: int, variation: float) -> bool:
     """Whether a would-be theme is several rounds of a shorter, each as alike as a variation."""
     rounds = length // _SHORTEST_THEME - 1
     again = agreement[: rounds * _SHORTEST_THEME, _SHORTEST_THEME:].diagonal()
-    return rounds > 0 and bool(again.reshape(rounds, -1).mean(axis=1).min() > 0.8 * variation)
+    return rounds > 0 and bool(again.reshape(rounds, -1).mean(axis=1).min() > _GROUND * variation)
 
 
 def _strain_totals(agreement: Floats) -> list[float]:
@@ -168,7 +166,7 @@ def _best_course(
                 for following, cost in moves[stage]:
                     if (reached := total - cost - _SLACK_COST * abs(slack)) > row[following][0]:
                         row[following] = reached, bar, stage
-    found, stop, summed, bars = [], count, 0.0, 0
+    found, stop, summed, bars = [], count, 0.0, 0  # the path is read backwards
     merit, bar, stage = max(best[count][first], best[count][interlude])
     while bar:
         if stage != interlude:
