@@ -158,7 +158,8 @@ def _billboard(folder: Path, source: str) -> Iterator[Labelled]:
     for path in sorted(_required(folder / "billboard").glob("*.hum")):
         piece = read(path)
         piece = piece.select(part=int(np.bincount(piece.notes["part"]).argmax()))
-        keys = piece.notation.keys
+        if not (keys := piece.notation.keys):
+            continue
         labels = label_table([Label(each.time, key_number(each.key)) for each in keys])
         artist = path.name.partition("_")[0].partition("And")[0]
         song = Labelled.of(

@@ -9,13 +9,14 @@ from itertools import accumulate
 import numpy as np
 
 from corpus_scripts.key_model import exercises, variations
+from corpus_scripts.key_model.figuration import figured
 from corpus_scripts.key_model.labelled import UNKNOWN, Labelled
 
 # How often each kind of example is drawn.
 MIX = {
-    "dcml": 0.455, "when-in-rome": 0.115, "pop909": 0.05, "pop909-cl": 0.05, "bach-chorales": 0.03,
-    "essen": 0.08, "altered": 0.03, "progression": 0.125, "vamp": 0.03, "scale": 0.015,
-    "atonal": 0.02,
+    "dcml": 0.465, "when-in-rome": 0.10, "pop909": 0.04, "pop909-cl": 0.03, "bach-chorales": 0.03,
+    "essen": 0.07, "altered": 0.03, "progression": 0.115, "figuration": 0.055, "vamp": 0.03,
+    "scale": 0.015, "atonal": 0.02,
 }  # fmt: skip
 _SMALL_CORPUS_BOOST = 0.3  # a piece of a corpus of n is drawn in proportion to n to minus this
 
@@ -43,6 +44,8 @@ class Examples:
             source = self.chance.choice(("dcml", "dcml", "essen", "bach-chorales"))
             piece = variations.excerpt(self._piece(source), self.rng)
             piece = variations.atonal(piece, self.rng)
+        elif kind == "figuration":
+            piece = figured(self._piece("dcml"), self.chance)
         elif kind == "altered":
             piece = self._altered()
         else:

@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     dataset.add_arguments(parser)
     parser.add_argument("--output", type=Path, default=WEIGHTS, help="where the weights go")
-    parser.add_argument("--updates", type=int, default=14_500, help="of the networks")
+    parser.add_argument("--updates", type=int, default=12_000, help="of the networks")
     parser.add_argument("--bfloat16", action="store_true", help="if the processor has it")
     arguments = parser.parse_args()
     if arguments.updates < 1:
