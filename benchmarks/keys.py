@@ -46,24 +46,26 @@ def stream_rows(paths: dict[str, Path]) -> Iterator[list[object]]:
         yield row
 
 
-def growth_rows(piece: m21nets.Piece) -> Iterator[list[object]]:
+def growth_rows(
+    piece: m21nets.Piece, analyse: Callable[[m21nets.Piece], object], most: int
+) -> Iterator[list[object]]:
     """The piece again and again, and then with long silences between its statements."""
     notes = piece.notes
-    for copies, silence in ((1, 0), (10, 0), (100, 0), (1000, 0), (10, 90_000)):
+    for copies, silence in ((1, 0), (most // 10, 0), (most, 0), (10, 90_000)):
         onset = np.add.outer(np.arange(copies) * (piece.end + silence), notes["onset"]).ravel()
         columns = (np.tile(notes[name], copies) for name in ("duration", "pitch", "tpc"))
         long = m21nets.Piece.from_notes(onset, *columns)
 
         def job(long: m21nets.Piece = long) -> object:
-            return m21nets.local_keys(long.select(part=1))  # a new piece has no stored result
+            return analyse(long.select(part=1))  # a new piece has no stored result
 
         (seconds,) = best_seconds(job, rounds=2, clock=time.process_time)
         per_note = f"{1e6 * seconds / len(long):.1f}", f"{peak_bytes(job) / len(long):.0f}"
         yield [f"{len(long):,}", f"{long.end:,.0f}", *per_note]
 
 
-def main(data: Path) -> None:
-    fugue = data / "bwv847" / "wtc1f02.krn"
+def scores(data: Path) -> dict[str, Path]:
+    """Pieces from small to large, by what they are."""
     works = {
         "Reel": "ryansMammoth/BlackberryBlossomReel",
         "Chorale": "bach/bwv66.6",
@@ -72,7 +74,13 @@ def main(data: Path) -> None:
         "Quartet": "mozart/k80/movement1",
         "Long quartet": "beethoven/opus18no1/movement1.mxl",
     }
-    paths = {name: Path(corpus.getWork(work)) for name, work in works.items()} | {"Fugue": fugue}
+    paths = {name: Path(corpus.getWork(work)) for name, work in works.items()}
+    return paths | {"Fugue": data / "bwv847" / "wtc1f02.krn"}
+
+
+def main(data: Path) -> None:
+    paths = scores(data)
+    fugue = paths["Fugue"]
     m21nets.find_key(fugue)  # loads the weights, which the cold start below includes
     header = ["Fresh stream", "Notes", "find_key, ms", 'analyze("key"), ms', "Target 2x"]
     print_table([*header, "local_keys, ms", "floatingKey, ms", "Target 30x"], stream_rows(paths))
@@ -81,7 +89,7 @@ def main(data: Path) -> None:
     row = ["key", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"]
     print_table(["Cold start", "m21nets, s", "music21, s", "Target 2x"], [row])
     header = ["local_keys: notes", "Quarter notes", "µs a note", "Peak bytes a note"]
-    print_table(header, growth_rows(m21nets.read(fugue)))
+    print_table(header, growth_rows(m21nets.read(fugue), m21nets.local_keys, 1000))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from corpus_scripts.key_model.examples import Examples
 from corpus_scripts.key_model.labelled import NO_CADENCE, UNKNOWN, Labelled
-from m21nets.keys.features import POOLS, feature_names, key_features, local_features, stacked
+from m21nets.keys.features import POOLS, key_features, local_features, stacked
+from m21nets.keys.model import feature_names
 from m21nets.keys.network import HALVINGS
 from m21nets.keys.steps import Sounds, Steps, cut_into_frames, cut_into_steps
 from m21nets.numeric.arrays import Floats, Ints

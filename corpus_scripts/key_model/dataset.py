@@ -40,11 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load(data: Path, work: Path, sources: Iterable[str]) -> list[Labelled]:
-    """The labelled pieces of some sources. Each source is read once, and then kept in `work`."""
+def load(data: Path, work: Path, sources: Iterable[str] = ()) -> list[Labelled]:
+    """The labelled pieces of some sources, or of all. Each is read once, then kept in `work`."""
     work.mkdir(parents=True, exist_ok=True)
     pieces = []
-    for source in sources:
+    for source in sources or _SOURCES:
         kept = work / f"{source}.pickle"
         if not kept.exists():
             found = list(tqdm(_SOURCES[source](data, source), source, disable=None))

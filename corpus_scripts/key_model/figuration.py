@@ -43,7 +43,9 @@ def figured(piece: Labelled, rng: random.Random) -> Labelled:
     for index, label in enumerate(labels):
         tones, scale = _tones(label)
         bass = 43 + (7 * tones[0] - 43) % 12
-        by_pitch = [(pitch, tpc) for pitch in range(100) for tpc in tones if pitch % 12 == 7 * tpc % 12]
+        by_pitch = [
+            (pitch, tpc) for pitch in range(100) for tpc in tones if pitch % 12 == 7 * tpc % 12
+        ]
         rising = [tone for tone in by_pitch if tone[0] == bass or tone[0] > bass + spread]
         falling = [tone for tone in reversed(by_pitch) if tone[0] <= top + 2]
         top = min(max(falling[0][0] + rng.randint(-1, 2), 71), 81)
@@ -70,7 +72,9 @@ def _figure(template: str, cells: int, rng: random.Random) -> Figure:
     figure = []
     for first in (0, rng.choice((0, 1, 2, 3)))[:cells]:
         tones = dict(zip("abcd", (first, *inner), strict=True))
-        figure += [(tones[word[0]], {"-": -1, "+": 1}.get(word[-1], 0)) for word in template.split()]
+        figure += [
+            (tones[word[0]], {"-": -1, "+": 1}.get(word[-1], 0)) for word in template.split()
+        ]
     return figure
 
 

@@ -30,7 +30,9 @@ _TASK_WEIGHTS = {
 }  # fmt: skip
 
 
-def fit(pieces: Sequence[Labelled], updates: int, checkpoint: Path, *, bfloat16: bool) -> Network:
+def fit(
+    pieces: Sequence[Labelled], checkpoint: Path, updates: int, rows: int, bfloat16: bool
+) -> Network:
     """The network after so many updates, counting those that `checkpoint` already holds.
 
     `bfloat16` is several times as fast on processors with instructions for it, and slow on others.
@@ -49,16 +51,16 @@ def fit(pieces: Sequence[Labelled], updates: int, checkpoint: Path, *, bfloat16:
             part.load_state_dict(saved[name])
 
     # Drawing a mask anew for each update would take longer than the update.
-    kept = torch.rand(2 * BLOCKS * ROWS, 1, WIDTH) > _DROPOUT
+    kept = torch.rand(2 * BLOCKS * rows, 1, WIDTH) > _DROPOUT
     masks = (kept / (1 - _DROPOUT)).to(torch.bfloat16 if bfloat16 else torch.float32)
     weights = list(network.parameters())
     while done < updates:
         # A seed for each stretch between checkpoints: stopping and carrying on changes nothing.
         examples, history, began = Examples(pieces, seed=done), [], time.process_time()
         stretch = range(done + 1, min(done + _CHECKPOINT_EVERY, updates) + 1)
-        for done, batch in zip(stretch, batches(examples, ROWS), strict=False):
-            first = examples.rng.integers(BLOCKS * ROWS)
-            dropout = masks[first : first + BLOCKS * ROWS].unflatten(0, (BLOCKS, ROWS))
+        for done, batch in zip(stretch, batches(examples, rows), strict=False):
+            first = examples.rng.integers(BLOCKS * rows)
+            dropout = masks[first : first + BLOCKS * rows].unflatten(0, (BLOCKS, rows))
             tensors = {name: torch.from_numpy(values) for name, values in batch.arrays.items()}
             with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
                 outputs = network(tensors, dropout)

@@ -11,8 +11,6 @@ from m21nets.keys.chords import CADENCES
 from m21nets.keys.local import KeySpan
 from m21nets.numeric.arrays import Bools, Floats, Ints, Table
 
-FOLK_MODES = ("major", "minor", "dorian", "mixolydian")
-
 
 class Agreement(NamedTuple):
     """A piece cut wherever a label or an answer changes, with a value for each part."""

@@ -13,8 +13,9 @@ from torch import Tensor, nn
 
 from m21nets.harmony.network import FRAME_REACHES
 from m21nets.keys.chords import CADENCES, CHORD_QUALITIES, POSITIONS
-from m21nets.keys.features import POOLS, feature_names
-from m21nets.keys.layers import INTERVALS
+from m21nets.keys.features import POOLS
+from m21nets.keys.layers import ABOVE
+from m21nets.keys.model import feature_names
 from m21nets.keys.network import COARSE_REACHES, HALVINGS, TIME_IN_KEY_SCALE
 from m21nets.numeric.arrays import Floats
 
@@ -44,10 +45,10 @@ class ByInterval(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.randn(12, inputs, outputs) * (24 * inputs) ** -0.5)
-        self.register_buffer("turns", torch.eye(12)[torch.tensor(INTERVALS)], persistent=False)
+        self.register_buffer("turns", torch.eye(12)[torch.tensor(ABOVE)], persistent=False)
 
     def forward(self, values: Tensor) -> Tensor:
-        matrix = torch.einsum("ptv,vio->pito", self.turns, self.weight).flatten(2).flatten(0, 1)
+        matrix = torch.einsum("tvp,vio->pito", self.turns, self.weight).flatten(2).flatten(0, 1)
         return (values.flatten(1) @ matrix).unflatten(1, (12, -1))
 
 

@@ -150,12 +150,20 @@ def in_mode(piece: Labelled, mode: str) -> Labelled:
     return in_order(replace(piece, pitch=pitch, tpc=tpc, key=key, mode=variant, labels=labels))
 
 
-def in_plainest_mode(piece: Labelled, key: int) -> Labelled:
-    """Plain major or minor, if the one note that sets its mode apart never sounds."""
-    mode = MODES[3 * (key // 12) + piece.mode]
-    if piece.mode and SCALES[mode][_TELLING_DEGREE[mode]] not in (piece.pitch - key) % 12:
+def in_simplest_mode(piece: Labelled) -> Labelled:
+    """Major or minor, if the one note that sets its mode apart never sounds."""
+    degrees = (piece.pitch - piece.key) % 12
+    if piece.mode and SCALES[piece.mode_name][_TELLING_DEGREE[piece.mode_name]] not in degrees:
         return replace(piece, mode=0)
     return piece
+
+
+def with_blue_notes(piece: Labelled, rng: Generator) -> Labelled:
+    """A major melody with most sevenths flattened, and some of its thirds."""
+    degree, chance = (piece.pitch - piece.key) % 12, rng.random(len(piece.pitch))
+    flattened = ((degree == 4) & (chance < rng.random())) | ((degree == 11) & (chance < 0.9))
+    tpc = None if piece.tpc is None else piece.tpc - 7 * flattened
+    return in_order(replace(piece, pitch=piece.pitch - flattened, tpc=tpc))
 
 
 def atonal(piece: Labelled, rng: Generator) -> Labelled:

@@ -42,7 +42,7 @@ def harmonies(
     Returns
     -------
     list of Harmony
-        A new one starts wherever the chord, its bass or the key changes.
+        A new one starts wherever the chord, its bass or the key changes, and at a cadence.
 
     Examples
     --------

@@ -1,50 +1,32 @@
 """Cadences: the peaks of the network's probabilities, each on the chord at which it arrives."""
 
+from bisect import bisect
 from collections.abc import Sequence
 
-import numpy as np
-
-from m21nets.harmony.decoding import Decoded, decoded
+from m21nets.harmony.decoding import decoded
 from m21nets.harmony.numerals import TONIC_QUALITIES
 from m21nets.harmony.results import Cadence, Harmony
-from m21nets.keys.chords import CADENCES, CHORD_QUALITIES
-from m21nets.numeric.arrays import Floats
+from m21nets.keys.chords import CHORD_QUALITIES
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 
-_LEAST_PROBABILITY = {"PAC": 0.35, "IAC": 0.3, "HC": 0.27, "DC": 0.25}
-_REACH = 1.0  # steps by which the evidence for a cadence may miss the start of its chord
-_FERMATA_ODDS = 8.0  # a fermata ends a phrase, which the network cannot see
-
 
 def find_cadences(piece: Piece, harmonies: Sequence[Harmony]) -> list[Cadence]:
-    """The cadences in order, each on one of the harmonies."""
+    """The cadences in order, each at the start of one of the harmonies."""
     chords = decoded(piece)
-    starts = np.array([harmony.start for harmony in harmonies])
-    evidence = _evidence_by_chord(chords, starts)
-    for fermata in {np.searchsorted(starts[1:], f.time, "right") for f in piece.notation.fermatas}:
-        raised = _FERMATA_ODDS * evidence[fermata]
-        evidence[fermata] = raised / (1 - evidence[fermata].sum() + raised.sum())
-
-    margins = evidence / [_LEAST_PROBABILITY[kind] for kind in CADENCES]
-    cadences = []
-    for index in np.flatnonzero(margins.max(axis=1) >= 1).tolist():
-        column, goal = int(margins[index].argmax()), harmonies[index]
-        if index and (key := _key(CADENCES[column], goal)):
-            probability = float(evidence[index, column])
-            place = goal.start, goal.bar, goal.beat
-            cadences.append(
-                Cadence(*place, CADENCES[column], key, probability, goal.seconds, goal.metred)
-            )
-    return cadences
-
-
-def _evidence_by_chord(chords: Decoded, starts: Floats) -> Floats:
-    """For each chord, the probability of each kind of cadence on it."""
-    chord = np.searchsorted(starts[1:], chords.frame_starts, "right")
-    evidence = np.zeros((len(starts), len(CADENCES)))
-    np.add.at(evidence, chord, chords.cadence)
-    return evidence / np.maximum(evidence.sum(axis=1, keepdims=True), 1)
+    starts = [harmony.start for harmony in harmonies]
+    by_goal: dict[int, Cadence] = {}
+    for time, kind, probability in chords.arrivals:
+        sounding = bisect(starts, time) - 1
+        # If the chord there cannot be the goal, it may be an appoggiatura to the next.
+        for index in range(max(sounding, 1), min(sounding + 2, len(starts))):
+            goal = harmonies[index]
+            if goal.start - time <= chords.unit and (key := _key(kind, goal)):
+                place = goal.start, goal.bar, goal.beat
+                cadence = Cadence(*place, kind, key, probability, goal.seconds, goal.metred)
+                by_goal.setdefault(index, cadence)
+                break
+    return [by_goal[index] for index in sorted(by_goal)]
 
 
 def _key(kind: str, goal: Harmony) -> Key | None:

@@ -1,16 +1,17 @@
-"""From the network's probabilities for each frame to a sequence of chords, still without a key."""
+"""From the network's probabilities for each frame to chords and cadences, still without a key."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from m21nets.harmony.network import ChordPrediction, predict_chords
 from m21nets.harmony.numerals import Chord
-from m21nets.keys.chords import CHORD_QUALITIES, POSITIONS, QUALITY_NAMES, SIX_FOUR
-from m21nets.keys.methods.network import prediction_with_state
+from m21nets.keys.chords import CADENCES, CHORD_QUALITIES, POSITIONS, QUALITY_NAMES, SIX_FOUR
+from m21nets.keys.methods.network import prediction_of
 from m21nets.keys.model import Prediction, shipped_model
 from m21nets.keys.network import TINY
-from m21nets.keys.steps import sounding_time
+from m21nets.keys.steps import Steps, sounding_time
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.numeric.paths import best_path, run_means
 from m21nets.score.piece import Piece
@@ -29,6 +30,21 @@ _POSSIBLE = np.array(
 _POSSIBLE[QUALITY_NAMES.index("major"), SIX_FOUR] = True
 
 
+_LEAST_PROBABILITY = np.array([0.44, 0.28, 0.28, 0.2])  # for each of CADENCES, where its F1 is best
+_FAINT = 0.04  # a frame that is less likely to hold a cadence is no peak
+_REACH = 1.5  # steps on either side of a peak whose evidence is for the same cadence
+_PEAK_BIAS = 0.9  # the evidence at a peak overstates the chance of a cadence
+_FERMATA_ODDS = 8.0  # a fermata ends a phrase, which the network cannot see
+
+
+class Arrival(NamedTuple):
+    """A cadence that has no chord or key yet."""
+
+    time: float
+    kind: str
+    probability: float
+
+
 class Decoded(NamedTuple):
     """The chords of a piece, and the evidence for its cadences."""
 
@@ -36,6 +52,7 @@ class Decoded(NamedTuple):
     chords: list[Chord]
     probabilities: Floats  # of each chord's root and quality
     tonicized_pc: Ints  # the tonic to which each chord points
+    arrivals: list[Arrival]  # the likeliest first
     frame_starts: Floats
     cadence: Floats  # (frames, CADENCES)
     unit: float  # the usual length of a step
@@ -47,11 +64,12 @@ def decoded(piece: Piece) -> Decoded:
 
 
 def _predict_and_decode(piece: Piece) -> Decoded:
-    keys = prediction_with_state(piece)
-    return decode(keys, predict_chords(shipped_model().chord_layers, keys))
+    keys = prediction_of(piece, needs_state=True)
+    fermatas = [fermata.time for fermata in piece.notation.fermatas]
+    return decode(keys, predict_chords(shipped_model().chord_layers, keys), fermatas)
 
 
-def decode(keys: Prediction, predicted: ChordPrediction) -> Decoded:
+def decode(keys: Prediction, predicted: ChordPrediction, fermatas: Sequence[float] = ()) -> Decoded:
     """The chords that are expected to be right for longest, with few needless changes."""
     frames = predicted.frames
     index = np.arange(len(predicted.change))
@@ -81,10 +99,32 @@ def decode(keys: Prediction, predicted: ChordPrediction) -> Decoded:
         chords,
         run_means(by_chord[index, chord], lengths, firsts),
         (keys.keys.tonicized[step].sum(axis=1).argmax(axis=1) + keys.shift) % 12,
+        list(_arrivals(frames, predicted.cadence, fermatas)),
         frames.edges[:-1],
         predicted.cadence,
         frames.unit,
     )
+
+
+def _arrivals(frames: Steps, cadence: Floats, fermatas: Sequence[float]) -> Iterator[Arrival]:
+    """Each peak takes the evidence around it, and is a cadence if that is enough."""
+    times, evidence = frames.edges[:-1], cadence.astype(np.float64)
+    held = np.unique(np.searchsorted(times[1:], fermatas, "right"))
+    no_cadence = 1 - evidence[held].sum(axis=1, keepdims=True)
+    evidence[held] /= 1 - no_cadence + no_cadence / _FERMATA_ODDS
+    totals, reach = evidence.sum(axis=1), _REACH * frames.unit
+    peaks = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals > _FAINT)]
+    firsts = times.searchsorted(times[peaks] - reach)
+    stops = times.searchsorted(times[peaks] + reach, "right")
+    for peak, first, stop in zip(peaks.tolist(), firsts.tolist(), stops.tolist(), strict=True):
+        if not evidence[peak].any():  # a higher peak has taken it
+            continue
+        nearby = evidence[first:stop].sum(axis=0)
+        evidence[first:stop] = 0
+        nearby *= _PEAK_BIAS / max(nearby.sum(), 1)
+        kind = int((nearby / _LEAST_PROBABILITY).argmax())
+        if nearby[kind] >= _LEAST_PROBABILITY[kind]:
+            yield Arrival(float(times[peak]), CADENCES[kind], float(nearby[kind]))
 
 
 def _with_variant(chord: Chord, sounding: Floats) -> Chord:

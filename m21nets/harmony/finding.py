@@ -1,5 +1,6 @@
 """The harmonies of a piece: its chords, written or found, named in its local keys."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -31,6 +32,7 @@ class _Entry(NamedTuple):
     probability: float
     tonicized_pc: int
     symbol: ChordSymbol | None
+    restatement: int = 0  # counts the cadences that have arrived on a chord already in force
 
 
 def find_harmonies(piece: Piece, keys: Sequence[KeySpan] | Key) -> list[Harmony]:
@@ -74,13 +76,17 @@ def find_harmonies(piece: Piece, keys: Sequence[KeySpan] | Key) -> list[Harmony]
 
 
 def _entries(piece: Piece, keys: Sequence[KeySpan] | Key, found: Decoded) -> Iterator[_Entry]:
-    """One wherever the key, the written chord or the found chord changes."""
+    """One wherever the key, the written chord or the found chord changes, or a cadence arrives."""
     opening = float(min(piece.bars["start"][0], found.starts[0]))
     spans = [(opening, keys)] if isinstance(keys, Key) else [(s.start, s.key) for s in keys]
     key_starts = np.array([start for start, _ in spans])
     written = written_chords(piece)
     written_starts = np.array([chord.start for chord in written])
-    changes = [key_starts, found.starts[1:], written_starts, [chord.end for chord in written]]
+    written_ends = [chord.end for chord in written]
+    arrivals = np.sort([arrival.time for arrival in found.arrivals])
+    since_change = arrivals - found.starts[np.searchsorted(found.starts[1:], arrivals, "right")]
+    restated = arrivals[since_change > found.unit]
+    changes = key_starts, found.starts[1:], written_starts, written_ends, restated
     times = np.unique(np.concatenate(changes))
     times = times[times < piece.end - 1e-6] if len(times) > 1 else times
     if written and written[0].start <= found.starts[0]:  # no chord is implied by opening rests
@@ -98,11 +104,12 @@ def _entries(piece: Piece, keys: Sequence[KeySpan] | Key, found: Decoded) -> Ite
             symbol = written[written_row].symbol._replace(time=0.0)
             yield _Entry(time, key, _written_chord(symbol, key), 1.0, tonicized[row], symbol)
         else:
-            yield _Entry(time, key, found.chords[row], probabilities[row], tonicized[row], None)
+            chord, count = found.chords[row], bisect(restated, time)
+            yield _Entry(time, key, chord, probabilities[row], tonicized[row], None, count)
 
 
 def _identity(entry: _Entry) -> tuple[object, ...]:
-    return entry.key, entry.chord, entry.symbol
+    return entry.key, entry.chord, entry.symbol, entry.restatement
 
 
 def _written_chord(symbol: ChordSymbol, key: Key) -> Chord:

@@ -12,7 +12,7 @@ from m21nets.numeric.arrays import Floats
 from m21nets.numeric.probability import softmax
 
 FRAME_REACHES = (1, 2, 4, 7, 1)
-_SECTION = 256  # frames: few enough to stay in the processor's cache
+_SECTION = 1024  # frames
 
 
 class ChordPrediction(NamedTuple):
@@ -37,7 +37,8 @@ def predict_chords(layers: Layers, keys: Prediction) -> ChordPrediction:
         state = layers.by_interval("composites", composites[rows])
         state += layers.dense("scalars", scalars[rows, None])
         np.maximum(state, 0, out=state)
-        state += layers.dense("key_state", key_state[step_of_frame[rows]])
+        first, last = step_of_frame[rows][[0, -1]]
+        state += layers.dense("key_state", key_state[first : last + 1])[step_of_frame[rows] - first]
         for index, reach in enumerate(FRAME_REACHES):
             state = layers.block(f"blocks.{index}", state, reach)
         state = state[kept]

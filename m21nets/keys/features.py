@@ -6,13 +6,12 @@ signatures or a declared key.
 """
 
 import math
-from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from m21nets.composites.temporal import decayed_sum
-from m21nets.keys.steps import LEGATO, Sounds, Steps, cut_into_steps, last_chord, sounding_time
+from m21nets.keys.steps import LEGATO, Sounds, Steps, last_chord, sounding_time
 from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.numeric.probability import shares
 
@@ -40,6 +39,12 @@ class KeyFeatures(NamedTuple):
     steps: Features
     piece: Named  # composites, each (12,)
     pools: Floats  # (POOLS, steps): weights that sum to 1
+
+    def at_both_ends(self, count: int) -> "KeyFeatures":
+        """Only so many of the first steps, and as many of the last."""
+        rows = np.append(np.arange(count), np.arange(-count, 0))
+        named = ({name: values[rows] for name, values in group.items()} for group in self.steps)
+        return KeyFeatures(Features(*named), self.piece, shares(self.pools[:, rows]))
 
 
 def stacked(named: Named) -> Floats:
@@ -227,20 +232,4 @@ def _metrical_features(sounds: Sounds, steps: Steps) -> Named:
         "on a quarter of a bar": barred & on_multiple_of(bar_length / 4),
         "place in the bar": barred * np.minimum(beats / bar_length, 1),
         "length of the bar": barred * (np.log2(np.clip(bar_length, 1, 32)) - 2) / 2,
-    }
-
-
-@cache
-def feature_names() -> dict[str, list[str]]:
-    """The names of all that the networks read, in order, by group."""
-    one_note = Sounds(np.zeros(1), np.ones(1), np.zeros(1, np.intp), None, None)
-    steps = cut_into_steps(one_note)
-    of_steps, of_piece, _ = key_features(one_note, steps)
-    of_frames = local_features(one_note, steps)
-    return {
-        "step composites": list(of_steps.composites),
-        "step scalars": list(of_steps.scalars),
-        "piece composites": list(of_piece),
-        "frame composites": list(of_frames.composites),
-        "frame scalars": list(of_frames.scalars),
     }

@@ -12,7 +12,12 @@ import numpy as np
 from m21nets.numeric.arrays import Floats
 from m21nets.numeric.probability import softmax
 
-INTERVALS = (np.arange(12)[:, None] - np.arange(12)) % 12  # [pitch class, tonic]
+ABOVE = (np.arange(12)[:, None] + np.arange(12)) % 12  # [tonic, interval]: the pitch class
+
+
+def from_each_tonic(composites: Floats) -> Floats:
+    """Values ``(..., 12, count)`` by pitch class as one tonic-first vector for each tonic."""
+    return composites.take(ABOVE, axis=-2).reshape(*composites.shape[:-2], 12, -1)
 
 
 class Layers:
@@ -20,21 +25,23 @@ class Layers:
 
     def __init__(self, trained: Mapping[str, Floats], prefix: str) -> None:
         self._weights = {
-            name.removeprefix(prefix): _laid_out(values.astype(np.float32))
+            name.removeprefix(prefix): np.asarray(values, np.float32)
             for name, values in trained.items()
             if name.startswith(prefix)
         }
 
     def dense(self, name: str, inputs: Floats) -> Floats:
         """A linear layer on the last axis."""
-        outputs: Floats = inputs.reshape(-1, inputs.shape[-1]) @ self._weights[f"{name}.weight"]
+        weights = self._weights[f"{name}.weight"]
+        weights = weights.reshape(-1, weights.shape[-1])
+        outputs: Floats = inputs.reshape(-1, len(weights)) @ weights
         if (bias := self._weights.get(f"{name}.bias")) is not None:
             outputs += bias
         return outputs.reshape(*inputs.shape[:-1], -1)
 
     def by_interval(self, name: str, inputs: Floats) -> Floats:
         """From values for each pitch class to values for each tonic."""
-        return self.dense(name, inputs.reshape(len(inputs), -1)).reshape(len(inputs), 12, -1)
+        return self.dense(name, from_each_tonic(inputs))
 
     def block(self, name: str, state: Floats, reach: int = 1) -> Floats:
         """A residual layer, which changes `state` in place.
@@ -71,12 +78,3 @@ def sections(count: int, longest: int, overlap: int) -> Iterator[tuple[slice, sl
         start, stop = count * part // parts, count * (part + 1) // parts
         first = max(start - overlap, 0)
         yield slice(first, min(stop + overlap, count)), slice(start - first, stop - first)
-
-
-def _laid_out(weights: Floats) -> Floats:
-    """Weights by interval, ``(12, inputs, outputs)``, as one matrix for all the tonics."""
-    if weights.ndim < 3:
-        return weights
-    inputs = np.arange(weights.shape[1])[:, None]
-    rows = (INTERVALS[:, None] * len(inputs) + inputs).ravel()
-    return weights.reshape(-1, weights.shape[2]).take(rows, axis=0).reshape(12 * len(inputs), -1)

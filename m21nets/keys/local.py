@@ -141,13 +141,13 @@ def local_keys(
     `main_key` is what `find_key` gives with the same options, if the caller has that already.
     """
     check_number("sensitivity", sensitivity)
+    home = main_key or find_key(piece, method=method, modes=modes)
     evidence = _follow(piece, method)
     if sensitivity > 1 and evidence.tonicized is not None:
         mixed = evidence.tonicized + (evidence.probabilities - evidence.tonicized) / sensitivity
         evidence = evidence._replace(probabilities=mixed, scores=mixed)
     costs = evidence.change_costs / float(sensitivity) if sensitivity else math.inf
     path = best_path(evidence.scores.reshape(-1, 24), costs)
-    home = main_key or find_key(piece, method=method, modes=modes)
     if (path == path[0]).all():  # music that never leaves its key is in its main key
         path[:] = 12 * QUALITIES.index(home.quality) + home.tonic_pc
     return list(_spans(piece, evidence, path, home))

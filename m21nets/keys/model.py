@@ -9,15 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from m21nets.errors import ReadError
-from m21nets.keys.features import feature_names, key_features
+from m21nets.keys.features import KeyFeatures, key_features, local_features
 from m21nets.keys.layers import Layers
 from m21nets.keys.network import KeyPrediction, predict_keys
+from m21nets.keys.statistics import statistics_by_tonic, statistics_of
 from m21nets.keys.steps import Sounds, Steps, cut_into_steps
+from m21nets.keys.styles import key_by_style, style_features, style_shares, with_main_key
 from m21nets.numeric.arrays import Floats
 from m21nets.storage import FilePath, load_arrays, save_arrays
 
 WEIGHTS = Path(__file__).with_name("network.npz")
 _KIND, _VERSION = "key model", 2
+_STEPS_AT_EACH_END = 32
+_BEYOND_DOUBT = 0.93
 
 
 class Prediction(NamedTuple):
@@ -31,6 +35,12 @@ class Prediction(NamedTuple):
     sounds: Sounds
     steps: Steps
     keys: KeyPrediction
+    styles: dict[str, float]  # the probability of each style that had a say
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it has the key of every step."""
+        return len(self.keys.local) == len(self.steps.edges) - 1
 
 
 class Model:
@@ -48,7 +58,7 @@ class Model:
                 raise ReadError(f"{path}: was trained on other {group}; train it again")
         shapes = details["shapes"]
         ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
-        parts = zip(shapes, np.split(arrays["weights"], ends[:-1]), strict=True)
+        parts = zip(shapes, np.split(arrays["weights"].astype(np.float32), ends[:-1]), strict=True)
         return cls({name: values.reshape(shapes[name]) for name, values in parts})
 
     def save(self, path: FilePath) -> None:
@@ -66,17 +76,54 @@ class Model:
     def chord_layers(self) -> Layers:
         return Layers(self.weights, "chords.")
 
-    def predict(self, sounds: Sounds, keep_state: bool = False) -> Prediction:
-        """The keys of the whole and of each step; `keep_state` is for the chord network."""
+    def predict(
+        self, sounds: Sounds, *, keep_state: bool = False, main_key_only: bool = False
+    ) -> Prediction:
+        """The keys of the whole and of each step; `keep_state` is for the chord network.
+
+        With `main_key_only`, the network first reads just the two ends of a long piece, along with
+        the composites of all of it. Where they leave no doubt, it goes no further.
+        """
         shift = int(sounds.pitch[0])
         sounds = sounds._replace(pitch=sounds.pitch - shift)
         steps = cut_into_steps(sounds)
         features = key_features(sounds, steps)
-        keys = predict_keys(self.key_layers, features, keep_state)
-        return Prediction(shift, sounds, steps, keys)
+
+        @cache
+        def statistics() -> Floats:
+            return statistics_by_tonic(statistics_of(sounds, steps, features), steps)
+
+        def from_features(read: KeyFeatures) -> Prediction:
+            keys = predict_keys(self.key_layers, read, keep_state)
+            if styles := style_shares(self.weights, style_features(read, keys)):
+                revised = key_by_style(self.weights, styles, statistics(), keys.key)
+                keys = with_main_key(keys, revised)
+            return Prediction(shift, sounds, steps, keys, styles)
+
+        if main_key_only and len(steps.edges) > 3 * _STEPS_AT_EACH_END:
+            from_ends = from_features(features.at_both_ends(_STEPS_AT_EACH_END))
+            if from_ends.keys.key.max() >= _BEYOND_DOUBT:
+                return from_ends
+        return from_features(features)
 
 
 @cache
 def shipped_model() -> Model:
     """The model that comes with the package."""
     return Model.load(WEIGHTS)
+
+
+@cache
+def feature_names() -> dict[str, list[str]]:
+    """The names of all that the model reads, in order, by group."""
+    one_note = Sounds(np.zeros(1), np.ones(1), np.zeros(1, np.intp), None, None)
+    steps = cut_into_steps(one_note)
+    of_keys, of_frames = key_features(one_note, steps), local_features(one_note, steps)
+    return {
+        "step composites": list(of_keys.steps.composites),
+        "step scalars": list(of_keys.steps.scalars),
+        "piece composites": list(of_keys.piece),
+        "frame composites": list(of_frames.composites),
+        "frame scalars": list(of_frames.scalars),
+        "statistics": list(statistics_of(one_note, steps, of_keys)),
+    }

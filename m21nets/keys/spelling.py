@@ -18,7 +18,7 @@ class Speller:
     """
 
     def __init__(self, piece: Piece, rows: slice = slice(None), home: Key | None = None) -> None:
-        notes = piece.notes[rows] if piece.spelled else piece.notes[:0]
+        notes = piece.notes[rows]
         column = np.clip(notes["tpc"] - _FIFTHS[0], 0, len(_FIFTHS) - 1)
         time_on = np.bincount(column, notes["duration"], len(_FIFTHS))
         # Whole numbers, so that equal sums are equal and can be weighed above the signature.

@@ -6,7 +6,8 @@ Like the networks' features, they depend on neither absolute pitch, tempo nor pa
 import numpy as np
 
 from m21nets.composites.profiles import on_every_tonic
-from m21nets.keys.features import KeyFeatures, Named
+from m21nets.keys.features import KeyFeatures, Named, stacked
+from m21nets.keys.layers import ABOVE, from_each_tonic
 from m21nets.keys.steps import LEGATO, Sounds, Steps
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.numeric.probability import shares
@@ -15,8 +16,8 @@ _TRIADS = np.zeros((2, 12))
 _TRIADS[0, [0, 4, 7]] = _TRIADS[1, [0, 3, 7]] = 1.2, 1, 1  # the root counts a little more
 _CHORDS = on_every_tonic(_TRIADS).reshape(24, 12)
 _REGISTERS = {"lowest": -1.8, "low": -0.6, "high": 0.6, "highest": 1.8}  # standard deviations
-_ABOVE = (np.arange(12)[:, None] + np.arange(12)) % 12  # a pitch class plus an interval
 _COVERING = 4  # a held note hides at most this many lower ones from the leading line
+_HALF_CERTAIN = 8  # steps
 _RARE = 0.04  # up to this share of the time, it matters just how rare a pitch class is
 
 
@@ -52,9 +53,10 @@ def statistics_of(sounds: Sounds, steps: Steps, features: KeyFeatures) -> Named:
     }
 
 
-def from_each_tonic(composites: Floats) -> Floats:
-    """Composites ``(..., 12, count)`` as one tonic-first vector for each of the 12 tonics."""
-    return composites[..., _ABOVE, :].reshape(*composites.shape[:-2], 12, -1)
+def statistics_by_tonic(statistics: Named, steps: Steps) -> Floats:
+    """One tonic-first vector for each of the 12 tonics. Those of a short piece count for less."""
+    count = len(steps.edges) - 1
+    return from_each_tonic(stacked(statistics)) * (count / (count + _HALF_CERTAIN))
 
 
 def _by_interval(name: str, rows: Floats) -> dict[str, Floats]:
@@ -84,7 +86,7 @@ def _registers(sounds: Sounds, steps: Steps) -> dict[str, Floats]:
 def _sounding_together(sounding: Floats) -> Floats:
     """How much each pitch class sounds within three steps of each interval up to the tritone."""
     near = (sounding + np.roll(sounding, 1, axis=0) + np.roll(sounding, 2, axis=0)) / 3
-    together: Floats = (near.T @ near / len(near))[np.arange(12), _ABOVE[:7]]
+    together: Floats = (near.T @ near / len(near))[np.arange(12), ABOVE[:7]]
     return together
 
 

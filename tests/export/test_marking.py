@@ -1,7 +1,18 @@
 import pytest
-from music21 import chord, converter, stream
+from music21 import chord, converter, corpus, note, spanner, stream
 
-from m21nets import M21NetsError, Piece, find_motifs, local_keys, mark_keys, mark_motifs, read
+from m21nets import (
+    M21NetsError,
+    Piece,
+    cadences,
+    find_motifs,
+    harmonies,
+    local_keys,
+    mark_harmony,
+    mark_keys,
+    mark_motifs,
+    read,
+)
 from m21nets.export.palette import motif_color
 from m21nets.motifs.results import Motif, Occurrence
 from tests.melodies import melody, triples
@@ -80,3 +91,22 @@ def test_a_file_that_music21_misreads_is_marked_from_our_notes(shared):
 def test_a_performance_is_marked_on_its_grid():
     piece = Piece.from_notes([0.02, 0.97, 2.04], [0.9, 1.01, 0.9], [60, 64, 67]).quantized(0.5)
     assert colored(mark_motifs(piece, [motif_of(piece, [1, 2])])) == ["E4", "G4"]
+
+
+def test_numerals_go_under_the_lowest_part_and_cadences_over_the_top():
+    score = corpus.parse("bach/bwv66.6")
+    marked = mark_harmony(score)
+    below = [(text.rpartition(" ")[2], time) for text, time in words(marked.parts[-1])]
+    assert below == [(harmony.numeral, harmony.start) for harmony in harmonies(score)]
+    assert words(marked.parts[0]) == [(cadence.kind, cadence.time) for cadence in cadences(score)]
+    assert not words(score)
+
+
+def test_the_slurs_of_a_copy_join_its_own_notes():
+    score = converter.parse("tinyNotation: 2/4 c4 d e c")
+    score.insert(0, spanner.Slur(list(score[note.Note])[1:3]))
+    marked = mark_keys(score)
+    for each in (score, marked):
+        slurred = each[spanner.Slur].first().getSpannedElements()
+        assert list(map(id, slurred)) == list(map(id, each[note.Note]))[1:3]
+        assert slurred[0].getSpannerSites() == [each[spanner.Slur].first()]

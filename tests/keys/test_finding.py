@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from music21 import corpus
+from music21 import key as music21_key
 
-from m21nets import Key, M21NetsError, Piece, find_key, read
+from m21nets import Key, M21NetsError, Piece, find_key, read, register
 from m21nets.keys.methods import method_names
 from m21nets.score.key import SCALES, scale_fifths
 from tests.keys.music import A_MINOR_CADENCE, C_CADENCE, any_notes, changed, chords
@@ -122,3 +123,24 @@ def test_wrong_options_are_named(options, message):
 def test_silence_is_refused(method):
     with pytest.raises(M21NetsError, match="no notes"):
         find_key(Piece.from_notes([0], [0], [60]), method=method)
+
+
+def test_aeolian_and_ionian_are_known():
+    assert find_key(scale_of("minor"), modes=["Aeolian", "ionian"]) == Key.parse("D aeolian")
+    assert Key(2, "ionian") == Key.parse("D ion") == Key(2, "major")
+
+
+def test_a_found_key_compares_with_a_music21_key():
+    found = find_key(chords(A_MINOR_CADENCE))
+    assert found == music21_key.Key("a") == music21_key.Key("A", "minor")
+    assert found == music21_key.Key("A", "aeolian")
+    assert found != music21_key.Key("C")
+    register()
+    assert music21_key.Key("a") == found
+    assert music21_key.Key("A") != found
+
+
+@pytest.mark.parametrize("modes", [3, [3], [["major"]]])
+def test_modes_of_a_wrong_type_are_refused(modes):
+    with pytest.raises(M21NetsError, match="unknown mode"):
+        find_key(chords(C_CADENCE), modes=modes)

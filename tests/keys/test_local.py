@@ -133,3 +133,13 @@ def test_a_wrong_sensitivity_is_refused(sensitivity):
 def test_a_method_without_local_keys_names_those_with_them():
     with pytest.raises(M21NetsError, match=r"finds no local keys: choose from .*network"):
         local_keys(chords(C_CADENCE), method="modal-composite")
+
+
+def test_a_tonicization_has_the_probability_that_made_it_a_span():
+    spans = local_keys("corpus:mozart/k80/movement1", sensitivity=4)
+    assert len(spans) > len(local_keys("corpus:mozart/k80/movement1"))
+    assert min(span.probability for span in spans) > 0.2
+
+
+def test_a_span_claims_no_bars_where_the_metre_is_unknown():
+    assert str(local_keys(chords(C_CADENCE))[0]) == "C major from 0.0 s to 2.0 s"

@@ -1,91 +1,89 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from m21nets.keys.idioms import IdiomModel
-from m21nets.keys.tallies import TALLIES, tallies_of
 
-from m21nets import find_key, read
-from m21nets.keys.features import features_of
-from m21nets.keys.methods.network import WEIGHTS
-from m21nets.keys.model import KeyModel
-from m21nets.keys.network import IDIOMS, Verdict
+from m21nets import M21NetsError, find_key, local_keys, read
+from m21nets.keys import model
+from m21nets.keys.features import key_features, stacked
+from m21nets.keys.model import Model, shipped_model
+from m21nets.keys.network import KeyPrediction
+from m21nets.keys.statistics import statistics_of
 from m21nets.keys.steps import cut_into_steps, sounds_of
-from tests.keys.music import C_CADENCE, any_notes, changed, chords
+from m21nets.keys.styles import STYLES, key_by_style, with_main_key
+from tests.keys.music import any_notes, changed
 from tests.melodies import melody
 
-MODEL = KeyModel.load(WEIGHTS)
-NO_TALLIES = np.zeros((TALLIES, 12))
+REEL = "corpus:ryansMammoth/BlackberryBlossomReel"
 
 
-def tallies(piece):
+def statistics(piece):
     steps = cut_into_steps(sounds := sounds_of(piece))
-    return tallies_of(sounds, steps, features_of(sounds, steps))
-
-
-def leaning_to_minor(odds, trust=1.0):
-    return IdiomModel(np.zeros((12 * TALLIES, 2)), np.log([1, odds]), np.array(trust))
+    return stacked(statistics_of(sounds, steps, key_features(sounds, steps)))
 
 
 def torn_between_relatives():
-    """A song in C major or A minor, at odds of 3 to 1, that ends a semitone higher."""
-    key, local = np.zeros((6, 12)), np.zeros((2, 2, 12))
+    """C major or A minor, at odds of 3 to 1."""
+    key = np.zeros((6, 12))
     key[0, 0], key[3, 9], key[4, 9] = 0.75, 0.2, 0.05
-    local[[0, 1], 0, [0, 1]], local[[0, 1], 1, [9, 10]] = 0.75, 0.25
-    return Verdict(key, local, local, np.array([1, 0]))
+    return key
 
 
 @given(any_notes())
-def test_tallies_are_finite_and_ignore_note_values(piece):
-    found = tallies(piece)
-    assert found.shape == (TALLIES, 12)
+def test_statistics_are_finite_and_ignore_note_values(piece):
+    found = statistics(piece)
     assert np.isfinite(found).all()
-    assert tallies(changed(piece, stretch=2)) == pytest.approx(found, abs=1e-5)
+    assert statistics(changed(piece, stretch=2)) == pytest.approx(found, abs=1e-5)
 
 
-def test_tallies_are_counted_by_pitch_class():
-    piece = read("corpus:ryansMammoth/BlackberryBlossomReel")
-    assert tallies(changed(piece, fifths=2))[:13] == pytest.approx(
-        np.roll(tallies(piece), 2, axis=1)[:13], abs=1e-5
-    )
+def test_statistics_are_counted_by_pitch_class():
+    piece = read(REEL)
+    moved = statistics(changed(piece, fifths=2))
+    assert moved[:, :17] == pytest.approx(np.roll(statistics(piece), 2, axis=0)[:, :17], abs=1e-5)
 
 
-def test_an_idiom_decides_between_relatives_and_keeps_the_modulation():
-    revised = leaning_to_minor(9).revise(torn_between_relatives(), NO_TALLIES)
-    assert revised.key[[0, 3, 4], [0, 9, 9]] == pytest.approx([0.25, 0.6, 0.15])
-    assert revised.local[[0, 1], 1, [9, 10]] == pytest.approx([0.75, 0.75])
-    assert revised.local.sum(axis=(1, 2)) == pytest.approx([1, 1])
+def test_a_style_without_modes_chooses_the_tonic_and_leaves_the_mode():
+    on_a = np.eye(12)[:, 9:10]
+    weights = {"pop song.weight": np.array([[0, np.log(9)]]), "pop song.bias": np.zeros(2)}
+    revised = key_by_style(weights, {"pop song": 1.0}, on_a, torn_between_relatives())
+    odds = 9 / 3 ** STYLES["pop song"].network_weight
+    assert revised[3:, 9].sum() / revised[0, 0] == pytest.approx(odds, rel=1e-3)
+    assert revised[3, 9] / revised[4, 9] == pytest.approx(4)
 
 
-def test_less_trust_evens_the_odds_of_the_networks():
-    revised = leaning_to_minor(1, trust=0.5).revise(torn_between_relatives(), NO_TALLIES)
-    assert revised.key[0, 0] / revised.key[3:, 9].sum() == pytest.approx(3**0.5)
+def test_the_local_keys_follow_a_revised_main_key_and_keep_the_modulation():
+    local = np.zeros((2, 2, 12))
+    local[0, 0, 0], local[0, 1, 9], local[1, 0, 4] = 0.75, 0.25, 1
+    keys = KeyPrediction(torn_between_relatives(), local, local, None, None, None)
+    in_a_minor = np.zeros((6, 12))
+    in_a_minor[3, 9] = 1
+    assert with_main_key(keys, in_a_minor).local.reshape(2, 24).argmax(axis=1).tolist() == [21, 4]
 
 
 @given(any_notes())
 def test_probabilities_sum_to_one(piece):
-    _, verdict = MODEL.judge(sounds_of(piece))
-    assert min(verdict.key.min(), verdict.local.min()) >= 0
-    assert verdict.key.sum() == pytest.approx(1, abs=1e-5)
-    assert verdict.local.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
+    keys = shipped_model().predict(sounds_of(piece)).keys
+    assert min(keys.key.min(), keys.local.min()) >= 0
+    assert keys.key.sum() == pytest.approx(1, abs=1e-5)
+    assert keys.local.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
 
 
-def test_a_committee_gives_the_mean_of_its_members():
-    sounds = sounds_of(chords(C_CADENCE, C_CADENCE, "D3 F#4 A4"))
-    features, committee = features_of(sounds, cut_into_steps(sounds)), MODEL.committee
-    alone = [committee[index : index + 1].judge(features) for index in range(len(committee))]
-    assert not np.array_equal(alone[0].local, alone[1].local)
-    for together, *apart in zip(committee.judge(features), *alone, strict=True):
-        assert together == pytest.approx(np.mean(apart, axis=0), abs=1e-5)
+@pytest.mark.parametrize(
+    ("name", "styles"),
+    [
+        ("corpus:mozart/k80/movement1", []),
+        ("corpus:bach/bwv66.6", []),
+        (REEL, ["dance tune"]),
+        ("corpus:palestrina/Agnus_01", ["renaissance"]),
+    ],
+)
+def test_styles_are_told_apart(name, styles):
+    shares = shipped_model().predict(sounds_of(read(name))).styles
+    assert [style for style, share in shares.items() if share > 0.3] == styles
 
 
-def test_a_classical_score_is_left_to_the_networks():
-    _, verdict = MODEL.judge(sounds_of(read("corpus:mozart/k80/movement1")))
-    assert verdict.idiom.max() < 0.02
-
-
-def test_a_reel_is_heard_as_a_tune():
-    _, verdict = MODEL.judge(sounds_of(read("corpus:ryansMammoth/BlackberryBlossomReel")))
-    assert verdict.idiom[IDIOMS.index("tune")] > 0.9
+def test_renaissance_polyphony_keeps_its_mode():
+    assert str(find_key("corpus:palestrina/Agnus_01")) == "G mixolydian"
+    assert str(local_keys("corpus:palestrina/Agnus_01")[-1].key) == "G mixolydian"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +99,15 @@ def test_a_major_tune_without_a_seventh_is_not_called_modal(notes):
 
 
 def test_saved_weights_come_back_unchanged(tmp_path):
-    MODEL.save(tmp_path / "model.npz")
-    again = KeyModel.load(tmp_path / "model.npz").weights
-    assert list(again) == list(MODEL.weights)
-    assert all(np.array_equal(again[name], values) for name, values in MODEL.weights.items())
+    shipped_model().save(tmp_path / "model.npz")
+    weights, again = shipped_model().weights, Model.load(tmp_path / "model.npz").weights
+    assert list(again) == list(weights)
+    assert all(np.array_equal(again[name], values) for name, values in weights.items())
+
+
+@pytest.mark.parametrize("group", model.feature_names())
+def test_weights_for_other_features_are_refused(monkeypatch, group):
+    names = model.feature_names()
+    monkeypatch.setattr(model, "feature_names", lambda: names | {group: names[group][::-1]})
+    with pytest.raises(M21NetsError, match=f"trained on other {group}"):
+        Model.load(model.WEIGHTS)

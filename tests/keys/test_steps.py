@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 
 from m21nets import Piece
-from m21nets.keys.features import features_of
-from m21nets.keys.steps import cut_into_steps, last_chord, sounding_time, sounds_of
+from m21nets.keys.features import key_features, local_features, stacked
+from m21nets.keys.steps import cut_into_frames, cut_into_steps, last_chord, sounding_time, sounds_of
 from tests.keys.music import C_CADENCE, any_notes, changed, chords
 from tests.melodies import melody
 
@@ -32,8 +32,8 @@ def test_steps_fall_on_the_beat_after_a_pickup_without_bars():
 
 def test_bars_that_ignore_the_notes_are_not_used():
     fitting, astray = (chords(*[C_CADENCE] * 4, bars=np.arange(0, 16, n)) for n in (4, 3.7))
-    assert steps_of(fitting).downbeat.tolist() == [True, False, False, False] * 4
-    assert steps_of(astray).downbeat is None
+    assert steps_of(fitting).beats[::4].tolist() == [0, 1, 2, 3] * 4
+    assert steps_of(astray).bar is None
 
 
 def test_a_long_silence_costs_no_steps():
@@ -58,9 +58,27 @@ def test_sounding_time_is_the_overlap_of_notes_and_steps(piece):
 
 @given(any_notes())
 def test_features_are_finite_and_ignore_doubled_note_values(piece):
-    plain, doubled = (
-        features_of(sounds_of(each), steps_of(each)) for each in (piece, changed(piece, stretch=2))
-    )
-    for ours, theirs in zip(plain, doubled, strict=True):
+    def features(each):
+        sounds, steps = sounds_of(each), steps_of(each)
+        of_keys = key_features(sounds, steps)
+        of_frames = local_features(sounds, cut_into_frames(sounds, steps))
+        return map(stacked, (*of_keys.steps, of_keys.piece, *of_frames))
+
+    for ours, theirs in zip(features(piece), features(changed(piece, stretch=2)), strict=True):
         assert np.isfinite(ours).all()
         assert ours == pytest.approx(theirs, abs=1e-5)
+
+
+@given(any_notes())
+def test_frames_subdivide_the_steps_at_onsets(piece):
+    sounds, steps = sounds_of(piece), steps_of(piece)
+    frames = cut_into_frames(sounds, steps)
+    assert set(steps.edges) <= set(frames.edges) <= {*sounds.onset, sounds.end.max()}
+
+
+def test_a_spread_chord_is_one_frame():
+    piece = chords(*[C_CADENCE] * 4)
+    onset = piece.notes["onset"] * 1.037 + np.tile([0, 0.021, 0.047, 0.06], 16)
+    sounds = sounds_of(Piece.from_notes(onset, np.ones(64), piece.notes["pitch"]))
+    frames = cut_into_frames(sounds, cut_into_steps(sounds))
+    assert frames.of_note.tolist() == np.repeat(range(16), 4).tolist()

@@ -4,7 +4,7 @@ from music21 import converter, corpus, features, note, stream
 from music21.analysis import discrete, windowed
 
 import m21nets
-from m21nets.plugin.features import EXTRACTORS
+from m21nets.plugin.features import EXTRACTORS, KeyFeature
 
 ANALYZERS = [
     m21nets.KeyAnalyzer,
@@ -106,3 +106,24 @@ def test_windows_refuse_a_part_and_count_no_repeat_in_one_note(chorale):
 
 def test_an_iterator_of_notes_is_a_source(chorale):
     assert len(m21nets.read(chorale.parts[0].flatten().notes)) == 36
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [("harmony", "harmonies"), ("local_keys", "local_keys"), ("cadences", "cadences")],
+)
+def test_lists_of_chords_keys_and_cadences(name, function):
+    m21nets.register()
+    score = corpus.parse("bach/bwv66.6")
+    expected = getattr(m21nets, function)(score, bars=(1, 4))
+    assert score.analyze(f"m21nets.{name}", bars=(1, 4)) == expected != []
+
+
+def test_a_failure_in_a_data_set_has_no_probability():
+    data = features.DataSet(classLabel="kind", featureExtractors=[KeyFeature])
+    data.runParallel = False
+    data.addData(converter.parse("tinyNotation: 4/4 c4 e g c' f g c2"), classValue="tune")
+    data.addData(converter.parse("tinyNotation: 4/4 r1"), classValue="rest")
+    data.process()
+    tune, rest = data.getFeaturesAsList(includeId=False)
+    assert (tune[:2], tune[2] > 0.5, rest) == ([0, 0], True, [0, 0, 0, "rest"])

@@ -76,7 +76,7 @@ def command(
     from m21nets.harmony.cadences import find_cadences
 
     if output:
-        _check_output(output, sources, as_json or as_csv)
+        _check_output(output, as_json or as_csv)
     batch, results = Batch(sources, part, bars), []
 
     def analyse(piece: "Piece") -> None:
@@ -98,21 +98,23 @@ def command(
     batch.finish()
 
 
-def _check_output(output: Path, sources: tuple[str, ...], prints: bool) -> None:
-    from m21nets.storage import full_path
-
+def _check_output(output: Path, prints: bool) -> None:
     if prints:
         raise click.UsageError("choose either -o, or --json or --csv")
     if output.suffix.lower() not in (*_ROMANTEXT, ".csv", *_MUSICXML):
         raise click.UsageError(f"{output}: end the name with .rntxt, .csv, .musicxml or .mxl")
-    if full_path(output) in (full_path(source.partition("#")[0]) for source in sources):
-        raise click.UsageError(f"{output} is the source itself; choose another name")
 
 
 def _write(output: Path, results: list[_Result], source: str, **choices: Any) -> None:
     from m21nets.api.harmony import write_romantext
     from m21nets.export.tables import csv_file
+    from m21nets.storage import full_path
 
+    origins = (
+        name for r in results for name in (r.piece.origin, r.piece.origin.rpartition("#")[0])
+    )
+    if full_path(output) in map(full_path, origins):
+        raise click.UsageError(f"{output} is the source itself; choose another name")
     suffix = output.suffix.lower()
     if suffix == ".csv":
         rows = [row for result in results for row in result.rows()]

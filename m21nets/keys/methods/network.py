@@ -10,44 +10,56 @@ from m21nets.keys.network import MODES, TINY
 from m21nets.keys.steps import sounds_of
 from m21nets.score.piece import Piece
 
-# A change of key costs this much, and more where the network finds one unlikely.
-_LEAST_COST, _COST_OF_SURPRISE = 0.0, 0.5
-# The network's state is far larger than the piece. So it is kept for the chord network only from
+# A change of key must gain so many steps in the right key for each nat of the network's surprise.
+_CHANGE_COST = 0.7
+_FULL_LENGTH = 200  # steps; in shorter music, such as an exercise, briefer keys count
+# The network's state is far larger than the piece. So a prediction is kept only for
 # the latest piece, and only if that has no more notes than this.
 _MOST_NOTES_KEPT = 20_000
 _latest: WeakKeyDictionary[Piece, Prediction] = WeakKeyDictionary()
 
 
 def weigh(piece: Piece) -> Evidence:
-    return piece.cached(_evidence)[0]
+    return piece.cached(_main_evidence)
 
 
 def follow(piece: Piece) -> LocalEvidence:
-    return piece.cached(_evidence)[1]
+    return piece.cached(_local_evidence)
 
 
-def prediction_with_state(piece: Piece) -> Prediction:
-    """What the chord network goes on from."""
-    return _latest.get(piece) or shipped_model().predict(sounds_of(piece), keep_state=True)
-
-
-def evidence_from(prediction: Prediction) -> tuple[Evidence, LocalEvidence]:
-    """The evidence for the main key and for the local keys, at the pitch of the piece."""
-    keys = prediction.keys
-    key, local, tonicized = (
-        np.roll(each, prediction.shift, -1) for each in (keys.key, keys.local, keys.tonicized)
+def prediction_of(
+    piece: Piece, *, main_key_only: bool = False, needs_state: bool = False
+) -> Prediction:
+    """What the shipped model makes of a piece. One run serves all that can share it."""
+    if not main_key_only and (known := _latest.get(piece)):
+        return known
+    sounds, keep = sounds_of(piece), len(piece) <= _MOST_NOTES_KEPT
+    prediction = shipped_model().predict(
+        sounds, keep_state=keep or needs_state, main_key_only=main_key_only
     )
-    costs = _LEAST_COST - _COST_OF_SURPRISE * np.log(keys.change + TINY)
+    if keep and prediction.is_complete:
+        _latest.clear()
+        _latest[piece] = prediction
+    return prediction
+
+
+def local_evidence_from(prediction: Prediction) -> LocalEvidence:
+    """At the pitch of the piece."""
+    keys = prediction.keys
+    local, tonicized = (
+        np.roll(each, prediction.shift, -1) for each in (keys.local, keys.tonicized)
+    )
+    length = min(len(local) / _FULL_LENGTH, 1)
+    costs = _CHANGE_COST * length**0.5 * -np.log(keys.change + TINY)
     # The path with the highest sum of probabilities is the one expected to be right for longest.
-    followed = LocalEvidence(prediction.steps.edges, local, local, costs, tonicized)
-    return Evidence(MODES, np.log(np.maximum(key, TINY))), followed
+    return LocalEvidence(prediction.steps.edges, local, local, costs, tonicized)
 
 
-def _evidence(piece: Piece) -> tuple[Evidence, LocalEvidence]:
-    """One run gives the key and the local keys, and most callers want both."""
-    if len(piece) > _MOST_NOTES_KEPT:
-        return evidence_from(shipped_model().predict(sounds_of(piece)))
-    prediction = prediction_with_state(piece)
-    _latest.clear()
-    _latest[piece] = prediction
-    return evidence_from(prediction)
+def _main_evidence(piece: Piece) -> Evidence:
+    prediction = prediction_of(piece, main_key_only=True)
+    key = np.roll(prediction.keys.key, prediction.shift, -1)
+    return Evidence(MODES, np.log(np.maximum(key, TINY)))
+
+
+def _local_evidence(piece: Piece) -> LocalEvidence:
+    return local_evidence_from(prediction_of(piece))

@@ -11,23 +11,39 @@ from m21nets.score.piece import Piece
 
 
 class Place(NamedTuple):
-    """One occurrence of a pattern. The fields from `piece` on are filled in only for scores."""
+    """One occurrence of a pattern. The fields from `piece` on are filled in only for scores.
+
+    Attributes
+    ----------
+    sequence, position
+        The number of its sequence, and of its first symbol in that, both from 0.
+    start, end
+        In quarter notes; outside a score, in symbols.
+    piece
+        The piece that it is in.
+    part
+        The number of its part; None where a symbol spans all parts.
+    bar, beat
+        Where it starts, as printed.
+    notes
+        Row numbers in ``piece.notes``.
+    """
 
     sequence: int
-    position: int  # of its first symbol in that sequence, from 0
-    start: float  # quarter notes; symbols, outside a score
+    position: int
+    start: float
     end: float
     piece: Piece | None = None
-    part: int | None = None  # None where a symbol spans all parts
+    part: int | None = None
     bar: int | None = None
     beat: float | None = None
-    notes: Ints | None = None  # row numbers in ``piece.notes``
+    notes: Ints | None = None
 
     def __str__(self) -> str:
         if self.piece is None:
             return f"sequence {self.sequence + 1}, symbol {self.position + 1}"
         part = "" if self.part is None else f"{self.piece.parts[self.part]}, "
-        return f"{part}bar {self.bar}, beat {self.beat:.3g}"
+        return f"{part}{self.piece.position(self.start)}"
 
     def __repr__(self) -> str:
         return f"<Place {self}>"
@@ -35,7 +51,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class VoiceLine:
-    """A sequence along one voice. Its first symbol takes `looks_back` + 1 notes."""
+    """A sequence along one voice. Its first symbol takes `context_notes` + 1 notes."""
 
     piece: Piece
     rows: Ints

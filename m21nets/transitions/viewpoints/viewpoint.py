@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
@@ -51,8 +52,8 @@ class Viewpoint:
                 check_choice("viewpoint", name, NAMES)
         if not aspects:
             raise OptionError(f"no viewpoint given: choose from {', '.join(NAMES)}")
-        if tick is not None and not 0 < tick < math.inf:
-            raise OptionError(f"tick is {tick}: give a positive number of quarter notes")
+        if tick is not None and not (isinstance(tick, Real) and 0 < tick < math.inf):
+            raise OptionError(f"tick is {tick!r}: give a positive number of quarter notes")
         return Viewpoint(
             tuple(aspects), None if key is None else Key.parse(key), tick and float(tick)
         )
