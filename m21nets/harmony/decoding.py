@@ -21,20 +21,22 @@ _CHORD_COST, _POSITION_COST = 0.1, 0.25
 _LONGEST_FRAME = 2  # units; a longer note or rest weighs no more
 _FRENCH_TONE, _GERMAN_TONE = 8, 9  # semitones above the raised fourth
 _FOURTH_TONE_SHARE = 0.05  # of the sound of an augmented sixth; with less, it is the Italian one
+_CONSONANT_TRIADS = _MAJOR, _MINOR = QUALITY_NAMES.index("major"), QUALITY_NAMES.index("minor")
+_SECOND_INVERSION = POSITIONS.index("second inversion")
 _POSSIBLE = np.array(
     [
         [position < len(quality.fifths) for position in range(len(POSITIONS))]
         for quality in CHORD_QUALITIES.values()
     ]
 )
-_POSSIBLE[QUALITY_NAMES.index("major"), SIX_FOUR] = True
+_POSSIBLE[_MAJOR, SIX_FOUR] = True
 
 
 _LEAST_PROBABILITY = np.array([0.44, 0.28, 0.28, 0.2])  # for each of CADENCES, where its F1 is best
 _FAINT = 0.04  # a frame that is less likely to hold a cadence is no peak
 _REACH = 1.5  # steps on either side of a peak whose evidence is for the same cadence
 _PEAK_BIAS = 0.9  # the evidence at a peak overstates the chance of a cadence
-_FERMATA_ODDS = 8.0  # a fermata ends a phrase, which the network cannot see
+_FERMATA_ODDS = 20.0  # a fermata ends a phrase, which the network cannot see
 
 
 class Arrival(NamedTuple):
@@ -85,8 +87,11 @@ def decode(keys: Prediction, predicted: ChordPrediction, fermatas: Sequence[floa
         _POSSIBLE[quality], predicted.position[index, :, root] * weights, -np.inf
     )
     position = best_path(by_position, _POSITION_COST * surprise * ~new_chord)
+    probability = by_chord[index, chord]
+    chord, position = _joining_six_fours(chord, position)
+    quality, root = np.divmod(chord, 12)
 
-    firsts = np.flatnonzero(new_chord | (np.diff(position, prepend=-1) != 0))
+    firsts = np.flatnonzero(np.diff(chord, prepend=-1) | np.diff(position, prepend=-1))
     root_pcs = (root[firsts] + keys.shift) % 12
     names = [QUALITY_NAMES[each] for each in quality[firsts].tolist()]
     chords = list(map(Chord, root_pcs.tolist(), names, position[firsts].tolist()))
@@ -97,13 +102,23 @@ def decode(keys: Prediction, predicted: ChordPrediction, fermatas: Sequence[floa
     return Decoded(
         frames.edges[firsts],
         chords,
-        run_means(by_chord[index, chord], lengths, firsts),
+        run_means(probability, lengths, firsts),
         (keys.keys.tonicized[step].sum(axis=1).argmax(axis=1) + keys.shift) % 12,
         list(_arrivals(frames, predicted.cadence, fermatas)),
         frames.edges[:-1],
         predicted.cadence,
         frames.unit,
     )
+
+
+def _joining_six_fours(chord: Ints, position: Ints) -> tuple[Ints, Ints]:
+    """A six-four chord is cadential throughout, if it is in any of its frames."""
+    cadential = position == SIX_FOUR
+    inverted = (position == _SECOND_INVERSION) & np.isin(chord // 12, _CONSONANT_TRIADS)
+    bass = np.select([cadential, inverted], [chord % 12, (chord + 7) % 12], -1)
+    run = np.cumsum(np.diff(bass, prepend=-1) != 0)
+    joined = np.isin(run, run[cadential])
+    return np.where(joined, 12 * _MAJOR + bass, chord), np.where(joined, SIX_FOUR, position)
 
 
 def _arrivals(frames: Steps, cadence: Floats, fermatas: Sequence[float]) -> Iterator[Arrival]:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from m21nets import M21NetsError, Piece, find_key, local_keys, read
+from m21nets import M21NetsError, Piece, find_key, harmonies, local_keys, read
 from m21nets.keys.local import key_probabilities
 from m21nets.keys.model import Model
 from m21nets.numeric.paths import best_path
@@ -118,8 +118,8 @@ def test_the_network_runs_once_for_a_piece(monkeypatch):
     runs, predict = [], Model.predict
     monkeypatch.setattr(Model, "predict", lambda *a, **k: runs.append(1) or predict(*a, **k))
     piece = chords(C_CADENCE)
+    assert find_key(piece) == local_keys(piece)[0].key == harmonies(piece)[0].key
     key_probabilities(piece).probabilities[:] = 0  # a caller's copy
-    assert local_keys(piece)[0].key == find_key(piece)
     assert local_keys(piece)[0].probability > 0.5
     assert len(runs) == 1
 
@@ -143,3 +143,9 @@ def test_a_tonicization_has_the_probability_that_made_it_a_span():
 
 def test_a_span_claims_no_bars_where_the_metre_is_unknown():
     assert str(local_keys(chords(C_CADENCE))[0]) == "C major from 0.0 s to 2.0 s"
+
+
+def test_the_main_key_of_a_long_piece_does_not_depend_on_what_was_asked_before():
+    first, second = (read("corpus:mozart/k80/movement1") for _ in range(2))
+    key_probabilities(second)
+    assert find_key(second).probability == find_key(first).probability
