@@ -7,12 +7,14 @@ Well-Tempered Clavier, as wtc1f01.krn and so on. The settings were chosen on the
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 import m21nets
 from benchmarks.timing import print_table
+from m21nets.form.results import Form
 from m21nets.transitions.structure.building import structure_map
 
 LEAST_NOTES = 6
@@ -48,6 +50,26 @@ def measure(path: Path) -> tuple[float, int, float, float]:
     return explained_share(graph), len(graph), for_motifs, for_map
 
 
+def growth_rows(paths: list[Path]) -> Iterator[list[str]]:
+    """The fugues end to end as one piece, and pieces made to be hard, without motifs or form."""
+    fugues = [m21nets.read(path) for path in paths]
+    voices = np.concatenate(
+        [piece.notes["pitch"][rows] for piece in fugues for rows in piece.voices]
+    )
+    for size in (2_000, 20_000, 200_000):
+        lines = {
+            "fugues": np.resize(voices, size) + np.arange(size) // len(voices),
+            "one note": np.full(size, 60),
+            "an ostinato": np.resize([60, 62, 64, 67, 65, 69, 62], size),
+        }
+        for name, pitch in lines.items():
+            piece = m21nets.Piece.from_notes(np.arange(size) / 4, np.full(size, 0.25), pitch)
+            assert piece.voices
+            start = time.process_time()
+            structure_map([piece], [], lambda piece: Form(None, (), piece))
+            yield [name, f"{size:,}", f"{(time.process_time() - start) / size * 1e6:.1f}"]
+
+
 def main(folder: Path) -> None:
     paths = sorted(folder.glob("wtc1f*.krn"))
     measure(paths[0])  # imports are not what is measured
@@ -68,6 +90,7 @@ def main(folder: Path) -> None:
             for share, nodes, for_motifs, for_map in [half.T]
         ),
     )
+    print_table(["Music", "Notes", "Microseconds a note"], growth_rows(paths))
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def _by_strongest_links(count: int, weakest_first: Ints) -> list[int]:
 def in_clusters(boxes: Floats, families: Ints) -> Floats:
     """A round cluster for each family, with its earlier members nearer the centre.
 
-    The clusters fill a square, the largest in the middle.
+    The clusters fill a square, the largest in the middle and the nodes without a family last.
     """
     _, cluster, counts = np.unique(families, return_inverse=True, return_counts=True)
     by_cluster, stops = np.argsort(cluster, kind="stable"), counts.cumsum()
@@ -114,7 +114,7 @@ def in_clusters(boxes: Floats, families: Ints) -> Floats:
         members = by_cluster[stops[number] - counts[number] : stops[number]]
         places[members], outline = _in_shelves(boxes[members], rounded=True)
         outlines[number] = outline + _GAP_BETWEEN_CLUSTERS * outline.min() + _GAP
-    tallest_first = np.argsort(-outlines[:, 1], kind="stable")
+    tallest_first = np.lexsort((-outlines[:, 1], counts == 1))
     centres, _ = _in_shelves(outlines[tallest_first], rounded=False)
     places += centres[np.argsort(tallest_first)][cluster]
     return places

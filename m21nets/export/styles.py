@@ -98,7 +98,9 @@ def family_styles(
     if not len(labels):
         return iter(())
     sizes = _spanning_the_range(np.sqrt(np.asarray(counts, np.float64)))
-    _, first, family, members = np.unique(families, True, True, True)
+    _, first, family, members = np.unique(
+        families, return_index=True, return_inverse=True, return_counts=True
+    )
     # If labels are scarce, each family's first member names it, and large families come first.
     priority = members[family] * np.where(first[family] == np.arange(len(labels)), len(labels), 1)
     places, sizes, shown = _on_the_canvas(
@@ -163,7 +165,8 @@ def _layout(graph: Graph, canvas: float, boxes: Floats) -> Floats:
     if (levels := _numbers(nodes, "level")) is not None:
         return in_levels(boxes, levels, edges, canvas)
     if all("family" in data for data in nodes):
-        return in_clusters(boxes, np.unique([str(d["family"]) for d in nodes], False, True)[1])
+        _, families = np.unique([str(data["family"]) for data in nodes], return_inverse=True)
+        return in_clusters(boxes, families)
     weights = np.array([edge_weight(data) for _, _, data in graph.edges(data=True)])
     if len(boxes) <= _MOST_IN_A_RING:
         places = in_a_ring(boxes, edges, weights)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.structure import explained_share
 from m21nets import M21NetsError, Piece, read, structure_map
-from m21nets.transitions.structure.figures import choose_figures, with_variants_marked
+from m21nets.transitions.structure.figures import _candidates, choose_figures, with_variants_marked
 from m21nets.transitions.structure.lines import Lines
 from tests.melodies import melody
 
@@ -150,3 +150,8 @@ def test_the_command_writes_it_for_gephi(cli, tmp_path):
         assert by_label(load(tmp_path / name)).keys() == by_label(structure_map(REEL)).keys()
     refused = cli("map", REEL, "--structure", "--viewpoint", "pitch", "-o", tmp_path / "reel.svg")
     assert (refused.exit_code, "--viewpoint" in refused.output) == (2, True)
+
+
+def test_the_lengths_of_an_ostinato_are_few_candidates():
+    cells, _ = _candidates(Lines([melody("C4 D4 E4 G4 F4 A4 D4 " * 300)]), 2)
+    assert 0 < len(cells.row) < 10

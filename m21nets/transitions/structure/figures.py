@@ -132,8 +132,10 @@ def _candidates(lines: Lines, min_count: int) -> tuple[Cells, Floats]:
     """The maximal repeats of a useful length, and what a note of each is worth."""
     index = lines.steps
     cells = index.maximal_repeats(SHORTEST - 1)
-    cells = cells.take(np.flatnonzero(cells.occurrences >= min_count))
-    cells = cells._replace(length=np.minimum(cells.length, _LONGEST - 1))
+    # Cut short, many long repeats are one cell, as all the lengths of an ostinato are.
+    cells = index.cells_at(index.suffixes[cells.row], np.minimum(cells.length, _LONGEST - 1))
+    _, distinct = np.unique(cells.row.astype(np.int64) * _LONGEST + cells.length, return_index=True)
+    cells = cells.take(distinct[cells.occurrences[distinct] >= min_count])
     period = short_periods(index, cells)
     rising = window_sums(lines.step, index.suffixes[cells.row], period) != 0
     period[rising] = 0  # a scale or a sequence goes somewhere
