@@ -31,7 +31,13 @@ from m21nets.readers.draft import Draft, DraftPart, Transposition
 from m21nets.readers.movements import Seam, movement_slots, movements_of, seam_of
 from m21nets.readers.signatures import only_music21
 from m21nets.readers.silent import HIDDEN
-from m21nets.readers.stream_origins import Origin, Origins, metadata_of, transposition_of
+from m21nets.readers.stream_origins import (
+    Origin,
+    Origins,
+    metadata_of,
+    own_metadata,
+    transposition_of,
+)
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.titles import Credit
 from m21nets.readers.voicing import STAFF
@@ -44,6 +50,7 @@ from m21nets.score.signs import Clef, Ending, Fermata, Movement, Sign
 Stream: TypeAlias = "stream.Stream[Any]"
 _TIES = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START + TIE_STOP}
 _SILENT_STAVES = ("ossia", "cue", "alternate")
+_PITCHED = (note.Note, chord.Chord)
 _MAX_DEPTH = 256
 _BARLINE = inf  # the time of a sign that closes its measure
 _AS_WRITTEN = Origin()
@@ -65,15 +72,16 @@ def _read(source: Stream, origin: str) -> Piece:
 
 def read_with_heads(source: Stream, origin: str = "the stream") -> tuple[Piece, list[note.Note]]:
     """A stream's piece, and its noteheads, which the ``link`` column indexes."""
-    metadata = metadata_of(source)
+    own = own_metadata(source)
+    metadata = own or metadata_of(source)
     software = metadata.software if metadata else ()
     walker = _Walker(origin, from_midi=bool(metadata) and metadata.fileFormat == "midi")
     walker.keys_are_chosen = not software or only_music21(software)
     walker.walk(source, walker.new_staff(source, _is_written(source, None)), 0.0, -1, 0, 0)
     draft = walker.finish()
     draft.software = software
-    if source.metadata:
-        stream_signs.read_titles(source.metadata, draft)
+    if own:
+        stream_signs.read_titles(own, draft)
     return build(draft), walker.noteheads
 
 
@@ -84,17 +92,19 @@ def _is_written(source: Stream, outer: bool | None) -> bool | None:
 
 def _in_order(source: Stream) -> list[tuple[float, float, int, Any]]:
     """Each element with its offset. `Stream.elements` would have music21 sort, slowly."""
-    offset_of = source.elementOffset
-    return sorted(
-        (float(offset_of(element)), element.classSortOrder, index, element)
+    offsets: Any = source._offsetDict
+    elements = [
+        (float(offsets[id(element)][0]), element.classSortOrder, index, element)
         for index, element in enumerate(source._elements)
-    )
+    ]
+    elements.sort()
+    return elements
 
 
 @lru_cache(maxsize=4096)
-def _pitch(step: str, alter: float, octave: int) -> tuple[int, int]:
+def _pitch(step: str, alter: float, octave: int | None) -> tuple[int, int]:
     tpc = tpc_of(step, round(alter))
-    return midi_of(tpc, octave), tpc
+    return midi_of(tpc, 4 if octave is None else octave), tpc
 
 
 @dataclass
@@ -115,6 +125,7 @@ class _Staff:
     ossia: bool = False
     signs: list[tuple[int, float, Sign]] = field(default_factory=list)
     mixed: bool = False  # it has been flattened from several staves, whose signs contradict
+    traced: bool = False  # its notes have to be traced to the parts that they came from
 
 
 class _Walker:
@@ -137,7 +148,9 @@ class _Walker:
             if isinstance(each, kinds) and not source.elementOffset(each)
         ]
         mixed = not isinstance(source, stream.Part) and len(opening) > len(set(opening))
-        self.staves.append(_Staff(source, written, DraftPart(), mixed=mixed))
+        self.staves.append(
+            _Staff(source, written, DraftPart(), mixed=mixed, traced=mixed or written is None)
+        )
         return self.staves[-1]
 
     def walk(
@@ -146,7 +159,6 @@ class _Walker:
         if depth > _MAX_DEPTH:
             raise InputError(f"{self.origin}: nested more than {_MAX_DEPTH} deep; flatten it")
         voices, noteheads = 0, self.noteheads
-        traced = staff.written is None or staff.mixed
         for offset, _, _, element in _in_order(source):
             time = start + offset
             if isinstance(element, note.GeneralNote):
@@ -159,18 +171,23 @@ class _Walker:
                 for expression in element.expressions:
                     if isinstance(expression, expressions.Fermata):
                         staff.signs.append((slot, time, Fermata()))
-                origin = self._origin(element, staff) if traced else _AS_WRITTEN
+                origin = self._origin(element, staff) if staff.traced else _AS_WRITTEN
                 silent = staff.drums or staff.ossia or origin.silent
-                if silent or not isinstance(element, note.Note | chord.Chord):
+                if silent or not isinstance(element, _PITCHED):
                     staff.longest_rests[slot] = max(staff.longest_rests.get(slot, 0), length)
                     continue
+                hidden = element._style is not None and element._style.hideObjectOnPrint
                 for head in (element,) if isinstance(element, note.Note) else element.notes:
-                    if head.notehead == "slash":  # a rhythm without a pitch
+                    shape, pitch = head.notehead, head.pitch
+                    if shape == "slash":  # a rhythm without a pitch
                         continue
-                    pitch = head.pitch
-                    midi, tpc = _pitch(pitch.step, pitch.alter, pitch.implicitOctave)
+                    if pitch._microtone is None:  # `alter` would first make one, slowly
+                        alter = accidental.alter if (accidental := pitch.accidental) else 0
+                    else:
+                        alter = pitch.alter
+                    midi, tpc = _pitch(pitch.step, alter, pitch.octave)
                     tie = _TIES.get(head.tie.type, 0) if head.tie else 0
-                    if _is_hidden(head) or (head is not element and _is_hidden(element)):
+                    if shape is None or hidden or (head._style and head._style.hideObjectOnPrint):
                         tie += HIDDEN
                     midi, tpc = midi + origin.semitones, tpc + origin.fifths
                     staff.heads.append((slot, time, length, midi, tpc, voice, tie, len(noteheads)))
@@ -200,7 +217,11 @@ class _Walker:
 
     def _origin(self, element: Any, staff: _Staff) -> Origin:
         """What its own part did to an object, in a stream that does not say."""
-        origin = self.origins.of(element) or _AS_WRITTEN
+        origin = self.origins.of(element)
+        if origin is None:
+            if isinstance(staff.source, stream.Part) and isinstance(element, note.NotRest):
+                staff.traced = False  # the part is its notes' first home, as after parsing kern
+            return _AS_WRITTEN
         return Origin(silent=origin.silent) if staff.written is False else origin
 
     def _read_sign(self, sign: object, staff: _Staff, time: float, slot: int) -> None:
@@ -235,7 +256,7 @@ class _Walker:
         if sign.sharps is None:  # it is not one of the usual signatures
             return
         sharps, mode = sign.sharps, sign.mode if isinstance(sign, key.Key) else ""
-        if staff.written is None or staff.mixed:
+        if staff.traced:
             fifths = self._origin(sign, staff).fifths
             if fifths and staff.mixed:  # a part in C tells it better
                 return
@@ -325,12 +346,6 @@ class _Walker:
             check_size(self.origin, bars=len(starts) + count)
             starts += [start + length * index for index in range(count)]
         return starts
-
-
-def _is_hidden(element: note.NotRest) -> bool:
-    if element.notehead is None:  # it is drawn without a head
-        return True
-    return element.hasStyleInformation and element.style.hideObjectOnPrint
 
 
 def _mark_movements(part: DraftPart) -> None:

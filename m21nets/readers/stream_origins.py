@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from music21 import clef, instrument, stream
+from music21.metadata import Metadata
 
 from m21nets.readers.draft import Transposition, sounds_as_given
 from m21nets.readers.stream_signs import clef_of
@@ -31,12 +32,17 @@ def transposition_of(player: instrument.Instrument, slot: int, time: float) -> T
     return Transposition(slot, time, round(shift.semitones) if shift else 0, steps)
 
 
+def own_metadata(source: Any) -> Any:
+    """As ``Stream.metadata``, which takes many times as long."""
+    return next((each for each in source._elements if isinstance(each, Metadata)), None)
+
+
 def metadata_of(source: Any) -> Any:
     """The metadata of a stream, or else of the score that it is part of or was made from."""
     for each in _with_originals(source):
         for holder in (each, *_sites(each)):
-            if holder.isStream and holder.metadata:
-                return holder.metadata
+            if found := own_metadata(holder):
+                return found
     return None
 
 

@@ -166,12 +166,12 @@ def test_a_note_that_is_left_alone_by_a_join_fills_its_bar():
 def test_a_melody_beside_its_chords():
     piece = piece_of(
         kern(
-            """**harm | **harte | **kern; *M4/4 | * | *M4/4; 1r | N | r; =1 | =1 | =1;
+            """**harm | **harte | **kern; *M4/4 | * | *M4/4; *E-: | * | *; 1r | N | r; =1 | =1 | =1;
             2.I | E-:maj | 1g; 4V7 | B-:7/3 | .; =2 | =2 | =2; 1vi | C:min7 | 1cc; *- | *- | *-"""
         ),
         ".hum",
     )
-    assert rows(piece) == [(4, 4, 67), (8, 4, 72)]
+    assert (rows(piece), str(piece.declared_key)) == ([(4, 4, 67), (8, 4, 72)], "Eb major")
     chords = [(chord.time, chord.text) for chord in piece.notation.chord_symbols]
     assert chords == [(0, "N.C."), (4, "Ebmaj"), (7, "Bb7/D"), (8, "Cmin7")]
 

@@ -18,7 +18,7 @@ from m21nets.readers.movements import movement_slots, seam_of
 from m21nets.score.limits import MAX_NOTES, MAX_PARTS, check_size
 from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.piece import Piece
-from m21nets.score.signs import Ending, Fermata, Movement, Sign, Tempo, Words
+from m21nets.score.signs import DeclaredKey, Ending, Fermata, Movement, Sign, Tempo, Words
 
 _REFERENCE = re.compile(r"!!!(OTL|COM|COC|OPR|OMV|OMD)[^:]*:(.*)")
 _PRINTED_TEXT = re.compile(r"!!LO:(?:TX|REH):(?:[^:]*:)*?t=([^:]*)")
@@ -303,6 +303,8 @@ class _Parser:
                     spine.kind = token
                 elif spine.part and token != "*":
                     self._tandem(spine, token)
+                elif ":" in token and isinstance(key := kern_tokens.parse_sign(token), DeclaredKey):
+                    self.waiting.append((1, key))  # it may stand only over the chords
             if "**" not in line and "*S" not in line and "*X" not in line:
                 return  # the same spines sound as before
             self._choose_reading(tokens)
