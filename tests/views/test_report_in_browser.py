@@ -104,7 +104,8 @@ def test_choosing_the_subject_lights_up_the_eight_entries(shared, visit, write):
     assert [int(chip.split()[1].rstrip(",")) for chip in chips] == [1, 3, 7, 11, 15, 20, 26, 29]
     assert page.evaluate(CHOSEN_ROWS) == lit_in_score(page) == rows_of(fugue.motifs[0].occurrences)
     page.get_by_label("Show the whole timeline").click()
-    assert page.get_attribute(f"#lanes .motifs [fill='{motif_color(1)}']", "d").count("M") == 8
+    for lane in ("#lanes .motifs", "#form-lanes .chosen"):
+        assert page.get_attribute(f"{lane} [fill='{motif_color(1)}']", "d").count("M") == 8
     node = int(page.get_attribute("#structure [aria-pressed=true]", "data-node"))
     assert fugue.structure.nodes[node]["role"] == "subject"
 

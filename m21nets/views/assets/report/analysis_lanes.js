@@ -36,11 +36,7 @@ const formLanes = segmentLevels.map((level, depth) => {
         const [fill, ink] = segment === choice.visited ? [ACCENT, "#fff"] : [colorOf(segment), INK];
         return namedBox(boxOf(view, segment, 0, height), [name, role ?? letter, letter], fill, ink);
       }),
-    at: (time) =>
-      foundIn(
-        level,
-        level.occurrences.find(({ start, end }) => start <= time && time < end),
-      ),
+    at: (time) => foundAmong(level, level.occurrences, time),
   };
 });
 
@@ -147,6 +143,46 @@ const cadenceLane = {
   },
 };
 
+// Where what is chosen sounds; until something is, the first motif.
+const chosenLane = {
+  name: "chosen",
+  height: 14,
+  get thing() {
+    return choice.thing ?? motifs[0];
+  },
+  get occurrences() {
+    return this.thing?.isSeries ? [choice.visited] : (this.thing?.occurrences ?? []);
+  },
+  marks() {
+    return this.thing ? [[this.thing.rank ? `M${this.thing.rank}` : "Chosen", 7]] : [];
+  },
+  draw(view) {
+    return this.thing ? drawOccurrences(view, this.occurrences, 2, 10, this.thing.color) : [];
+  },
+  at(time) {
+    return foundAmong(this.thing, this.occurrences, time);
+  },
+};
+
+function drawOccurrences(view, occurrences, y, height, color) {
+  const shown = occurrences.filter(view.holds);
+  const boxes = shown.map((occurrence) => boxOf(view, occurrence, y, height));
+  // A gap before each keeps those that overlap apart.
+  const gaps = boxes.filter(([, , width]) => width > 12).map(([x]) => [x - 1, y, 1, height]);
+  const visited = boxes.filter((_, at) => shown[at] === choice.visited);
+  const outline = rectangles(visited, "none");
+  outline.setAttribute("stroke", INK);
+  return [rectangles(boxes, color), rectangles(gaps, "#fff"), outline];
+}
+
+// What the pointer finds at a time among some occurrences of a thing.
+function foundAmong(thing, occurrences, time) {
+  const occurrence = occurrences.findLast(({ start, end }) => start <= time && time < end);
+  if (!occurrence || thing.isSeries) return foundIn(thing, occurrence);
+  const text = [thing.name, occurrence.kind].filter(Boolean).join(", ");
+  return { text, choose: () => choice.choose(thing, occurrence) };
+}
+
 // A row for each motif; or, once another pattern is chosen, for it and its parents.
 const motifLane = {
   name: "motifs",
@@ -181,23 +217,13 @@ const motifLane = {
   },
   draw(view) {
     const { rows, step } = this;
-    const drawn = rows.flatMap(({ thing, color }, at) => {
-      const shown = thing.occurrences.filter(view.holds);
-      const boxes = shown.map((occurrence) => boxOf(view, occurrence, at * step + 2, step - 4));
-      // A gap before each keeps those that overlap apart.
-      const gaps = boxes.filter(([, , width]) => width > 12).map(([x, y, , h]) => [x - 1, y, 1, h]);
-      const visited = boxes.filter((_, index) => shown[index] === choice.visited);
-      const outline = rectangles(visited, "none");
-      outline.setAttribute("stroke", INK);
-      return [rectangles(boxes, color), rectangles(gaps, "#fff"), outline];
-    });
+    const drawn = rows.flatMap(({ thing, color }, at) =>
+      drawOccurrences(view, thing.occurrences, at * step + 2, step - 4, color),
+    );
     return [tickLines(view, this.height), ...drawn];
   },
   at(time, y) {
     const { thing } = this.rows[Math.floor(y / this.step)] ?? {};
-    const occurrence = thing?.occurrences.findLast(({ start, end }) => start <= time && time < end);
-    if (!occurrence) return null;
-    const text = [thing.name, occurrence.kind].filter(Boolean).join(", ");
-    return { text, choose: () => choice.choose(thing, occurrence) };
+    return thing && foundAmong(thing, thing.occurrences, time);
   },
 };

@@ -12,6 +12,7 @@ class ScoreView {
     }
     this.box.hidden = false;
     this.heads = groupBy(this.all("g.note"), ({ id }) => parseInt(id.slice(1)));
+    this.motifNames = motifs.map(({ rank }) => this.all(`.M${rank}`));
     this.marks = [];
     for (const words of this.all(".harm, .reh, .mNum")) ScoreView.paint(words, INK);
     this.makeChoosable();
@@ -51,7 +52,7 @@ class ScoreView {
     const { thing, visited } = choice;
     // Against grey, the occurrences of a pattern can be seen at a glance.
     const background = thing && !thing.isSeries ? tint(MUTED, 0.25) : INK;
-    for (const page of this.all(".definition-scale")) ScoreView.paint(page, background);
+    for (const page of this.pages) ScoreView.paint(page.querySelector("svg"), background);
     for (const [row, heads] of this.heads) {
       for (const head of heads) {
         ScoreView.paint(head, choice.colorOf(row) ?? background);
@@ -60,7 +61,7 @@ class ScoreView {
     }
     for (const motif of motifs) {
       const color = thing && thing !== motif ? FAINT : motif.color;
-      for (const name of this.all(`.M${motif.rank}`)) ScoreView.paint(name, color);
+      for (const name of this.motifNames[motif.rank - 1]) ScoreView.paint(name, color);
     }
     for (const mark of this.marks) mark.remove();
     this.marks = visited ? this.mark(visited, thing.color) : [];

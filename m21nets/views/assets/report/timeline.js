@@ -8,7 +8,7 @@ const wholePiece = (width) => viewOf(data.start, data.end, width);
 const ifAny = (series, lane) => (series.occurrences.length ? [lane] : []);
 
 {
-  const lanes = [ruler, ...formLanes, keyLane, ...ifAny(cadences, cadenceLane)];
+  const lanes = [ruler, ...formLanes, keyLane, ...ifAny(cadences, cadenceLane), chosenLane];
   const draw = (width = $("form-lanes").clientWidth) =>
     fill($("form-lanes"), [drawLanes(lanes, wholePiece(width))]);
   draw();
