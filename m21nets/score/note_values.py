@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -151,6 +152,6 @@ def _is_one_value(length: Fraction) -> bool:
 
 def place_in_bars(bars: Sequence[Bar], time: float) -> tuple[int, Fraction]:
     """The index of the bar in which a sign stands, and how far into it; never outside the bars."""
-    index = max(bisect_right(bars, time + _SAME_TIME, key=lambda bar: bar.start) - 1, 0)
+    index = max(bisect_right(bars, time + _SAME_TIME, key=attrgetter("start")) - 1, 0)
     bar = bars[index]
     return index, min(exact(max(time - bar.start, 0.0)), bar.stop - bar.start)

@@ -4,13 +4,21 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.readers.mei import values
-from m21nets.readers.mei.markup import EDITORIAL, XML_ID, children, edited, name_of, reference
+from m21nets.readers.mei.markup import (
+    EDITORIAL,
+    XML_ID,
+    attributes_of,
+    children,
+    edited,
+    name_of,
+    reference,
+)
 from m21nets.readers.mei.staves import Staff, Staves
 from m21nets.readers.mei.symbols import NO_PITCH, Field, Symbol, fields_on_staff, symbol_of
 from m21nets.score.metre import Metre, quarters_in
@@ -110,15 +118,15 @@ class Layer:
         for element in elements:
             name = name_of(element.tag)
             if name in _TIMED:
-                items = element.items()
+                items: Any = element.items()
                 if items and items[0][0] == XML_ID:  # without it, the attributes are sure to recur
                     rows[items.pop(0)[1]] = len(lengths)
                 if len(element) and name != "chord":
                     items += _details(element)
                 symbol = symbol_of(name, *items, *inherited)
-                if symbol[0]:
-                    lengths.append(symbol[1])  # type: ignore[arg-type]
-                    fields += symbol[2]
+                if symbol.is_simple:
+                    lengths.append(symbol.length or 0.0)
+                    fields += symbol.fields
                 else:
                     self._add_involved(name, element, symbol)
             elif name == "beam" and len(element):
@@ -159,7 +167,8 @@ class Layer:
         for name, note in children(chord):
             if name != "note":
                 continue
-            row, items = len(events.lengths), note.items()
+            row = len(events.lengths)
+            items: Any = note.items()
             if items and items[0][0] == XML_ID:
                 events.rows[items.pop(0)[1]] = row
             own = symbol_of(name, *shared, *items, *(_details(note) if len(note) else ()))
@@ -234,7 +243,7 @@ class Layer:
             self.collect(self.bar.by_id.pop(shared, ()), _SILENT)
         self.collect(element, inherited)
         if name == "tuplet":
-            self.make_tuplet(first, self.stop, values.tuplet_ratio(dict(element.items())))
+            self.make_tuplet(first, self.stop, values.tuplet_ratio(attributes_of(element)))
         elif name in ("fTrem", "graceGrp"):  # both notes of a tremolo show its whole length
             self._scale(first, self.stop, 0.5 if name == "fTrem" else 0.0)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from functools import lru_cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -24,6 +24,11 @@ _DEEPEST_COPY = 100
 def name_of(tag: object) -> str:
     """A tag without its namespace."""
     return str(tag).rpartition("}")[2]
+
+
+def attributes_of(element: Any) -> dict[str, str]:
+    """The attributes of an element, by name."""
+    return dict(element.items())
 
 
 def reference(value: str | None) -> str:
@@ -124,7 +129,7 @@ class Copier:
         copy.text = copy.text or original.text
         copy.extend(deepcopy(original))
         # Ties and lines within the copy must point to its notes, not to the original's.
-        renamed = {}
+        renamed: dict[str, str] = {}
         for each in copy.iterdescendants("*"):
             if name := each.get(XML_ID):
                 renamed[name] = f"copy-{self._copied}-{len(renamed)}"

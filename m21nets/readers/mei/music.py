@@ -11,7 +11,7 @@ from m21nets.readers.barring import StaffBar
 from m21nets.readers.mei import values
 from m21nets.readers.mei.controls import CONTROLS, WITH_TEXT, Control, Controls
 from m21nets.readers.mei.layers import Bar, Events, Layer, TupletSpan, tuplet_span
-from m21nets.readers.mei.markup import children, text_of
+from m21nets.readers.mei.markup import attributes_of, children, text_of
 from m21nets.readers.mei.pitches import Timed, sounding_heads
 from m21nets.readers.mei.staves import Staff, Staves, metre_of, signature_of
 from m21nets.readers.mei.symbols import NO_PITCH
@@ -104,7 +104,7 @@ class Music:
             elif name in CONTROLS:
                 controls.append((name, child))
             elif name == "tupletSpan":
-                spans.append(tuplet_span(dict(child.items())))
+                spans.append(tuplet_span(attributes_of(child)))
             elif name == "staffDef":
                 self.staves.define_staff(child, self.slot)
             elif name == "scoreDef":
@@ -186,7 +186,7 @@ class Music:
         slot = self.slot
         if name == "clef":
             if element.get("shape") and element.get("cautionary") != "true":
-                staff.set_clef(dict(element.items()), slot, time)
+                staff.set_clef(attributes_of(element), slot, time)
         elif name == "keySig":
             if key := signature_of(element):
                 staff.set_key(key, slot, time)
@@ -209,7 +209,7 @@ class Music:
         return name in ("mRest", "mSpace")
 
     def _keep_control(self, name: str, element: "Element") -> None:
-        attributes, known = dict(element.items()), self.staves.by_label
+        attributes, known = attributes_of(element), self.staves.by_label
         labels = dict.fromkeys(attributes.get("staff", "").split())
         named = [known[label] for label in labels if label in known] or self.staves.all[:1]
         text = text_of(element).strip() if name in WITH_TEXT else ""

@@ -70,7 +70,8 @@ def sounding_heads(
     tpc = _FIFTHS[letter] + 7 * alteration
     sound = (events.duration, pitch, tpc)
     heads = np.array([events.slot, events.offset, *sound, events.staff, shown, events.voice, tie])
-    return heads.T[(step != UNSTATED) & (unpitched == 0)]
+    sounding: Floats = heads.T[(step != UNSTATED) & (unpitched == 0)]
+    return sounding
 
 
 def _in_force(

@@ -1,12 +1,13 @@
 """The staves that MEI defines, their parts, and the clef, key and metre in force on each."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from m21nets.readers.draft import DraftPart, Transposition
 from m21nets.readers.mei import values
-from m21nets.readers.mei.markup import XML_ID, children, name_of, reference, text_of
+from m21nets.readers.mei.markup import XML_ID, attributes_of, children, name_of, reference, text_of
 from m21nets.readers.mei.values import ALTERATIONS, STEPS, Attributes
 from m21nets.readers.titles import one_line
 from m21nets.score.limits import check_size
@@ -140,7 +141,9 @@ class Staves:
         if groups and self._is_fresh:
             self.by_label, self._is_fresh = {}, False
         self._general = [] if self.by_label else [*self._general[-1:], definition]
-        if len(definition) or any(name.startswith(_FOR_STAVES) for name in definition.attrib):
+        if len(definition) or any(
+            name.startswith(_FOR_STAVES) for name in attributes_of(definition)
+        ):
             for staff in dict.fromkeys(self.by_label.values()):
                 self._define(staff, definition, slot)
         self._define(None, definition, slot)
@@ -185,7 +188,7 @@ class Staves:
             self._define(self.by_label[label], definition, slot)
 
     def _join(
-        self, name: str, labelled: "list[tuple[str, Element | None]]", slot: int
+        self, name: str, labelled: "Sequence[tuple[str, Element | None]]", slot: int
     ) -> list[Staff]:
         """Give some staves a part: a new one, or an earlier movement's of the same name."""
         name = name or self._part_name
@@ -212,7 +215,7 @@ class Staves:
         return own[: len(labelled)]
 
     def _define(self, staff: Staff | None, definition: "Element", slot: int) -> None:
-        attributes = dict(definition.items())
+        attributes = attributes_of(definition)
         self.metre = values.metre(attributes, "meter.") or self.metre
         key = _signature(attributes, "key.")
         if staff:
@@ -221,7 +224,7 @@ class Staves:
             if name in ("meterSig", "meterSigGrp"):
                 self.metre = metre_of(child) or self.metre
             elif staff and name == "clef":
-                staff.set_clef(dict(child.items()), slot, 0.0)
+                staff.set_clef(attributes_of(child), slot, 0.0)
             elif name == "keySig":
                 key = signature_of(child) or key
             elif staff and name == "tuning":
@@ -234,7 +237,7 @@ class Staves:
 
 def metre_of(element: "Element") -> Metre | None:
     """The metre of a ``meterSig``; of a group, the sum if they are mixed and else the first."""
-    terms = [m for each in element.iter("{*}meterSig") if (m := values.metre(dict(each.items())))]
+    terms = [m for each in element.iter("{*}meterSig") if (m := values.metre(attributes_of(each)))]
     if len(terms) < 2 or element.get("func") != "mixed":
         return terms[0] if terms else None
     unit = max(lower for _, lower in terms)
@@ -249,7 +252,7 @@ def signature_of(element: "Element") -> Signature | None:
         for each in element.iterfind("{*}keyAccid")
     }
     if not signs:
-        return _signature(dict(element.items()))
+        return _signature(attributes_of(element))
     listed = [signs.get(letter, 0) for letter in STEPS]
     return Signature(max(-7, min(sum(listed), 7)), listed=listed)
 

@@ -129,8 +129,8 @@ class _Writer:
         endings: dict[int, Element] = {}
         for label, end, time in self._piece.notation.endings:
             first, last = (place_in_bars(self._bars, at)[0] for at in (time, end - _JUST_BEFORE))
-            ending = Element("ending", n=for_verovio(label.replace(",", ", ")) + ".")
-            endings |= dict.fromkeys(range(first, last + 1), ending)
+            bracket = Element("ending", n=for_verovio(label.replace(",", ", ")) + ".")
+            endings |= dict.fromkeys(range(first, last + 1), bracket)
         for ending, indexes in groupby(range(len(self._bars)), endings.get):
             holder = section if ending is None else SubElement(section, "ending", ending.attrib)
             for index in indexes:
