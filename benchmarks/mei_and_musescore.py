@@ -18,8 +18,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import best_seconds, print_table
-from m21nets import Piece, read, read_all
+from m21nets import Piece, read
 from m21nets.readers.files import read_bytes
+from m21nets.readers.mei.symbols import symbol_of
 
 Row = tuple[object, ...]
 
@@ -87,6 +88,12 @@ def verovio(data: Path) -> None:
     print_table(("File", "Title", "Shared", "Attacks in one reading only"), rows())
 
 
+def read_afresh(path: Path) -> Piece:
+    """Read with nothing remembered from earlier files."""
+    symbol_of.cache_clear()
+    return read(path)
+
+
 def speed(data: Path) -> None:
     """MEI beside music21's parse, and MuseScore beside our reading of the same songs' MusicXML."""
     from music21 import converter
@@ -101,7 +108,7 @@ def speed(data: Path) -> None:
         except Exception as error:  # music21 raises every kind of error
             print(f"music21 cannot read {path.name}: {error}")
             continue
-        ours = timed(lambda path=path: list(read_all(path)), rounds=3)[0]  # type: ignore[misc]
+        ours = timed(partial(read_afresh, path), rounds=3)[0]
         ratios.append(theirs / ours)
         totals += (ours, theirs)
     spread = f"{min(ratios):.0f}x to {max(ratios):.0f}x, median {np.median(ratios):.0f}x"

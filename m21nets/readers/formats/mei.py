@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from lxml import etree
+
 from m21nets.errors import M21NetsError, ReadError
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content
@@ -45,7 +47,7 @@ class _Setting(NamedTuple):
 
 def count_movements(content: Content) -> int:
     """How many movements `read` will mark: the divisions that hold music of their own."""
-    data = content.data.replace(b"\0", b"") if b"\0" in content.data[:4] else content.data
+    data = _as_ascii(content.data)
     if data.count(b"mdiv") < _TAGS_OF_TWO_DIVISIONS:
         return 1
     count, in_body, awaits_music = 0, False, False
@@ -82,12 +84,15 @@ def read(content: Content) -> Piece:
     return build(draft)
 
 
+def _as_ascii(data: bytes) -> bytes:
+    """Bytes in which to look for names, even if the file is in UTF-16."""
+    return data.replace(b"\0", b"") if b"\0" in data[:4] else data
+
+
 def _elements(content: Content) -> Iterator["Element"]:
     """Bars and definitions in the order of their ends, then the root."""
-    from lxml import etree
-
     stream = elements(content, chunks_of(content.data), *_TAGS)
-    if b"copyof" not in content.data and "copyof".encode("utf-16-le")[:-1] not in content.data:
+    if b"copyof" not in _as_ascii(content.data):
         for element in stream:
             yield element
             _release(element)

@@ -123,7 +123,7 @@ class Layer:
                     rows[items.pop(0)[1]] = len(lengths)
                 if len(element) and name != "chord":
                     items += _details(element)
-                symbol = symbol_of(name, *items, *inherited)
+                symbol = symbol_of(name, tuple(items + inherited if inherited else items))
                 if symbol.is_simple:
                     lengths.append(symbol.length or 0.0)
                     fields += symbol.fields
@@ -171,7 +171,7 @@ class Layer:
             items: Any = note.items()
             if items and items[0][0] == XML_ID:
                 events.rows[items.pop(0)[1]] = row
-            own = symbol_of(name, *shared, *items, *(_details(note) if len(note) else ()))
+            own = symbol_of(name, (*shared, *items, *(_details(note) if len(note) else ())))
             if own.length is not None and own.attributes.get("dur") != symbol.attributes.get("dur"):
                 if length is None:
                     length = own.length
@@ -203,7 +203,7 @@ class Layer:
         if original is None or original.get("sameas") is not None:
             return symbol
         value = [(key, text) for key, text in original.items() if key in ("dur", "dots", "grace")]
-        return symbol_of(name, *value, *symbol.attributes.items(), *_SILENT)
+        return symbol_of(name, (*value, *symbol.attributes.items(), *_SILENT))
 
     def _implied_length(
         self, name: str, element: "Element", attributes: values.Attributes

@@ -5,6 +5,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
+from lxml import etree
 
 from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import StaffBar
@@ -57,6 +58,9 @@ class Music:
 
     def read_measure(self, measure: "Element", *, opens_movement: bool = False) -> None:
         """Read a ``measure``, or a section that holds its staves with no bars."""
+        # What is common and has no bearing on the notes is quicker to remove than to pass over.
+        etree.strip_attributes(measure, "stem.dir", "stem.y")
+        etree.strip_elements(measure, "{*}slur", "{*}artic", "{*}verse", "{*}dynam", "{*}hairpin")
         staves, spans, controls = self._sort_out(measure)
         if self._repeating:
             self._end_repeats(staves)

@@ -46,7 +46,7 @@ NO_PITCH = array("h", [UNSTATED] * Field.TIE + [0])
 
 
 @lru_cache(maxsize=4096)
-def symbol_of(name: str, *items: tuple[str, str]) -> Symbol:
+def symbol_of(name: str, items: tuple[tuple[str, str], ...]) -> Symbol:
     """The meaning of an element's name and attributes."""
     attributes = dict(items)
     get = attributes.get

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
+from lxml import etree
 
 from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import StaffBar
@@ -98,6 +99,7 @@ class StaffReader:
         """Read the next ``Measure``."""
         if measure.get("len") and measure.find("multiMeasureRest") is not None:
             return  # it only shows the empty bars that are there as well
+        etree.strip_elements(measure, "eid")  # each element has one, which we need not meet
         self._time, self._bar_of_repeat = 0.0, 1
         self._read_events(measure, 0)
         if self.slot == len(self._bars.found):
