@@ -82,7 +82,8 @@ def fields_on_staff(symbol: Symbol, staff: Staff, shown: Staff | None) -> "array
     # On a transposing staff, programs disagree on whether gestural values are transposed.
     if not staff.semitones or letter is None:
         letter = get("pname.ges", letter)
-    if letter is None or letter == "none" or (get("head.shape") == "x" and not get("pname")):
+    is_drum_cue = "head.shape" in symbol.attributes and not get("pname")
+    if letter is None or letter == "none" or is_drum_cue:
         return NO_PITCH
     if letter.lower() not in STEPS:
         raise ValueError(f"pname={letter[:20]!r} is not a letter from a to g")

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 TPC_OF_C = 14  # MuseScore counts fifths from F double flat, which is -1
 _TYPES = "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
-_QUARTERS: dict[str | None, float] = {name: 16 / 2**index for index, name in enumerate(_TYPES.split())}
+_QUARTERS: dict[str | None, float] = {
+    name: 16 / 2**index for index, name in enumerate(_TYPES.split())
+}
 _CLEF = re.compile(r"([GFC]|TAB)((?<!TAB)[1-5](?![0-9]))?_?(8v[ab]|15m[ab])?")
 _CLEF_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5}
 OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2, "15mb": -2, "22ma": 3, "22mb": -3}
