@@ -1,7 +1,7 @@
 """Search and similarity: ``python -m benchmarks.search DATA [families] [slips] [scale]``.
 
 ``families`` scores similarity on the Meertens Annotated Corpus. ``slips`` and ``scale`` use the ABC
-tunes of music21's corpus, and ``scale`` needs edlib.
+tunes of music21's corpus. Needs edlib.
 """
 
 import json
@@ -13,10 +13,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
+import edlib
 import numpy as np
 
 from benchmarks.timing import M21NETS, best_seconds, print_table, process, process_cost
 from m21nets import Piece, search
+from m21nets.api.sources import iter_pieces
 from m21nets.corpus.families import find_families, nearest_pieces
 from m21nets.corpus.folder import PRIVATE
 from m21nets.corpus.index import open_shards
@@ -72,6 +74,14 @@ def cross_validated(melodies: Melodies, family: np.ndarray) -> np.ndarray:
     return results
 
 
+def interval_distances(pieces: list[Piece]) -> np.ndarray:
+    """The usual simple measure: the edit distance of the intervals, over the greater length."""
+    texts = [np.diff(piece.notes["pitch"]).astype(np.int8).tobytes() for piece in pieces]
+    distances = [[edlib.align(one, other)["editDistance"] for other in texts] for one in texts]
+    lengths = list(map(len, texts))
+    return distances / np.maximum.outer(lengths, lengths)
+
+
 def report_families(data: Path) -> None:
     pieces, family = annotated_tunes(data)
     melodies = Melodies.of(map(melody_of, pieces))
@@ -80,15 +90,30 @@ def report_families(data: Path) -> None:
         "Cross-validated by family": cross_validated(melodies, family),
         "As shipped": retrieval(bridged_matrix(direct, melodies.lengths), family),
         "As shipped, direct scores": retrieval(direct, family),
+        "Edit distance of intervals": retrieval(-interval_distances(pieces), family),
     }
     print_table(
         ["Settings", "Mean average precision (target 0.90)", "Right family first (0.98)"],
         ([name, *(f"{mean:.3f}" for mean in rows.mean(axis=0))] for name, rows in results.items()),
     )
-    found = find_families(melodies, nearest_pieces(melodies))
+    essen = Melodies.of(map(melody_of, iter_pieces("corpus:essenFolksong")))
+    print_table(
+        ["Corpus run", "Families", "Precision of pairs", "Recall", "Nearest is of the family"],
+        [
+            ["Alone", *clustering_row(melodies, family)],
+            ["Among the Essen songs", *clustering_row(Melodies.join([melodies, essen]), family)],
+        ],
+    )
+
+
+def clustering_row(melodies: Melodies, family: np.ndarray) -> list[object]:
+    """How a corpus run groups the annotated melodies, which come first."""
+    nearest = nearest_pieces(melodies)
+    found = find_families(melodies, nearest)[: len(family)]
     ours, theirs = (np.triu(labels[:, None] == labels, 1) for labels in (found, family))
-    shares = (f"{(ours & theirs).sum() / pairs.sum():.2f}" for pairs in (ours, theirs))
-    print_table(["Families found", "Precision of pairs", "Recall"], [[found.max(), *shares]])
+    shares = [(ours & theirs).sum() / pairs.sum() for pairs in (ours, theirs)]
+    first = np.append(family, -1).take(nearest.pieces[: len(family), 0], mode="clip")
+    return [len(set(found)), *(f"{share:.2f}" for share in (*shares, (first == family).mean()))]
 
 
 def run_on_tunes(count: int, scratch: Path) -> tuple[Path, float, int]:
@@ -143,8 +168,6 @@ def slip_row(results: Path, count: int = 1000) -> list[object]:
 
 def speed_rows(results: Path) -> Iterator[list[object]]:
     """Beside edlib at its best: one call for each transposition, on all voices end to end."""
-    import edlib
-
     voices = voices_of(results)
     texts = [bytes(pitch.tolist()) for _, pitch in voices]
     queries = [notes for _, notes in slipped_queries(voices, 5)]
@@ -188,7 +211,7 @@ def main(data: Path, wanted: list[str]) -> None:
         report_families(data)
     with tempfile.TemporaryDirectory() as scratch:
         if "slips" in wanted:
-            rows = (slip_row(run_on_tunes(size, Path(scratch))[0]) for size in (1_000, 10_000))
+            rows = (slip_row(run_on_tunes(size, Path(scratch))[0]) for size in (2_000, 12_900))
             print_table(["Tunes", "Among the first three (target 0.98)"], rows)
         if "scale" in wanted:
             runs = [run_on_tunes(size, Path(scratch)) for size in (2_000, 20_000)]

@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 import m21nets
 
 SHOWN = 6
-TITLE_CHARACTERS = 32
+MEMBERS = 20  # of each family that is shown
+TITLE_CHARACTERS = 36
 
 
 def main(output: str, *paths: str) -> None:
@@ -35,25 +36,27 @@ def main(output: str, *paths: str) -> None:
     print(families.head(SHOWN).to_string(), "\n")
 
     # Family 1 is the largest. A family's most typical tune is the one most like all the others.
-    members = pieces[pieces["family"].isin(families.index[:SHOWN])].sort_values("family")
+    members = pieces[pieces["family"].isin(families.index[:SHOWN])].sample(frac=1, random_state=0)
+    members = members.groupby("family").head(MEMBERS).sort_values("family", kind="stable")
     sources = [f"{tune.path}#{tune.piece}" for tune in members.itertuples()]
     matrix = m21nets.similarity_matrix(sources, direct=True)
+    labels = {}
     for family, rows in members.groupby("family").indices.items():
         typical = rows[matrix[np.ix_(rows, rows)].sum(axis=1).argmax()]
         opening = " ".join(m21nets.read(sources[typical]).note_names()[:10])
         print(f"Most typical of family {family}: {sources[typical]}, {opening} ...")
-    draw(matrix, families.head(SHOWN), run.folder / "families.png")
+        labels[rows.mean()] = f"{str(members['title'].iloc[typical])[:TITLE_CHARACTERS]}  {family}"
+    draw(matrix, labels, run.folder / "families.png")
 
 
-def draw(matrix: np.ndarray, families: pd.DataFrame, path: Path) -> None:
-    """The similarity of all members of some families; each family is a dark square."""
-    figure = Figure(figsize=(7, 4.2), layout="constrained")
+def draw(matrix: np.ndarray, labels: dict[float, str], path: Path) -> None:
+    """The similarity of the members of some families; each family is a dark square."""
+    figure = Figure(figsize=(8, 4), layout="constrained")
     axes = figure.add_subplot()
-    figure.colorbar(axes.imshow(matrix, "Blues", vmin=0, vmax=1), label="similarity")
-    middles = families["tunes"].cumsum() - families["tunes"] / 2 - 0.5
-    titles = families["commonest_title"].astype(str).str[:TITLE_CHARACTERS]
-    axes.set_xticks(middles, families.index)
-    axes.set_yticks(middles, [f"{title}  {n}" for n, title in titles.items()], parse_math=False)
+    image = axes.imshow(matrix, "Blues", aspect="auto", interpolation="nearest", vmin=0, vmax=1)
+    figure.colorbar(image, label="similarity")
+    axes.set_xticks(list(labels), range(1, len(labels) + 1))
+    axes.set_yticks(list(labels), labels.values(), parse_math=False)
     axes.set_xlabel("family")
     figure.savefig(path, dpi=90)
 

@@ -19,12 +19,12 @@ from m21nets.sequences.neighbours import likely_neighbours
 from m21nets.sequences.suffixes import END
 
 KEPT = 10  # nearest pieces of each
-_ALL_PAIRS = 100  # up to so many pieces, comparing them all costs no more
+_ALL_PAIRS = 64  # up to so many pieces, comparing them all costs no more
 _PROPOSED = 8  # neighbours of a piece from each index
 _FOLLOWED = 5  # the closest variants of a piece, whose own are tried
 _ROUNDS = 2
 _PIECES_AT_ONCE = 1000
-_SAMPLED_PAIRS = 2000
+_SAMPLED_PAIRS, _PAIRS_A_PIECE = 2000, 8  # the most that are aligned to measure chance
 _QUARTILE = 0.675  # standard deviations from the median, in a normal distribution
 # The score that makes a family lies between these. A small corpus may be all one family, which
 # would pass for chance, so the upper limit rises with the number of pieces.
@@ -109,8 +109,10 @@ def _chance_level(melodies: Melodies) -> float:
     It is higher among jigs, which all move in quavers, than among songs, and in a larger corpus.
     """
     count = len(melodies.lengths)
-    pairs = np.random.default_rng(0).integers(count, size=(2, min(_SAMPLED_PAIRS, count**2)))
-    lower, median = np.quantile(direct_scores(melodies, *pairs), [0.25, 0.5])
+    sampled = min(_SAMPLED_PAIRS, _PAIRS_A_PIECE * count)
+    pairs = np.random.default_rng(0).integers(count, size=(2, sampled))
+    scores = direct_scores(melodies, pairs[0], pairs[1])
+    lower, median = np.quantile(scores, [0.25, 0.5])
     expected = median + (median - lower) / _QUARTILE * np.sqrt(2 * np.log(count))
     most = np.interp(np.log(count), np.log(list(_MOST_THRESHOLD)), list(_MOST_THRESHOLD.values()))
     return float(np.clip(expected, _LEAST_THRESHOLD, most))

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from m21nets import M21NetsError, Piece, analyze_corpus, read
+from m21nets import M21NetsError, Piece, analyze_corpus, read, search
 from m21nets.corpus import similar as similar_module
 from m21nets.corpus.families import find_families, nearest_pieces
 from m21nets.corpus.melody import Melodies, main_melody, melody_of
@@ -124,6 +124,12 @@ def test_a_run_gives_each_piece_a_family(results):
     assert link["weight"] == pytest.approx(
         similar(graph.nodes["7"]["path"], results)[0].score, 1e-3
     )
+
+
+def test_results_without_a_sound_piece_hold_nothing(tmp_path):
+    (tmp_path / "empty.krn").write_text("")
+    run = analyze_corpus(tmp_path / "empty.krn", tmp_path / "out", jobs=1, progress=False)
+    assert similar(song(0), run) == search("V I", run) == []
 
 
 def test_the_command_leaves_out_the_source(cli, results):
