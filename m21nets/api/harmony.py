@@ -78,8 +78,8 @@ def cadences(
 
     Examples
     --------
-    >>> print(cadences("corpus:bach/bwv66.6")[-1])
-    PAC in F# minor at bar 9, beat 3
+    >>> print(cadences("corpus:bach/bwv269")[-1])
+    PAC in G major at bar 21, beat 1
     """
     piece = read(source, part=part, bars=bars)
     return Results(find_cadences(piece, harmonies(piece)))

@@ -22,11 +22,20 @@ def find_cadences(piece: Piece, harmonies: Sequence[Harmony]) -> list[Cadence]:
         for index in range(max(sounding, 1), min(sounding + 2, len(starts))):
             goal = harmonies[index]
             if goal.start - time <= chords.unit and (key := _key(kind, goal)):
+                if kind in ("PAC", "IAC") and not _follows_dominant(harmonies, index, key):
+                    break  # a plagal close
                 place = goal.start, goal.bar, goal.beat
                 cadence = Cadence(*place, kind, key, probability, goal.seconds, goal.metred)
                 by_goal.setdefault(index, cadence)
                 break
     return [by_goal[index] for index in sorted(by_goal)]
+
+
+def _follows_dominant(harmonies: Sequence[Harmony], goal: int, key: Key) -> bool:
+    """Whether the root before that of the goal is the dominant or the leading tone."""
+    roots = (harmonies[index].root_pc for index in range(goal - 1, -1, -1))
+    before = next((root for root in roots if root != harmonies[goal].root_pc), key.tonic_pc)
+    return (before - key.tonic_pc) % 12 in (7, 11)
 
 
 def _key(kind: str, goal: Harmony) -> Key | None:

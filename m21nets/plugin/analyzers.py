@@ -31,18 +31,52 @@ class Analyzer(discrete.DiscreteAnalysis, ABC):
 
     @abstractmethod
     def summarize(self, piece: Piece) -> Any:
-        """The small, comparable result for one window."""
+        """The small, comparable result for one window.
+
+        Parameters
+        ----------
+        piece
+            The notes of the window.
+        """
 
     @abstractmethod
     def getSolution(self, subStream: Stream) -> Any:
-        """The result for a whole stream."""
+        """What the function behind the analyser gives; a key comes as a music21 key.
+
+        Parameters
+        ----------
+        subStream
+            Any music21 stream.
+        """
 
     @abstractmethod
     def solutionToColor(self, solution: Any) -> str:
-        """The colour of a window."""
+        """The colour of a window.
+
+        Parameters
+        ----------
+        solution
+            What `summarize` gave for it.
+        """
+
+    @abstractmethod
+    def solutionLegend(self, compress: bool = False) -> list[Any]:
+        """The rows of colours that explain a plot.
+
+        Parameters
+        ----------
+        compress
+            Leave out the colours that no window has.
+        """
 
     def process(self, sStream: Stream) -> tuple[Any, str]:
-        """The result for a window, and its colour."""
+        """The result for a window, and its colour.
+
+        Parameters
+        ----------
+        sStream
+            The window.
+        """
         if self.options.keys() & {"part", "bars"}:
             raise OptionError("music21's windows have no parts or bars; give it an excerpt instead")
         piece = read(sStream)
@@ -69,7 +103,6 @@ class KeyAnalyzer(Analyzer):
     identifiers = ["m21nets.key"]  # noqa: RUF012
 
     def getSolution(self, subStream: Stream) -> key.Key:
-        """A music21 key with its alternatives."""
         return find_key(subStream, **self.options).to_music21()
 
     def summarize(self, piece: Piece) -> tuple[pitch.Pitch, str, float]:
@@ -83,7 +116,7 @@ class KeyAnalyzer(Analyzer):
         return "Keys"
 
     def solutionLegend(self, compress: bool = False) -> list[Any]:
-        """A row for each mode, with the tonics in fifths; if compressed, only those found."""
+        # A row for each mode, with the tonics in fifths; if compressed, only those found.
         keys = {_key_of(solution) for solution, _ in self.solutionsFound}
         if not compress:
             keys |= {Key(tpc, mode) for tpc in range(-4, 8) for mode in ("major", "minor")}
@@ -117,7 +150,6 @@ class CompositeAnalyzer(Analyzer):
     identifiers = ["m21nets.composite"]  # noqa: RUF012
 
     def getSolution(self, subStream: Stream) -> Any:
-        """Twelve floats, C first."""
         return tonal_composite(subStream, **self.options)
 
     def summarize(self, piece: Piece) -> tuple[float, ...]:
@@ -234,7 +266,6 @@ class TransitionAnalyzer(_CountingAnalyzer):
     identifiers = ["m21nets.transitions"]  # noqa: RUF012
 
     def getSolution(self, subStream: Stream) -> Any:
-        """A networkx graph."""
         return transition_map(subStream, **self.options)
 
     def summarize(self, piece: Piece) -> int:
@@ -263,7 +294,6 @@ class MotifAnalyzer(_CountingAnalyzer):
     identifiers = ["m21nets.motifs"]  # noqa: RUF012
 
     def getSolution(self, subStream: Stream) -> Any:
-        """A list of motifs, best first."""
         return find_motifs(subStream, **self.options)
 
     def summarize(self, piece: Piece) -> int:

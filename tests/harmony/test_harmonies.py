@@ -170,6 +170,10 @@ def test_the_four_kinds_of_cadence(ending, kind):
     assert last.time == piece.end - 1 or kind == "HC"
 
 
+def test_a_plagal_close_is_no_authentic_cadence():
+    assert [cadence.bar for cadence in cadences("corpus:bach/bwv66.6")][-1] < 9
+
+
 def test_the_cadences_of_a_chorale_fall_on_its_fermatas():
     chorale = read("corpus:bach/bwv269")
     fermatas = {fermata.time for fermata in chorale.notation.fermatas}
