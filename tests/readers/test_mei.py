@@ -185,6 +185,11 @@ def test_spaces_fill_a_bar_and_do_not_stretch_it(layer, onset):
     assert onsets(bar(f"r/2 | {layer}"), bar("d4/2"), head='ppq="4"') == [onset, 2]
 
 
+def test_a_note_may_leave_out_its_octave_and_value():
+    piece = read(bar('b2/8 <note pname="c"/> <note pname="a" dur="4"/>'))
+    assert rows(piece) == [(0, 0.5, 47), (0.5, 0.5, 48), (1, 1, 45)]
+
+
 def test_pickups_and_bars_of_rest():
     bars = bar("g4/4", "<mRest/>"), bar("r/1", "c3/2"), bar('<multiRest num="3"/>'), bar("c5/2")
     piece = read(*bars)

@@ -20,7 +20,14 @@ from m21nets.readers.mei.markup import (
     reference,
 )
 from m21nets.readers.mei.staves import Staff, Staves
-from m21nets.readers.mei.symbols import NO_PITCH, Field, Symbol, fields_on_staff, symbol_of
+from m21nets.readers.mei.symbols import (
+    NO_PITCH,
+    UNSTATED,
+    Field,
+    Symbol,
+    fields_on_staff,
+    symbol_of,
+)
 from m21nets.score.metre import Metre, quarters_in
 
 if TYPE_CHECKING:
@@ -34,7 +41,8 @@ _WHOLE_BARS = frozenset({"mRest", "mSpace", "multiRest", "mRpt", "mRpt2", "multi
 _SIGNS = _WHOLE_BARS | {"clef", "keySig", "meterSig", "meterSigGrp", "beatRpt", "halfmRpt"}
 _NEUMES = frozenset({"syllable", "neume", "uneume", "ineume"})
 _FROM_CHORD = ("tie", "staff", "visible", "cue")
-_LOOK_BACK = 20  # rows in which to find the value that a note without one takes over
+_LOOK_BACK = 20  # rows in which to find the value or octave that a note leaves out
+_ABOVE_MIDDLE_C = 31  # the step of F4, the middle of octave 4
 _SILENT: Items = [("cue", "true")]
 
 
@@ -195,7 +203,9 @@ class Layer:
         if not symbol.needs_staff:
             return symbol.fields
         shown = self.events.staves.by_label.get(symbol.attributes.get("staff", ""))
-        return fields_on_staff(symbol, self.staff, shown)
+        steps = self.events.fields[-_LOOK_BACK * len(Field) :: len(Field)]
+        before = next((step for step in reversed(steps) if step != UNSTATED), _ABOVE_MIDDLE_C)
+        return fields_on_staff(symbol, self.staff, shown, before)
 
     def _shared(self, name: str, symbol: Symbol) -> Symbol:
         """A note that two layers share sounds in the other one, which also gives its value."""

@@ -64,7 +64,7 @@ class Staff:
     courses: dict[str, int] = field(default_factory=dict)  # the pitch of each open string
     pulses: float = 0.0  # to a quarter note, for ``dur.ppq``
     default_length: float = 0.0
-    default_octave: str = "4"
+    default_octave: str = ""
 
     def set_clef(self, attributes: Attributes, slot: int, offset: float, prefix: str = "") -> None:
         """Take a clef from a ``clef`` element, or with the prefix ``clef.`` from a definition."""

@@ -66,8 +66,8 @@ def symbol_of(name: str, items: tuple[tuple[str, str], ...]) -> Symbol:
     return Symbol(is_simple and not needs_staff, length, fields, attributes, needs_staff)
 
 
-def fields_on_staff(symbol: Symbol, staff: Staff, shown: Staff | None) -> "array[int]":
-    """The fields of a note whose pitch or place depends on its staff."""
+def fields_on_staff(symbol: Symbol, staff: Staff, shown: Staff | None, before: int) -> "array[int]":
+    """The fields of a note whose pitch or place depends on its staff, or on the step `before`."""
     fields, get = symbol.fields[:], symbol.attributes.get
     if shown and shown.part == staff.part:
         fields[Field.SHOWN] = shown.index
@@ -87,8 +87,10 @@ def fields_on_staff(symbol: Symbol, staff: Staff, shown: Staff | None) -> "array
         return NO_PITCH
     if letter.lower() not in STEPS:
         raise ValueError(f"pname={letter[:20]!r} is not a letter from a to g")
-    octave = int(values.number(get("oct") or staff.default_octave, "oct", 0, 9))
-    fields[Field.STEP] = 7 * octave + STEPS[letter.lower()]
+    step, stated = STEPS[letter.lower()], get("oct") or staff.default_octave
+    octave = int(values.number(stated, "oct", 0, 9)) if stated else round((before - step) / 7)
+    octave = max(0, min(octave, 9))
+    fields[Field.STEP] = 7 * octave + step
     if not staff.semitones and (sounding := get("oct.ges")):
         fields[Field.OCTAVES] = int(values.number(sounding, "oct.ges", 0, 9)) - octave
     return fields
