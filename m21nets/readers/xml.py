@@ -23,6 +23,17 @@ _MARKUP = re.compile(
 )
 
 
+def number(text: str | None, what: str, low: float, high: float) -> float:
+    """The number in the element named `what`, or in the attribute "@what"; else ValueError."""
+    try:
+        if low <= (value := float(text or "")) <= high:
+            return value
+    except ValueError:
+        pass
+    name = what if what.startswith("@") else f"<{what}>"
+    raise ValueError(f"{name} holds {(text or '')[:20]!r}, not a number from {low:g} to {high:g}")
+
+
 def root_name(data: bytes) -> str | None:
     """The name of the first element, without a prefix; None if these bytes do not reach one."""
     for size in (_CHUNK // 16, MAX_BAR_MEGABYTES * 1_000_000):  # it may follow a long comment

@@ -13,12 +13,11 @@ from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition
 from m21nets.readers.musicxml import signs
 from m21nets.readers.musicxml.files import later_movements, score_chunks
-from m21nets.readers.musicxml.signs import number
 from m21nets.readers.signatures import only_music21
 from m21nets.readers.silent import HIDDEN
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.voicing import STAFF
-from m21nets.readers.xml import elements
+from m21nets.readers.xml import elements, number
 from m21nets.score.limits import MAX_QUARTERS, MAX_XML_MEGABYTES, check_size
 from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.piece import Piece

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from m21nets.readers.draft import Draft
 from m21nets.readers.titles import Credit
+from m21nets.readers.xml import number
 from m21nets.score.chord_symbols import NO_CHORD, SUFFIXES, ChordSymbol, chord_symbol
 from m21nets.score.metre import Metre, checked_metre
 from m21nets.score.pitch import tpc_of
@@ -24,16 +25,6 @@ _BAR_STYLES: dict[str | None, BarlineKind] = {
     "light-heavy": "final",
 }
 _JUMPS = {"dacapo": "D.C.", "dalsegno": "D.S.", "fine": "Fine", "tocoda": "To Coda"}
-
-
-def number(text: str | None, what: str, low: float, high: float) -> float:
-    """The number in the element named `what`, or ValueError."""
-    try:
-        if low <= (value := float(text or "")) <= high:
-            return value
-    except ValueError:
-        pass
-    raise ValueError(f"<{what}> holds {(text or '')[:20]!r}, not a number from {low:g} to {high:g}")
 
 
 def figure(text: str | None) -> float:
