@@ -121,19 +121,21 @@ def _later_openings(melodies: Melodies, piece: int) -> Iterator[Opening]:
 
     for start, stop in zip(first[suitable].tolist(), (last[suitable] + 1).tolist(), strict=True):
         leader = int(places[start])
-        for follower in places[stop : stop + 2].tolist():  # the leader may have a note there too
-            if melodies.line[follower] != melodies.line[leader] and takes_up(leader, follower):
+        for follower in places[stop : stop + 2].tolist():  # either of the two voices
+            if takes_up(leader, follower):
                 yield Opening(leader, stop - start, follower, _final_bass(melodies, places))
 
 
 def _is_exposition(melodies: Melodies, opening: Opening, subject: Pattern) -> bool:
-    """Whether a theme is new at an opening, enters in three voices, and is kept up after that."""
-    first = np.array([entry[0] for entry in subject.occurrences])
-    in_three_voices = len(set(melodies.line[first[:3]].tolist())) == 3
+    """Whether a theme is new at an opening, enters voice after voice, and is then kept up."""
+    entries = subject.occurrences
+    # Keyboard scores use one notated voice for several, so the voices are counted as they sound.
+    others = [np.median(melodies.above[entry] + melodies.below[entry]) for entry in entries[:3]]
+    voices_add_up = others == [0, 1, 2]
     # The music may break off before there are many entries.
-    reaches_the_end = melodies.progress[subject.occurrences[-1][-1]] > _THE_END
-    kept_up = len(first) >= _FEWEST_ENTRIES or reaches_the_end
-    return bool(first[0] == opening.place and in_three_voices and kept_up)
+    reaches_the_end = melodies.progress[entries[-1][-1]] > _THE_END
+    kept_up = len(entries) >= _FEWEST_ENTRIES or reaches_the_end
+    return bool(entries[0][0] == opening.place and voices_add_up and kept_up)
 
 
 def subject_readings(scanner: Scanner, opening: Opening, networks: Networks) -> Candidates:
