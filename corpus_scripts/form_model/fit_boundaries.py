@@ -1,4 +1,4 @@
-"""Fit the weights of the cues to a new phrase or section, and print them. Needs m21nets[train].
+"""Fit the weights of the cues to a new phrase or section, and print them.
 
     python -m corpus_scripts.form_model.fit_boundaries DATA phrase|section
 
@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit
 
 import m21nets
 from corpus_scripts.form_model.dataset import PHRASE_LABELS, SECTION_LABELS
@@ -18,6 +19,7 @@ from m21nets.form.outline import Outline
 from m21nets.score.bars import bar_and_beat
 
 LABELS = {"phrase": PHRASE_LABELS, "section": SECTION_LABELS}
+MOST_BARS = 2500  # a larger collection counts only as this many, lest it drown the others
 
 
 def examples(level, piece, starts):
@@ -30,6 +32,17 @@ def examples(level, piece, starts):
             yield {name: values[row] for name, values in cues.items()}, starts[number]
 
 
+def logistic_regression(cues, labels, weights):
+    """The coefficients that are likeliest under a standard normal prior."""
+
+    def loss_and_gradient(coefficients):
+        odds = cues @ coefficients
+        loss = weights @ (np.logaddexp(0, odds) - labels * odds) + coefficients @ coefficients / 2
+        return loss, (weights * (expit(odds) - labels)) @ cues + coefficients
+
+    return minimize(loss_and_gradient, np.zeros(cues.shape[1]), jac=True).x
+
+
 def main(data, level):
     rows, starts, weights = [], [], []
     for name, collection in LABELS[level].items():
@@ -37,10 +50,10 @@ def main(data, level):
         print(f"# {name}: {sum(start for _, start in own)} starts in {len(own)} bars")
         rows += [cues for cues, _ in own]
         starts += [start for _, start in own]
-        weights += [min(2500 / max(len(own), 1), 1)] * len(own)  # no collection drowns the others
+        weights += [min(MOST_BARS / max(len(own), 1), 1)] * len(own)
     cues = np.array([list(row.values()) for row in rows])
-    model = LogisticRegression(fit_intercept=False, max_iter=500).fit(cues, starts, weights)
-    for name, weight in zip(rows[0], model.coef_[0], strict=True):
+    fitted = logistic_regression(cues, np.array(starts), np.array(weights))
+    for name, weight in zip(rows[0], fitted, strict=True):
         print(f'    "{name}": {weight:.2f},')
 
 

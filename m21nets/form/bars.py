@@ -227,13 +227,15 @@ def _place_signs(piece: Piece, downbeats: Floats, start: Floats) -> dict[str, Bo
     signs["repeat_start"] = place(barlines("repeat start"))
     signs["movement"] = place([movement.time for movement in notation.movements])
     ending = np.zeros(count, bool)
+    strain_starts = np.append(signs["repeat_start"], False)
+    closing_barlines = np.append(signs["double_bar"], True)
     repeat_ends = []
     for time in barlines("repeat end"):
         first_ending = [time - e.time for e in notation.endings if e.time < time <= e.end]
         bar, stop = np.searchsorted(limits, [time, time + sum(first_ending)]).tolist()
         # The last ending runs to a barline soon after; or it is as long as the first.
-        marked = signs["repeat_start"][bar : bar + _LONGEST_ENDING + 1].copy()
-        marked[1:3] |= signs["double_bar"][bar + 1 : bar + 3]
+        marked = strain_starts[bar : bar + _LONGEST_ENDING + 1].copy()
+        marked[1:3] |= closing_barlines[bar + 1 : bar + 3]
         stop = bar + int(marked.argmax()) if marked.any() else max(stop, bar + len(first_ending))
         ending[bar:stop] = True
         repeat_ends.append(time if stop == bar else start[stop] if stop < count else downbeats[-1])

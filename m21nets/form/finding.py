@@ -14,7 +14,7 @@ from m21nets.form.fugue import fugue
 from m21nets.form.minuet import minuet_and_trio
 from m21nets.form.outline import Outline, Plan
 from m21nets.form.results import Form, Segment
-from m21nets.form.rhyme import Rhyme, find_rhyme
+from m21nets.form.rhyme import LONG_RHYME, Rhyme, find_rhyme
 from m21nets.form.segments import build_segments, enclose, letters
 from m21nets.form.sonata import repeated_exposition, sonata
 from m21nets.form.songs import is_popular_song, verse_and_chorus
@@ -85,9 +85,10 @@ def _named(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
     if outline.count < _SMALL_FORM:
         return two_strains(outline) or ternary(outline)
     repeated = len(outline.strains) <= 2 and repeated_exposition(outline)
+    rhymes = rhyme and rhyme.bars >= LONG_RHYME * outline.count
     return (
         (sonata(outline, rhyme) if repeated else None)
-        or variations(outline)
+        or (None if rhymes else variations(outline))
         or minuet_and_trio(outline, rhyme)
         or two_strains(outline)
         or rondo(outline, rhyme)

@@ -6,14 +6,14 @@ from m21nets.form.bars import PHRASE, is_chorale, is_single_line
 from m21nets.form.boundaries import weigh
 from m21nets.form.da_capo import coda_after, find_da_capo
 from m21nets.form.outline import Outline, Part, Plan, Statement
-from m21nets.form.rhyme import Rhyme
+from m21nets.form.rhyme import LONG_RHYME, Rhyme
 from m21nets.numeric.arrays import Bools, Floats, Ints
 
 _STRAIN, _SHORTEST_TRIO, _SHORTEST_MINUET, _LONGEST_MINUET = 8, 12, 16, 200  # bars
 _MOST_ATTACKS = 8  # in a bar of three beats; a slow movement has more
 _MOST_DUPLE_ATTACKS = 4  # in any other bar, as in a scherzo in duple time
 # Shares of the movement.
-_LEAST_MINUET, _LEAST_TRIO, _LEAST_FINAL_TRIO, _LEAST_RHYME = 0.14, 0.1, 0.18, 0.1
+_LEAST_MINUET, _LEAST_TRIO, _LEAST_FINAL_TRIO = 0.14, 0.1, 0.18
 _USUAL_PLACE, _PLACE_MARGIN, _CODA = 0.58, 0.1, 0.8  # where no da capo is written out
 _LEAST_CONTRAST = 1.0
 _SURE_MATCH = 0.68
@@ -51,7 +51,7 @@ def minuet_and_trio(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
     parts = [Part(0, "minuet", "A"), Part(trio, "trio", "B")]
     if da_capo:
         rhymes = rhyme and trio + PHRASE < rhyme.stop <= da_capo.first < rhyme.later_first
-        if rhyme and rhymes and rhyme.bars > _LEAST_RHYME * outline.count:
+        if rhyme and rhymes and rhyme.bars >= LONG_RHYME * outline.count:
             return None  # what seems a trio is brought home later, as a second subject is
         parts += [Part(da_capo.first, "minuet", "A"), *coda_after(outline, da_capo, trio)]
     return Plan("minuet and trio", parts)

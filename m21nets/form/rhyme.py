@@ -11,6 +11,7 @@ _HOMEWARD = (2, 3, 4, 5)  # steps up to the tonic from the sixth, fifth, fourth 
 # Shares of the movement.
 _LEAST_LAG, _LATEST_FIRST, _EARLIEST_END = 0.25, 0.45, 0.6
 _LEAST_SHARE, _WIDEST_DRIFT = 0.03, 0.125
+LONG_RHYME = 0.1  # one as long as this is no accident
 _LEAST_BARS = 4
 _LEAST_WEIGHT = 0.3
 _CANDIDATES, _SEEDS = 24, 4
