@@ -43,10 +43,11 @@ class Nearest(NamedTuple):
 
     pieces: Ints
     scores: Floats
+    chance: float  # the score from which a resemblance is taken to mean something
 
-    def links(self, least: float, most: int = KEPT) -> tuple[Ints, Ints, Floats]:
-        """Each pair in which one is among the other's `most` nearest, with a score of `least`."""
-        one, rank = np.nonzero(self.scores[:, :most] >= least)
+    def links(self, most: int = KEPT) -> tuple[Ints, Ints, Floats]:
+        """The pairs above chance in which one is among the other's `most` nearest."""
+        one, rank = np.nonzero(self.scores[:, :most] >= self.chance)
         other, scores = self.pieces[one, rank], self.scores[one, rank]
         one, other = np.minimum(one, other), np.maximum(one, other)
         _, distinct = np.unique(one * len(self.pieces) + other, return_index=True)
@@ -56,7 +57,8 @@ class Nearest(NamedTuple):
 def nearest_pieces(melodies: Melodies) -> Nearest:
     """The `KEPT` most alike melodies of each, among those that are proposed."""
     shape = len(melodies.lengths), KEPT
-    nearest = Nearest(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
+    chance = _chance_level(melodies) if shape[0] else _LEAST_THRESHOLD
+    nearest = Nearest(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32), chance)
     if shape[0] <= _ALL_PAIRS:
         _try(nearest, melodies, np.tile(np.arange(shape[0]), (shape[0], 1)))
     else:
@@ -79,13 +81,12 @@ def find_families(melodies: Melodies, nearest: Nearest) -> Ints:
     (Raghavan, Albert and Kumara 2007). One chance resemblance therefore cannot merge two families.
     """
     lengths = melodies.lengths
-    threshold = _chance_level(melodies) if len(lengths) else 0
-    one, other, scores = nearest.links(threshold)
+    one, other, scores = nearest.links()
     telling = (np.minimum(lengths[one], lengths[other]) >= LEAST_NOTES) | (scores == 1)
     ends = np.append(one[telling], other[telling])
     order = np.argsort(ends, kind="stable")
     partners = np.append(other[telling], one[telling])[order]
-    weights = np.tile(scores[telling] - threshold + _LEAST_WEIGHT, 2)[order]
+    weights = np.tile(scores[telling] - nearest.chance + _LEAST_WEIGHT, 2)[order]
     edges = np.searchsorted(ends[order], np.arange(len(lengths) + 1))
     labels = np.arange(len(lengths))
     for _ in range(_SWEEPS):

@@ -16,16 +16,15 @@ from m21nets.corpus.index import IndexWriter, open_shards
 from m21nets.corpus.kept import KeptPiece, KeptPieces
 from m21nets.corpus.melody import Melodies
 from m21nets.corpus.shard import SHARD_NOTES, ShardBuilder
-from m21nets.corpus.similarity import RELATED
 from m21nets.errors import InputError
 from m21nets.export.graphml import write_graphml, write_graphml_rows
-from m21nets.export.palette import NEUTRAL, behind_text, key_color
+from m21nets.export.palette import FAINT, MUTED, NEUTRAL, behind_text, key_color
 from m21nets.export.styles import family_styles
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.transitions.graph import TransitionMap
-from m21nets.transitions.labels import shortened
+from m21nets.transitions.labels import short_title
 from m21nets.transitions.maps import transition_map
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.succession import succession_graph
@@ -167,7 +166,7 @@ def _write_pieces(
     """Pieces in clusters by family, written without a graph of them all in memory."""
     labels, counts, colors = [], array("q"), []
     for kept in pieces:
-        labels.append(shortened(kept.row["title"] or Path(kept.entry.source).name))
+        labels.append(short_title(kept.row["title"] or Path(kept.entry.source).name))
         counts.append(kept.row["notes"])
         colors.append(_color(kept.row.get("key")))
     styles = family_styles(labels, counts, family, colors)
@@ -175,7 +174,7 @@ def _write_pieces(
         (kept.id, style, kept.row | {"count": kept.row["notes"], "family": number})
         for kept, style, number in zip(pieces, styles, family, strict=True)
     )
-    edges = _edges(pieces, melodies, nearest)
+    edges = _edges(pieces, melodies, nearest, family)
     write_graphml_rows(path, _PIECE_ATTRIBUTES, nodes, {"shared": "long"}, edges)
 
 
@@ -185,7 +184,7 @@ def _color(key: str | None) -> str:
 
 
 def _edges(
-    pieces: KeptPieces, melodies: Melodies, nearest: Nearest
+    pieces: KeptPieces, melodies: Melodies, nearest: Nearest, family: Ints
 ) -> Iterator[tuple[int, int, float, dict[str, Any]]]:
     def runs(number: int) -> set[bytes]:
         start, stop = melodies.edges[number : number + 2]
@@ -193,6 +192,7 @@ def _edges(
         starts = range(len(intervals) - _SHARED_INTERVALS + 1)
         return {intervals[at : at + _SHARED_INTERVALS] for at in starts}
 
-    for one, other, score in zip(*nearest.links(RELATED, LISTED), strict=True):
-        shared = len(runs(one) & runs(other))
-        yield pieces.ids[one], pieces.ids[other], round(float(score), 3), {"shared": shared}
+    for one, other, score in zip(*nearest.links(LISTED), strict=True):
+        color = MUTED if family[one] == family[other] else FAINT
+        attributes = {"shared": len(runs(one) & runs(other)), "color": color}
+        yield pieces.ids[one], pieces.ids[other], round(float(score), 3), attributes

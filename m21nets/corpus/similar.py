@@ -195,6 +195,8 @@ def _is_source(source: object, path: str, number: int) -> bool:
     if not isinstance(source, str | os.PathLike):
         return False
     file, own_number = file_and_number(os.fspath(source))
+    if path.startswith("example:"):  # which `locate` would download
+        return file in (path, path.rpartition(".")[0])
     try:
         return number == (own_number or 1) and full_path(locate(file)) == full_path(locate(path))
     except M21NetsError:  # such as a name in another version of music21's corpus

@@ -188,7 +188,7 @@ def _costs(text: Text, pattern: Pattern, chunk: _Candidates, earliest: Ints, sla
         durations = np.diff(text.times().take(positions, mode="clip"), axis=0)
         durations[outside[1:]] = np.nan
 
-    costs = np.repeat(np.arange(band, dtype=np.int32)[:, None], len(earliest), axis=1)
+    costs: Ints = np.repeat(np.arange(band, dtype=np.int32)[:, None], len(earliest), axis=1)
     for place, symbol in reversed(list(enumerate(pattern.symbols))):
         rows = slice(place, place + band)
         right = _accepts(symbol, values[rows])

@@ -133,6 +133,7 @@ def test_results_without_a_sound_piece_hold_nothing(tmp_path):
 
 
 def test_the_command_leaves_out_the_source(cli, results):
+    assert similar("example:bwv847-opening", "example:bwv847-opening") == []
     folder = results.with_name("scores")
     for where in (results, folder):
         found = json.loads(cli("similar", folder / "copy.krn", where, "--json").stdout)
