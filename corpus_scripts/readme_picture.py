@@ -22,7 +22,7 @@ def main() -> None:
     for name, graph in pictures.items():
         m21nets.write_picture(graph, path := IMAGES / name)
         # With a palette, a picture takes a third of the bytes.
-        smaller = Image.open(path).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+        smaller = Image.open(path).convert("RGB").quantize()
         smaller.save(path, optimize=True)
 
 

@@ -132,7 +132,7 @@ def test_without_a_metre_places_are_in_seconds():
 
 def test_copies_keep_their_occurrences_and_options_prune():
     graph = structure_map(EXPOSITION, min_count=3, top=1)
-    patterns = [node for node, kind in graph.nodes(data="kind") if kind in ("cell", "motif")]
+    patterns = [node for node, kind in graph.nodes(data="kind") if kind in PATTERNS]
     part = graph.subgraph(patterns).copy()
     assert min(len(part.occurrences(node)) for node in part) == 3
     assert max(rank for _, rank in graph.nodes(data="motif")) == 1

@@ -40,6 +40,7 @@ MOST_NODES = 1000
 _PASSAGES, _MOTIFS, _VARIANTS, _CELLS = 8, 5, 3, 4
 _NODES_FOR_A_FORM = 3  # a piece and two segments
 _MOTIFS_WITH_VARIANTS = 3
+_RECURRING = 2  # occurrences
 
 
 def structure_map(
@@ -52,6 +53,7 @@ def structure_map(
 ) -> StructureMap:
     """The map of some pieces; `form_of` is asked only if they are few enough to show segments."""
     check_options(max_nodes, min_count, top)
+    min_count = max(min_count, _RECURRING)
     room = min(_allowed(_PASSAGES, max_nodes), max(max_nodes // 2, 1))
     if _NODES_FOR_A_FORM * len(pieces) <= room:
         passages = passages_of_forms(list(map(form_of, pieces)), room)
@@ -67,7 +69,7 @@ def structure_map(
 def check_options(max_nodes: int, min_count: int, top: int | None) -> None:
     """Refuse the options of a structure map before any work is done."""
     check_count("max_nodes", max_nodes)
-    check_count("min_count", min_count, 2)
+    check_count("min_count", min_count)
     if top is not None:
         check_count("top", top)
     if max_nodes > MOST_NODES:
@@ -90,6 +92,9 @@ def _choose(
     variants = [
         form for theme in themes[:_MOTIFS_WITH_VARIANTS] for form in variants_of(lines, theme)
     ]
+    if min_count > _RECURRING:  # by default, a subject's answer is shown even if it comes once
+        heads = [head for head in heads if len(head.first) >= min_count]
+        variants = [variant for variant in variants if len(variant.first) >= min_count]
     variants = variants[: min(_allowed(_VARIANTS, max_nodes), room - len(heads))]
     imitative = imitative_places(lines, themes)
     figures = choose_figures(
@@ -145,7 +150,7 @@ def _plainest_first(lines: Lines, pattern: Pattern) -> list[Occurrence]:
 
 
 def _set_levels(graph: StructureMap) -> None:
-    """Every edge rises: cells lie on level 0, and segments and pieces above all patterns."""
+    """Every edge rises: what has no parts lies on level 0, and segments and pieces above all patterns."""
     for level, generation in enumerate(nx.topological_generations(graph)):
         nx.set_node_attributes(graph, dict.fromkeys(generation, level), "level")
     kinds = dict(graph.nodes(data="kind"))

@@ -83,7 +83,8 @@ def _draw(graph: Graph, styles: Mapping[Hashable, NodeStyle], ax: Axes) -> Axes:
     )
     ax.add_collection(discs, autolim=False)
     for style in sorted(styles.values(), key=lambda style: -style.size)[:MOST_LABELS]:
-        centred = {"ha": "center", "va": "center", "color": palette.INK, "bbox": _BACKING}
+        backing = _BACKING if style.radius < FONT_SIZE / 2 else None  # a disc is backing enough
+        centred = {"ha": "center", "va": "center", "color": palette.INK, "bbox": backing}
         ax.add_artist(ScaledText(style.x, style.y, style.label, FONT_SIZE, **centred))
     low, high = _bounds(styles)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
