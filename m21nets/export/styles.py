@@ -174,8 +174,8 @@ def _layout(graph: Graph, canvas: float, boxes: Floats) -> Floats:
             return places
     strength = np.bincount(edges.ravel(), np.repeat(weights, 2), len(boxes))
     hubs_first = np.argsort(-strength, kind="stable")
-    families = _communities(len(boxes), edges, weights)
-    return in_clusters(boxes[hubs_first], families[hubs_first])[np.argsort(hubs_first)]
+    communities = _communities(len(boxes), edges, weights)
+    return in_clusters(boxes[hubs_first], communities[hubs_first])[np.argsort(hubs_first)]
 
 
 def _communities(count: int, edges: Ints, weights: Floats) -> Ints:

@@ -30,7 +30,7 @@ def test_each_node_links_to_its_longest_kept_prefix_and_suffix(texts, max_nodes)
 
 
 def test_transposed_entries_share_a_node_that_says_where_they_are():
-    graph = transition_map(melody("C4 D4 E4 C4 A4 G3 A3 B3 G3"), rank="count")
+    graph = transition_map(melody("C4 D4 E4 C4 A4 G3 A3 B3 G3", bars=[0, 4, 8]), rank="count")
     (node,) = (data for _, data in graph.nodes(data=True) if data["level"])
     assert (node["pattern"], node["label"], node["count"]) == ("+2 +2 -4", "C4 D4 E4 C4", 2)
     assert (node["part"], node["bar"], node["beat"]) == ("Part 1", 1, 1)

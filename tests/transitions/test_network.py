@@ -212,7 +212,7 @@ def test_files_that_are_not_networks_are_refused(tmp_path):
         TRNetwork.from_sequences([[object()]]).save(path)
     for kind, version, message in [
         ("TR network", 99, "upgrade"),
-        ("TR network", 1, "incomplete"),
+        ("TR network", 1, "network is damaged"),
         ("table", 1, "holds a saved table"),
     ]:
         save_arrays(path, kind, version, {}, {})

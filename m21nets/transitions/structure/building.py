@@ -150,7 +150,7 @@ def _plainest_first(lines: Lines, pattern: Pattern) -> list[Occurrence]:
 
 
 def _set_levels(graph: StructureMap) -> None:
-    """Every edge rises: what has no parts lies on level 0, and segments and pieces above all patterns."""
+    """Every edge rises, from level 0; segments and pieces lie above all patterns."""
     for level, generation in enumerate(nx.topological_generations(graph)):
         nx.set_node_attributes(graph, dict.fromkeys(generation, level), "level")
     kinds = dict(graph.nodes(data="kind"))
