@@ -202,6 +202,7 @@ def test_every_listed_row_is_printed(show, printed):
     text = printed(page)
     assert re.findall(r"Tune (\d+)", text) == [str(n) for n in range(1, 81) if n % 4]
     assert "Key: C major" in text
+    assert all("Prob." in sheet for sheet in text.split("\f") if "Tune" in sheet)
     assert len(re.findall(r"note\d+\.txt", text)) == 30
     assert page.locator(ROWS).count() == 25
 

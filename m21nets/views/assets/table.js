@@ -17,7 +17,7 @@ class Table extends EventTarget {
     Object.assign(this, { sorted: rows, sorting: null, page: 0, opened: null, printing: false });
     this.headers = columns.map((column) => {
       const sort = () => this.sortBy(column.name, this.isSortedUpBy(column) ? -1 : 1);
-      const properties = { scope: "col", className: column.className ?? "" };
+      const properties = { scope: "col", abbr: column.title, className: column.className ?? "" };
       return el("th", properties, el("button", { onclick: sort }, column.title));
     });
     this.body = el("tbody");
