@@ -218,4 +218,5 @@ def _distinct(start: Ints, stop: Ints, cost: Ints) -> Ints:
         overlap = start[after] < stop[before]
         beaten[after] |= overlap & (distance <= errors[after]) & (cost[before] <= cost[after])
         beaten[before] |= overlap & (distance <= errors[before]) & (cost[after] < cost[before])
-    return kept[~beaten]
+    distinct: Ints = kept[~beaten]
+    return distinct
