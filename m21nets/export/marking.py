@@ -44,7 +44,7 @@ def write_musicxml(score: Stream, path: Path) -> None:
     """Save a score, compressed if the name ends in ``.mxl``; a failure leaves the old file."""
     with TemporaryDirectory() as folder:
         form = "mxl" if path.suffix.lower() == ".mxl" else "musicxml"
-        draft = score.write(form, Path(folder, f"score.{form}"))  # type: ignore[no-untyped-call]
+        draft = score.write(form, Path(folder, f"score.{form}"))
         with atomic_write(path) as file:
             file.write(Path(draft).read_bytes())
 

@@ -20,7 +20,7 @@ from m21nets.score.key import SCALES, Key
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import tpc_name
 
-_PLAIN_SPELLINGS = range(-8, 13)  # from F flat to B sharp; chord symbols avoid double accidentals
+_SIMPLE_SPELLINGS = range(-8, 13)  # from F flat to B sharp; chord symbols avoid double accidentals
 
 
 class _Entry(NamedTuple):
@@ -168,6 +168,6 @@ def _symbol(entry: _Entry, reading: Reading, spelling: dict[int, int]) -> str:
 
     def name(tpc: int) -> str:
         tpc += respelled
-        return tpc_name(tpc if tpc in _PLAIN_SPELLINGS else (tpc + 4) % 12 - 4)
+        return tpc_name(tpc if tpc in _SIMPLE_SPELLINGS else (tpc + 4) % 12 - 4)
 
     return name(root) + suffix + ("" if bass == root else "/" + name(bass))

@@ -6,16 +6,17 @@ signatures or a declared key.
 """
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from m21nets.composites.temporal import decayed_sum
 from m21nets.keys.steps import LEGATO, Sounds, Steps, last_chord, sounding_time
 from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.numeric.probability import shares
 
-Named: TypeAlias = dict[str, Floats | Ints | Bools]
+Named: TypeAlias = dict[str, NDArray[Any]]  # numbers, or truth values that count as 0 and 1
 
 POOLS = ("whole piece", "opening", "close", "last step")
 _HALF_LIVES = {"brief": 3, "long": 16}  # steps
@@ -115,7 +116,7 @@ def local_features(sounds: Sounds, steps: Steps) -> Features:
     approached, left = _stepwise(roll, steps)
     composites: Named = {
         "sounding": np.sqrt(shares(time)),
-        "sounding at the start": roll.at_start.reshape(count, -1, 12).any(axis=1),
+        "sounding at the start": roll.at_start.reshape(count, -1, 12).max(axis=1),
         "struck": np.sqrt(shares(struck)),
         "bass": _PITCH_CLASSES[low % 12],
         "bass at the start": _PITCH_CLASSES[first_low % 12],

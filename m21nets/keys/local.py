@@ -78,10 +78,13 @@ class KeySpan:
 
 
 def record_fields(record: Any, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of some plain values that are fields of a dataclass, each with the field's type."""
-    readers = {Key: Key.parse, bool: lambda value: str(value).lower() in ("true", "1")}
+    """Those of some JSON or CSV values that are fields of a dataclass, each with the field's type."""
+    readers: dict[Any, Any] = {
+        Key: Key.parse,
+        bool: lambda text: str(text).lower() in ("true", "1"),
+    }
     return {
-        field.name: readers.get(field.type, field.type)(values[field.name])  # type: ignore[arg-type, operator]
+        field.name: readers.get(field.type, field.type)(values[field.name])
         for field in fields(record)
         if field.name in values
     }

@@ -86,4 +86,5 @@ def _main_key(layers: Layers, summary: Floats) -> Floats:
     state = layers.dense("summary", summary[None])
     state = layers.block("decide.1", layers.block("decide.0", state))
     mode_given_key = softmax(layers.dense("mode", state)[0].T.reshape(2, 3, 12), (1,))
-    return (layers.choice("key", state)[0][:, None] * mode_given_key).reshape(len(MODES), 12)
+    key: Floats = layers.choice("key", state)[0][:, None] * mode_given_key
+    return key.reshape(len(MODES), 12)

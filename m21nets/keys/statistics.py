@@ -30,7 +30,7 @@ def statistics_of(sounds: Sounds, steps: Steps, features: KeyFeatures) -> Named:
     major, minor = np.bincount(triad, time, 24).reshape(2, 12)
     line, lengths = _leading_line(sounds, steps)
     on_barline = features.steps.scalars["on a barline"]
-    counted: dict[str, Floats] = {
+    counted: Named = {
         "top": _count(high, time),
         "melody": _count(line, lengths),
         "long notes of the melody": _count(line, lengths**3),

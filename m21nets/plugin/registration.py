@@ -73,4 +73,4 @@ def _wrap_key_equality() -> None:
     def equals(self: key.Key, other: object) -> Any:
         return NotImplemented if isinstance(other, Key) else original(self, other)  # type: ignore[no-untyped-call]
 
-    key.Key.__eq__ = equals  # type: ignore[method-assign, assignment]
+    key.Key.__eq__ = equals  # type: ignore[method-assign]

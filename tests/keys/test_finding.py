@@ -22,7 +22,7 @@ def scale_of(mode, tonic=2):
 
 
 @pytest.mark.parametrize("method", method_names())
-def test_every_method_names_plain_cadences(method):
+def test_every_method_names_simple_cadences(method):
     assert str(find_key(chords(C_CADENCE), method=method)) == "C major"
     assert find_key(chords(A_MINOR_CADENCE), method=method).tonic == "A"
     assert find_key(chords(A_MINOR_CADENCE), method=method).quality == "minor"

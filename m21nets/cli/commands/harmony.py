@@ -127,7 +127,8 @@ def _write(output: Path, results: list[_Result], source: str, **choices: Any) ->
             "name one of them, or write a .csv"
         )
     elif suffix in _ROMANTEXT:
-        write_romantext(results[0].piece, output, **choices | {"part": None, "bars": None})
+        keys = {name: choices[name] for name in ("key", "sensitivity")}
+        write_romantext(results[0].piece, output, **keys)
     else:
         from m21nets.api.marking import mark_harmony
         from m21nets.api.sources import is_collection

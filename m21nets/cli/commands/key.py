@@ -45,7 +45,6 @@ def command(
     """
     from m21nets.api.keys import find_key, local_keys
     from m21nets.cli.sources import Batch
-    from m21nets.display import rows_of
 
     if sensitivity != 1 and not local:
         raise click.UsageError("--sensitivity goes with --local")
@@ -60,7 +59,8 @@ def command(
             changes = {"local_keys": [span.to_dict() for span in spans]} if local else {}
             records.append(source | key.to_dict() | changes)
         elif as_csv:
-            records.extend(source | row for each in spans or [key] for row in rows_of(each))
+            rows = [span.to_dict() for span in spans] if local else key.to_rows()
+            records.extend(source | row for row in rows)
         else:
             say(f"{piece.origin}: {_describe(key)}")
             if local:
