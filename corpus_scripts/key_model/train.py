@@ -21,7 +21,7 @@ def main(words: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     dataset.add_arguments(parser)
     parser.add_argument("--output", type=Path, default=WEIGHTS, help="where the weights go")
-    parser.add_argument("--updates", type=int, default=12_000, help="of the networks, in all")
+    parser.add_argument("--updates", type=int, default=11_000, help="of the networks, in all")
     parser.add_argument("--rows", type=int, default=ROWS, help="steps in each update")
     parser.add_argument("--bfloat16", action="store_true", help="if the processor has it")
     parser.add_argument("--hold-out", action="store_true", help="leave out the validation works")

@@ -17,7 +17,7 @@ from m21nets.numeric.paths import best_path, run_means
 from m21nets.score.piece import Piece
 
 # A change costs so much for each nat of surprise, against steps of time in the right chord.
-_CHORD_COST, _POSITION_COST = 0.1, 0.25
+_CHORD_COST, _POSITION_COST = 0.07, 0.25
 _LONGEST_FRAME = 2  # units; a longer note or rest weighs no more
 _FRENCH_TONE, _GERMAN_TONE = 8, 9  # semitones above the raised fourth
 _FOURTH_TONE_SHARE = 0.05  # of the sound of an augmented sixth; with less, it is the Italian one

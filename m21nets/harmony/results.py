@@ -1,10 +1,9 @@
 """The records of a harmonic analysis."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from m21nets.keys.local import record_fields
+from m21nets.keys.records import KeyedRecord
 from m21nets.score.key import Key
 from m21nets.score.pitch import music21_name
 from m21nets.score.positions import Position
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Harmony:
+class Harmony(KeyedRecord):
     """One chord, for as long as its bass and its key last.
 
     Attributes
@@ -60,21 +59,6 @@ class Harmony:
     seconds: float = 0.0
     metred: bool = True
 
-    @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> "Harmony":
-        """The record that `to_dict` describes.
-
-        Parameters
-        ----------
-        values
-            What `to_dict` gave, or a row of a table with the same columns as text.
-        """
-        return cls(**record_fields(cls, values))
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain values, ready for JSON."""
-        return _values(self)
-
     def to_music21(self) -> "music21.roman.RomanNumeral":
         """A music21 numeral with the same root, bass and length, in the major or minor key."""
         from music21 import key, roman
@@ -94,7 +78,7 @@ class Harmony:
 
 
 @dataclass(frozen=True, repr=False)
-class Cadence:
+class Cadence(KeyedRecord):
     """The close of a phrase.
 
     Attributes
@@ -124,10 +108,6 @@ class Cadence:
     seconds: float = 0.0
     metred: bool = True
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain values, ready for JSON."""
-        return _values(self)
-
     def __str__(self) -> str:
         return f"{self.kind} in {self.key} at {_position(self)}"
 
@@ -137,8 +117,3 @@ class Cadence:
 
 def _position(record: Harmony | Cadence) -> Position:
     return Position(record.bar, record.beat, record.seconds, record.metred)
-
-
-def _values(record: Harmony | Cadence) -> dict[str, Any]:
-    values = {field.name: getattr(record, field.name) for field in fields(record)}
-    return values | {"key": str(record.key), "probability": round(record.probability, 4)}

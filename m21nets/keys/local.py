@@ -1,8 +1,8 @@
 """Local keys: from a method's evidence at each step to spans of one key."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from m21nets.errors import OptionError, check_number
 from m21nets.keys.evidence import QUALITIES, LocalEvidence
 from m21nets.keys.finding import find_key
 from m21nets.keys.methods import DEFAULT_METHOD, finds_local_keys, load_method, method_names
+from m21nets.keys.records import KeyedRecord
 from m21nets.keys.spelling import Speller
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.numeric.paths import best_path, run_means
@@ -20,9 +21,11 @@ from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.score.timing import snap
 
+_TONICIZATION_COST = 0.5  # steps in the right key
+
 
 @dataclass(frozen=True)
-class KeySpan:
+class KeySpan(KeyedRecord):
     """A stretch of music in one key.
 
     Attributes
@@ -55,39 +58,14 @@ class KeySpan:
     end_seconds: float = 0.0
     metred: bool = True
 
-    @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> "KeySpan":
-        """The record that `to_dict` describes.
-
-        Parameters
-        ----------
-        values
-            What `to_dict` gave, or a row of a table with the same columns as text.
-        """
-        return cls(**record_fields(cls, values))
-
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return values | Key.to_dict(self.key) | {"probability": round(self.probability, 4)}
+        return super().to_dict() | Key.to_dict(self.key)
 
     def __str__(self) -> str:
         if not self.metred:
             return f"{self.key} from {self.seconds:.1f} s to {self.end_seconds:.1f} s"
         return f"{self.key} from bar {self.bar}, beat {self.beat:.3g}, to bar {self.end_bar}"
-
-
-def record_fields(record: Any, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of some JSON or CSV values that are fields of a dataclass, each with the field's type."""
-    readers: dict[Any, Any] = {
-        Key: Key.parse,
-        bool: lambda text: str(text).lower() in ("true", "1"),
-    }
-    return {
-        field.name: readers.get(field.type, field.type)(values[field.name])
-        for field in fields(record)
-        if field.name in values
-    }
 
 
 class KeyProbabilities(NamedTuple):
@@ -147,13 +125,20 @@ def local_keys(
     home = main_key or find_key(piece, method=method, modes=modes)
     evidence = _follow(piece, method)
     if sensitivity > 1 and evidence.tonicized is not None:
-        mixed = evidence.tonicized + (evidence.probabilities - evidence.tonicized) / sensitivity
-        evidence = evidence._replace(probabilities=mixed, scores=mixed)
+        evidence = _with_tonicizations(evidence, evidence.tonicized, 1 - 1 / sensitivity)
     costs = evidence.change_costs / float(sensitivity) if sensitivity else math.inf
     path = best_path(evidence.scores.reshape(-1, 24), costs)
     if (path == path[0]).all():  # music that never leaves its key is in its main key
         path[:] = 12 * QUALITIES.index(home.quality) + home.tonic_pc
     return list(_spans(piece, evidence, path, home))
+
+
+def _with_tonicizations(evidence: LocalEvidence, tonicized: Floats, share: float) -> LocalEvidence:
+    """Evidence that leans to the keys of applied chords, which may come at any step."""
+    mixed = (1 - share) * evidence.probabilities + share * tonicized
+    kept = (1 - share) ** 2
+    costs = kept * evidence.change_costs + (1 - kept) * _TONICIZATION_COST
+    return evidence._replace(probabilities=mixed, scores=mixed, change_costs=costs)
 
 
 def _spans(piece: Piece, evidence: LocalEvidence, path: Ints, home: Key) -> Iterator[KeySpan]:

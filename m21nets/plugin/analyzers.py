@@ -23,6 +23,8 @@ from m21nets.score.pitch import PITCH_CLASS_NAMES, music21_name, parse_tpc
 class Analyzer(discrete.DiscreteAnalysis, ABC):
     """What all our analysers share."""
 
+    unit: ClassVar[str]
+    _function: ClassVar[Any]
     defaults: ClassVar[dict[str, Any]] = {}  # for subclasses that music21 itself instantiates
 
     def __init__(self, referenceStream: "Stream | None" = None, **options: Any) -> None:
@@ -39,7 +41,6 @@ class Analyzer(discrete.DiscreteAnalysis, ABC):
             The notes of the window.
         """
 
-    @abstractmethod
     def getSolution(self, subStream: Stream) -> Any:
         """What the function behind the analyser gives; a key comes as a music21 key.
 
@@ -48,6 +49,11 @@ class Analyzer(discrete.DiscreteAnalysis, ABC):
         subStream
             Any music21 stream.
         """
+        return self._function(subStream, **self.options)
+
+    def solutionUnitString(self) -> str:
+        """What the colours of a plot stand for."""
+        return self.unit
 
     @abstractmethod
     def solutionToColor(self, solution: Any) -> str:
@@ -101,6 +107,7 @@ class KeyAnalyzer(Analyzer):
 
     name = "m21nets Key Analysis"
     identifiers = ["m21nets.key"]  # noqa: RUF012
+    unit = "Keys"
 
     def getSolution(self, subStream: Stream) -> key.Key:
         return find_key(subStream, **self.options).to_music21()
@@ -111,9 +118,6 @@ class KeyAnalyzer(Analyzer):
 
     def solutionToColor(self, solution: tuple[pitch.Pitch, str, float]) -> str:
         return palette.key_color(_key_of(solution))
-
-    def solutionUnitString(self) -> str:
-        return "Keys"
 
     def solutionLegend(self, compress: bool = False) -> list[Any]:
         # A row for each mode, with the tonics in fifths; if compressed, only those found.
@@ -148,18 +152,14 @@ class CompositeAnalyzer(Analyzer):
 
     name = "m21nets Tonal Composite"
     identifiers = ["m21nets.composite"]  # noqa: RUF012
-
-    def getSolution(self, subStream: Stream) -> Any:
-        return tonal_composite(subStream, **self.options)
+    unit = "Strongest pitch class"
+    _function = staticmethod(tonal_composite)
 
     def summarize(self, piece: Piece) -> tuple[float, ...]:
         return tuple(tonal_composite(piece, **self.options).tolist())
 
     def solutionToColor(self, solution: tuple[float, ...]) -> str:
         return _pitch_class_color(PITCH_CLASS_NAMES[solution.index(max(solution))])
-
-    def solutionUnitString(self) -> str:
-        return "Strongest pitch class"
 
     def solutionLegend(self, compress: bool = False) -> list[Any]:
         used = {color for _, color in self.solutionsFound}
@@ -169,6 +169,9 @@ class CompositeAnalyzer(Analyzer):
 
 class _CountingAnalyzer(Analyzer):
     """A window is the darker the more it holds."""
+
+    def summarize(self, piece: Piece) -> int:
+        return len(self._function(piece, **self.options))
 
     def solutionToColor(self, solution: int) -> str:
         return palette.tint(palette.CATEGORIES[1], 0.9 * 0.8 ** int(solution).bit_length())
@@ -192,15 +195,11 @@ class LocalKeyAnalyzer(_CountingAnalyzer):
 
     name = "m21nets Local Keys"
     identifiers = ["m21nets.local_keys"]  # noqa: RUF012
-
-    def getSolution(self, subStream: Stream) -> Any:
-        return local_keys(subStream, **self.options)
+    unit = "Changes of key"
+    _function = staticmethod(local_keys)
 
     def summarize(self, piece: Piece) -> int:
-        return len(local_keys(piece, **self.options)) - 1
-
-    def solutionUnitString(self) -> str:
-        return "Changes of key"
+        return super().summarize(piece) - 1
 
 
 class HarmonyAnalyzer(_CountingAnalyzer):
@@ -216,15 +215,8 @@ class HarmonyAnalyzer(_CountingAnalyzer):
 
     name = "m21nets Harmony"
     identifiers = ["m21nets.harmony"]  # noqa: RUF012
-
-    def getSolution(self, subStream: Stream) -> Any:
-        return harmonies(subStream, **self.options)
-
-    def summarize(self, piece: Piece) -> int:
-        return len(harmonies(piece, **self.options))
-
-    def solutionUnitString(self) -> str:
-        return "Chords"
+    unit = "Chords"
+    _function = staticmethod(harmonies)
 
 
 class CadenceAnalyzer(_CountingAnalyzer):
@@ -240,15 +232,8 @@ class CadenceAnalyzer(_CountingAnalyzer):
 
     name = "m21nets Cadences"
     identifiers = ["m21nets.cadences"]  # noqa: RUF012
-
-    def getSolution(self, subStream: Stream) -> Any:
-        return cadences(subStream, **self.options)
-
-    def summarize(self, piece: Piece) -> int:
-        return len(cadences(piece, **self.options))
-
-    def solutionUnitString(self) -> str:
-        return "Cadences"
+    unit = "Cadences"
+    _function = staticmethod(cadences)
 
 
 class TransitionAnalyzer(_CountingAnalyzer):
@@ -264,9 +249,8 @@ class TransitionAnalyzer(_CountingAnalyzer):
 
     name = "m21nets Transition Map"
     identifiers = ["m21nets.transitions"]  # noqa: RUF012
-
-    def getSolution(self, subStream: Stream) -> Any:
-        return transition_map(subStream, **self.options)
+    unit = "Repeats"
+    _function = staticmethod(transition_map)
 
     def summarize(self, piece: Piece) -> int:
         quick: dict[str, Any] = {"rank": "count"}
@@ -274,9 +258,6 @@ class TransitionAnalyzer(_CountingAnalyzer):
             return int((transition_map(piece, **(quick | self.options)).cells.length > 1).sum())
         except InputError:  # a single note has no interval
             return 0
-
-    def solutionUnitString(self) -> str:
-        return "Repeats"
 
 
 class MotifAnalyzer(_CountingAnalyzer):
@@ -292,15 +273,11 @@ class MotifAnalyzer(_CountingAnalyzer):
 
     name = "m21nets Motifs"
     identifiers = ["m21nets.motifs"]  # noqa: RUF012
-
-    def getSolution(self, subStream: Stream) -> Any:
-        return find_motifs(subStream, **self.options)
+    unit = "Occurrences of motifs"
+    _function = staticmethod(find_motifs)
 
     def summarize(self, piece: Piece) -> int:
         return sum(len(motif.occurrences) for motif in find_motifs(piece, **self.options))
-
-    def solutionUnitString(self) -> str:
-        return "Occurrences of motifs"
 
 
 def _key_of(solution: tuple[pitch.Pitch, str, float]) -> Key:

@@ -10,9 +10,10 @@ from m21nets.keys.network import MODES, TINY
 from m21nets.keys.steps import sounds_of
 from m21nets.score.piece import Piece
 
-# A change of key must gain so many steps in the right key for each nat of the network's surprise.
-_CHANGE_COST = 0.7
-_FULL_LENGTH = 200  # steps; in shorter music, such as an exercise, briefer keys count
+# A change of key must gain so many steps in the right key, and so many more for each nat of the
+# network's surprise. Analysts mark briefer keys in shorter music, so there the second part shrinks.
+_LEAST_COST, _COST_OF_SURPRISE = 0.3, 2.0
+_FULL_LENGTH = 500  # steps
 # The network's state is far larger than the piece. So a prediction is kept only for
 # the latest piece, and only if that has no more notes than this.
 _MOST_NOTES_KEPT = 20_000
@@ -50,7 +51,7 @@ def local_evidence_from(prediction: Prediction) -> LocalEvidence:
         np.roll(each, prediction.shift, -1) for each in (keys.local, keys.tonicized)
     )
     length = min(len(local) / _FULL_LENGTH, 1)
-    costs = _CHANGE_COST * length**0.5 * -np.log(keys.change + TINY)
+    costs = _LEAST_COST - _COST_OF_SURPRISE * length * np.log(keys.change + TINY)
     # The path with the highest sum of probabilities is the one expected to be right for longest.
     return LocalEvidence(prediction.steps.edges, local, local, costs, tonicized)
 
