@@ -301,6 +301,12 @@ def test_copies_that_cannot_be_made_are_refused(monkeypatch):
             read(bar(layer))
 
 
+def test_endless_definitions_are_refused(monkeypatch):
+    monkeypatch.setattr("m21nets.readers.mei.staves._MOST_DEFINITIONS", 100)
+    with pytest.raises(ReadError, match="defined anew more than 100 times"):
+        read(*['<scoreDef keysig="1s"/>'] * 100, bar("c4/2"))
+
+
 def test_a_voice_may_cross_to_the_other_staff_of_its_part():
     piano = '<staffGrp><grpSym symbol="brace"/><staffDef n="1"/><staffDef n="2"/></staffGrp>'
     piece = read(bar("c5/2", 'c3/8 d3/8 e3/8 e4/8[staff="1"]'), staves=piano)

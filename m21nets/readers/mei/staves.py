@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _CLEF_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5}
 _STEP_FIFTHS = [tpc_of(letter) for letter in STEPS]
 _FOR_STAVES = ("key", "clef", "trans", "ppq", "dur", "oct", "mm", "midi")  # the rest is layout
+_MOST_DEFINITIONS = 300_000  # a scoreDef counts once for each staff
 _GUITAR = "E4 B3 G3 D3 A2 E2"
 _LUTE = "G4 D4 A3 F3 C3 G2"
 _TUNINGS = {
@@ -114,6 +115,7 @@ class Staves:
         self._names_used: Counter[str] = Counter()
         self._is_fresh = True
         self._part_name = ""
+        self._definitions = 0
         self._unused: dict[str, Element] = {}
         self._general: list[Element] = []
 
@@ -215,6 +217,9 @@ class Staves:
         return own[: len(labelled)]
 
     def _define(self, staff: Staff | None, definition: "Element", slot: int) -> None:
+        self._definitions += 1 + len(definition)
+        if self._definitions > _MOST_DEFINITIONS:
+            raise ValueError(f"its staves are defined anew more than {_MOST_DEFINITIONS:,} times")
         attributes = attributes_of(definition)
         self.metre = values.metre(attributes, "meter.") or self.metre
         key = _signature(attributes, "key.")

@@ -291,7 +291,7 @@ class StaffReader:
             self._bars.signs.append((*place, Barline(kind)))
 
     def _fermata(self, element: "Element") -> None:
-        following = next(element.itersiblings("Chord", "Rest", "BarLine"), None)
+        following = element.getnext()
         at_barline = following is not None and following.tag == "BarLine"
         if not at_barline and element.findtext("visible") != "0":
             self._mark(Fermata(self._staff.number))
