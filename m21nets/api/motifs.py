@@ -30,7 +30,8 @@ def find_motifs(
         ``corpus:`` name, which are searched together.
     top
         List the best so many, weak ones included. By default the list has about one motif for
-        every 250 notes, from 3 to 12, and ends where the scores fall off.
+        every 250 notes, from 3 to 12, and ends where the scores fall off. It always has those
+        with a role.
     min_count
         The fewest occurrences that one must have to be listed.
     part

@@ -31,6 +31,7 @@ _SUPPORT_PER_ENTRY = 0.4  # the most that is asked of each later entry, where th
 _SECOND_SUPPORT = 0.75  # of that of the first: fewer entries have voices enough for two
 _CLOSE = 0.85  # an agreement that at least one other occurrence must reach
 _LENGTH_EXPONENT = 1.5
+_DOUBLING = 0.75  # the share of its notes in octaves with a known theme, if a line only doubles it
 _FAITHFUL = 0.9  # the agreement of an occurrence that may serve as the statement
 
 
@@ -217,7 +218,13 @@ def find_countersubjects(
     duration = float(time[statement[-1]] - time[statement[0]])
 
     def best_of(tried: range, next_entries: range, least_support: float) -> list[Pattern]:
-        lines = [line for number in tried for line in texture.lines_against(number, duration)]
+        taken_tones = np.bincount(melodies.tone, ~free) > 0
+        lines = [
+            line
+            for number in tried
+            for line in texture.lines_against(number, duration)
+            if taken_tones[melodies.tone[line.places]].mean() < _DOUBLING
+        ]
         every = [_read(texture, line, duration, next_entries, thresholds) for line in lines]
         readings = [reading for reading in every if reading and reading.support >= least_support]
         if not readings:

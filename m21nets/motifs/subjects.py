@@ -82,9 +82,11 @@ def solo_opening(melodies: Melodies, piece: int) -> Opening | None:
     onset = melodies.onset
     places = np.arange(*melodies.piece.searchsorted([piece, piece + 1]))
     entries = places[melodies.preceding[places] == 0]
-    if len(entries) < 2:
+    first = int(entries[onset[entries].argmin()])
+    others = entries[melodies.tone[entries] != melodies.tone[first]]  # a doubling is no new voice
+    if not len(others):
         return None
-    first, second = entries[np.argsort(onset[entries], kind="stable")[:2]].tolist()
+    second = int(others[onset[others].argmin()])
     notes = int(onset[first : first + melodies.remaining[first]].searchsorted(onset[second]))
     if not _SHORTEST_SOLO <= notes <= _LONGEST_SOLO or melodies.remaining[first] < _SHORTEST:
         return None
@@ -169,16 +171,19 @@ def _answered(melodies: Melodies, opening: Opening, readings: Candidates) -> Boo
     sounding = (melodies.onset[first] <= time) & (time <= melodies.onset[last])
     # Where voices were separated, the answer may have been joined to the line of the subject.
     same_piece = melodies.piece[first] == melodies.piece[opening.place]
-    return np.bincount(seed, sounding & same_piece & (first != opening.place)) > 0
+    later = melodies.tone[first] != melodies.tone[opening.place]
+    return np.bincount(seed, sounding & same_piece & later) > 0
 
 
 def _is_imitation(melodies: Melodies, opening: Opening, subject: Candidates) -> bool:
     """Whether the second voice answers the first, and does not just join in over an ostinato."""
     _, _, first, last = subject.matches
-    later = np.flatnonzero(first != opening.place)
+    later = np.flatnonzero(melodies.tone[first] != melodies.tone[opening.place])
     answer = later[melodies.onset[first[later]].argmin()]
     too_early = melodies.onset[last[answer]] <= melodies.onset[opening.follower]
-    if too_early or melodies.part[first[answer]] != melodies.part[opening.follower]:
+    same_part = melodies.part[first[answer]] == melodies.part[opening.follower]
+    same_tone = melodies.tone[first[answer]] == melodies.tone[opening.follower]
+    if too_early or not (same_part or same_tone):
         return False
     length = min(int(subject.seeds.length[0]), last[answer] - first[answer] + 1)
     shifts = melodies.pitch[first[answer] :][:length] - melodies.pitch[opening.place :][:length]

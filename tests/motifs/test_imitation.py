@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import m21nets
-from corpus_scripts.motif_model.evaluate_voices import merged
+from corpus_scripts.motif_model.evaluate_voices import merged, played
 from m21nets import Piece, find_motifs
 
 # Each lasts two bars of 4/4. The answer alters the first leap by a step.
@@ -74,6 +76,29 @@ def test_a_countersubject_follows_the_subject_in_each_voice(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_free_counterpoint_is_no_countersubject(seed):
     assert [m.role for m in find_motifs(fugue(seed, counter=None)) if m.role] == ["subject"]
+
+
+def test_instruments_that_double_the_voices_add_no_entries():
+    piece = fugue(0)
+    onset, duration, pitch, part = (piece.notes[n] for n in ("onset", "duration", "pitch", "part"))
+    columns = [*onset] * 2, [*duration] * 2, [*pitch, *pitch - 12]
+    doubled = Piece.from_notes(*columns, part=[*part, *part + 3], bars=piece.bars["start"])
+    named = [(m.role, places(m)) for m in find_motifs(doubled) if m.role]
+    assert named == [(m.role, places(m)) for m in find_motifs(piece) if m.role]
+
+
+@given(st.integers(0, 10**6), st.floats(0, 0.2), st.sampled_from(["score", "merged", "played"]))
+@settings(max_examples=15)
+def test_a_damaged_fugue_gives_well_formed_results(seed, lost, version):
+    random, piece = np.random.default_rng(seed), fugue(seed, prelude=seed % 2 * 4)
+    piece = replace(piece, notes=piece.notes[random.random(len(piece)) >= lost])
+    piece = piece if version == "score" else merged(piece)
+    piece = played(piece, random) if version == "played" else piece
+    for motif in find_motifs([piece, fugue(1)][: 1 + seed % 3 // 2]):
+        assert motif.statement.kind == "exact"
+        assert len(motif.occurrences) > 1
+        for occurrence in motif.occurrences:
+            assert (np.diff(occurrence.piece.timing.onset[occurrence.notes]) > 0).all()
 
 
 def test_an_exposition_alone_shows_its_countersubject():
