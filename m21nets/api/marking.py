@@ -120,7 +120,8 @@ def mark_motifs(
 
     Examples
     --------
-    >>> mark_motifs("example:bwv847-opening")["TextExpression"].first().content
+    >>> marked = mark_motifs("example:bwv847-opening")
+    >>> min(words.content for words in marked["TextExpression"])
     'M1'
     """
     marker, piece = _marker(source)
