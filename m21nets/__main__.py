@@ -15,7 +15,9 @@ def run() -> None:
     """Run a command in a process of its own, which can be tuned for a short life."""
     # Collecting garbage among freshly imported modules takes a sixth of a typical run.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    # So does freeing them. This exit handler is the first to be entered, and so the last to run.
+    status = 1
+    atexit.register(lambda: os._exit(status))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are too small to share out
     # Unwinding, as after Ctrl-C, ends child processes and removes drafts.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -24,6 +26,12 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="m21nets")
 
+    status = _run_command()
+    sys.exit(status)
+
+
+def _run_command() -> int:
+    """Gives the exit status, once all output has been written."""
     from m21nets.cli.main import main
 
     try:
@@ -31,15 +39,15 @@ def run() -> None:
             main(prog_name="m21nets")
         finally:
             sys.stdout.flush()
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     except OSError as error:
         # Python would try to print the rest again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        if isinstance(error, BrokenPipeError):
-            sys.exit(1)
-        sys.exit(
-            f"Error: {error.filename or 'standard output'}: {error.strerror or error}; "
-            "check the free space and the permissions"
-        )
+        if not isinstance(error, BrokenPipeError):
+            cause = f"{error.filename or 'standard output'}: {error.strerror or error}"
+            print(f"Error: {cause}; check the free space and the permissions", file=sys.stderr)
+    return 1
 
 
 def _respell(error: UnicodeError) -> tuple[str, int]:

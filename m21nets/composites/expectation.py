@@ -1,6 +1,7 @@
 """What a listener who knows the keys expects of a piece, and how far each note departs from it."""
 
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from m21nets.score.piece import Piece
 from m21nets.score.pitch import tpc_name
 
 HALF_LIFE = 4.0
+_LISTENER = Path(__file__).with_name("listener.npz")
 _LEAST_EXPECTATION = 0.02  # no note is impossible, so none is infinitely surprising
 _NOTES_IN_A_SCALE = 7
 _LEAST_IMPLIED = 0.15  # one or two notes do not imply a whole scale
@@ -29,10 +31,15 @@ class ImpliedNote(NamedTuple):
     expectation: float
 
 
-@cache
-def default_listener() -> Autoassociator:
+def train_default_listener() -> Autoassociator:
     """An autoassociator trained on the 12 major keys, which treats all transpositions alike."""
     return Autoassociator().fit(training_set("major-keys")).averaged_over_keys()
+
+
+@cache
+def default_listener() -> Autoassociator:
+    """The same from a file, which is quicker; running this module writes it again."""
+    return Autoassociator.load(_LISTENER)
 
 
 def listener(network: Autoassociator | None) -> Autoassociator:
@@ -80,3 +87,7 @@ def surprise(
     odds = np.maximum(listener(network).expect(composite), 0) + _LEAST_EXPECTATION
     bits: Floats = np.log2(odds.sum(axis=1)[moment] / odds[moment, piece.notes["pitch"] % 12])
     return bits
+
+
+if __name__ == "__main__":
+    train_default_listener().save(_LISTENER)
