@@ -19,12 +19,12 @@ import numpy as np
 from benchmarks.timing import M21NETS, best_seconds, print_table, process, process_cost
 from m21nets import Piece, search
 from m21nets.api.sources import iter_pieces
-from m21nets.corpus.families import find_families, nearest_pieces
 from m21nets.corpus.folder import PRIVATE
-from m21nets.corpus.index import open_shards
-from m21nets.corpus.melody import Melodies, melody_of
-from m21nets.corpus.similar import similar
-from m21nets.corpus.similarity import Scoring, bridged_matrix, direct_matrix
+from m21nets.corpus.index.files import open_shards
+from m21nets.corpus.index.melody import Melodies, melody_of
+from m21nets.corpus.similarity.families import find_families, nearest_pieces
+from m21nets.corpus.similarity.scoring import Scoring, bridged_matrix, direct_matrix
+from m21nets.corpus.similarity.similar import similar
 from m21nets.readers.music21_corpus import corpus_folder
 from m21nets.score.pitch import PITCH_CLASS_NAMES
 

@@ -41,11 +41,11 @@ from .corpus.comparison.results import DistinctivePattern as DistinctivePattern
 from .corpus.comparison.run import compare as compare
 from .corpus.frames import to_dataframe as to_dataframe
 from .corpus.run import analyze_corpus as analyze_corpus
-from .corpus.search import Match as Match
-from .corpus.search import search as search
-from .corpus.similar import SimilarPiece as SimilarPiece
-from .corpus.similar import similar as similar
-from .corpus.similar import similarity_matrix as similarity_matrix
+from .corpus.search.matches import Match as Match
+from .corpus.search.matches import search as search
+from .corpus.similarity.similar import SimilarPiece as SimilarPiece
+from .corpus.similarity.similar import similar as similar
+from .corpus.similarity.similar import similarity_matrix as similarity_matrix
 from .errors import M21NetsError as M21NetsError
 from .export.gexf import write_gexf as write_gexf
 from .export.graphml import write_graphml as write_graphml

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from m21nets.corpus.families import Nearest, find_families, nearest_pieces
-from m21nets.corpus.index import IndexWriter, open_shards
+from m21nets.corpus.index.files import IndexWriter, open_shards
+from m21nets.corpus.index.melody import Melodies
+from m21nets.corpus.index.shard import SHARD_NOTES, ShardBuilder
 from m21nets.corpus.kept import KeptPiece, KeptPieces
-from m21nets.corpus.melody import Melodies
-from m21nets.corpus.shard import SHARD_NOTES, ShardBuilder
+from m21nets.corpus.similarity.families import Nearest, find_families, nearest_pieces
 from m21nets.errors import InputError
 from m21nets.export.graphml import write_graphml, write_graphml_rows
 from m21nets.export.palette import FAINT, MUTED, NEUTRAL, behind_text, key_color

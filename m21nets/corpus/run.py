@@ -11,7 +11,7 @@ from m21nets.api.inputs import Inputs
 from m21nets.api.sources import listed
 from m21nets.corpus.folder import OUTPUTS, PRIVATE, locked_store, output_folder
 from m21nets.corpus.gathering import Workers, analyze_missing, list_entries
-from m21nets.corpus.index import delete_index, has_index
+from m21nets.corpus.index.files import delete_index, has_index
 from m21nets.corpus.job import Recipe
 from m21nets.corpus.kept import KeptPieces
 from m21nets.corpus.tables import write_omissions, write_tables

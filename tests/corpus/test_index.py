@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from m21nets import M21NetsError, analyze_corpus, search
-from m21nets.corpus import index
-from m21nets.corpus.similar import similar
+from m21nets.corpus.index import files as index
+from m21nets.corpus.similarity.similar import similar
 
 HEAD = "C5 B4 C5 G4 Ab4"
 

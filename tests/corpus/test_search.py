@@ -8,7 +8,8 @@ import pytest
 
 from m21nets import M21NetsError, Piece, analyze_corpus, find_motifs, read, search, tr_network
 from m21nets.api.harmony import harmonies
-from m21nets.corpus import graphs, index
+from m21nets.corpus import graphs
+from m21nets.corpus.index import files as index
 
 HEAD = "C5 B4 C5 G4 Ab4"
 

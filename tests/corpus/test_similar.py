@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from m21nets import M21NetsError, Piece, analyze_corpus, read, search
-from m21nets.corpus import similar as similar_module
-from m21nets.corpus.families import find_families, nearest_pieces
-from m21nets.corpus.melody import Melodies, main_melody, melody_of
-from m21nets.corpus.similar import similar, similarity_matrix
+from m21nets.corpus.index.melody import Melodies, main_melody, melody_of
+from m21nets.corpus.similarity import similar as similar_module
+from m21nets.corpus.similarity.families import find_families, nearest_pieces
+from m21nets.corpus.similarity.similar import similar, similarity_matrix
 
 MAJOR = np.array([0, 2, 4, 5, 7, 9, 11])
 

@@ -8,9 +8,9 @@ from m21nets.cli import options
 from m21nets.cli.output import say, say_csv, say_json, say_table, tell
 
 if TYPE_CHECKING:
-    from m21nets.corpus.query import Query
-    from m21nets.corpus.search import Match
-    from m21nets.corpus.shard import Shard
+    from m21nets.corpus.index.shard import Shard
+    from m21nets.corpus.search.matches import Match
+    from m21nets.corpus.search.query import Query
 
 _NEAREST_SHOWN = 10
 _WORDS_SHOWN = 16
@@ -66,8 +66,8 @@ def command(
     m21nets search "D U D U" results
     m21nets search "ii6 V7 I" corpus:bach/bwv269
     """
-    from m21nets.corpus.query import parse_query
-    from m21nets.corpus.search import Match, find_matches, nearest_matches, searched_shards
+    from m21nets.corpus.search.matches import Match, find_matches, nearest_matches, searched_shards
+    from m21nets.corpus.search.query import parse_query
 
     parsed = parse_query(query, **settings)
     shards = list(searched_shards(parsed, where, part, bars))

@@ -32,7 +32,7 @@ def command(
     m21nets similar tunes.abc#12 results
     m21nets similar corpus:bach/bwv270 corpus:bach --top 5
     """
-    from m21nets.corpus.similar import SimilarPiece, similar
+    from m21nets.corpus.similarity.similar import SimilarPiece, similar
 
     found = similar(source, where, top, part=part, bars=bars)
     if as_json:

@@ -8,16 +8,16 @@ import numpy as np
 
 from m21nets.api.reading import locate, read
 from m21nets.api.sources import iter_pieces
-from m21nets.corpus.families import step_text
-from m21nets.corpus.melody import Melodies, melody_of
-from m21nets.corpus.similarity import (
+from m21nets.corpus.index.melody import Melodies, melody_of
+from m21nets.corpus.index.where import Where, shards_of
+from m21nets.corpus.similarity.families import step_text
+from m21nets.corpus.similarity.scoring import (
     bridged_matrix,
     bridged_scores,
     bridges_of,
     direct_matrix,
     direct_scores,
 )
-from m21nets.corpus.where import Where, shards_of
 from m21nets.display import Results
 from m21nets.errors import InputError, M21NetsError, check_count
 from m21nets.numeric.arrays import Floats, Ints

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from m21nets.corpus.melody import MELODY_DTYPE, Melodies, melody_of
+from m21nets.corpus.index.melody import MELODY_DTYPE, Melodies, melody_of
 from m21nets.numeric.arrays import Floats, Ints, Table
 from m21nets.score.bars import bar_and_beat
 from m21nets.score.key import Key

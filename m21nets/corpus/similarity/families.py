@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.corpus.melody import LEVELS, MAX_SEMITONES, Melodies
-from m21nets.corpus.similarity import LEAST_NOTES, RELATED, direct_scores
+from m21nets.corpus.index.melody import LEVELS, MAX_SEMITONES, Melodies
+from m21nets.corpus.similarity.scoring import LEAST_NOTES, RELATED, direct_scores
 from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.numeric.ragged import ranks
 from m21nets.score.intervals import interval_size, staff_steps

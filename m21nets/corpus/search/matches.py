@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from m21nets.corpus.query import Query, QueryChoice, parse_query
-from m21nets.corpus.shard import Shard
-from m21nets.corpus.where import Where, chosen_parts, shards_of
+from m21nets.corpus.index.shard import Shard
+from m21nets.corpus.index.where import Where, chosen_parts, shards_of
+from m21nets.corpus.search.query import Query, QueryChoice, parse_query
 from m21nets.display import Results
 from m21nets.errors import OptionError, check_count
 from m21nets.numeric.arrays import Ints, Table

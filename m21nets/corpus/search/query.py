@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from m21nets.corpus.melody import main_melody
-from m21nets.corpus.shard import Shard, staff_steps
+from m21nets.corpus.index.melody import main_melody
+from m21nets.corpus.index.shard import Shard, staff_steps
 from m21nets.errors import InputError, OptionError
 from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece

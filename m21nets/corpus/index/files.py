@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from m21nets.corpus.shard import COLUMNS, Shard, ShardBuilder
+from m21nets.corpus.index.shard import COLUMNS, Shard, ShardBuilder
 from m21nets.errors import InputError, ReadError
 from m21nets.numeric.arrays import Table
 from m21nets.storage import write_json
@@ -74,7 +74,7 @@ def open_shards(private: Path) -> list[Shard]:
     listing = _read_listing(private)
     if listing["format"] == VERSION:
         return _open(private, listing, CHECKED_WHOLE)
-    from m21nets.corpus.first_index import open_shard
+    from m21nets.corpus.index.first_release import open_shard
 
     return [
         open_shard(private / listing["folder"] / str(number), private.parent)

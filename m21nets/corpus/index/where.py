@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from m21nets.corpus.folder import PRIVATE
-from m21nets.corpus.index import open_shards
-from m21nets.corpus.shard import SHARD_NOTES, Shard, ShardBuilder
+from m21nets.corpus.index.files import open_shards
+from m21nets.corpus.index.shard import SHARD_NOTES, Shard, ShardBuilder
 from m21nets.errors import InputError
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.piece import Piece

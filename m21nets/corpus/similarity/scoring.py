@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from m21nets.corpus.melody import LEVELS, MAX_SEMITONES, Melodies
+from m21nets.corpus.index.melody import LEVELS, MAX_SEMITONES, Melodies
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.sequences.alignment import Penalties, alignment_scores
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from m21nets.corpus.index import DamagedIndexError
-from m21nets.corpus.shard import LINE_DTYPE, Shard, ShardBuilder, staff_steps
+from m21nets.corpus.index.files import DamagedIndexError
+from m21nets.corpus.index.shard import LINE_DTYPE, Shard, ShardBuilder, staff_steps
 from m21nets.numeric.arrays import Table
 from m21nets.score.pitch import guess_spelling
 

@@ -1,0 +1,1 @@
+"""Finding a melody or a progression, exactly or with errors."""

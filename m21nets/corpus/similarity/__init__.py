@@ -1,0 +1,1 @@
+"""How alike whole melodies are, and the families that they form."""
