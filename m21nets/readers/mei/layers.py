@@ -28,6 +28,7 @@ from m21nets.readers.mei.symbols import (
     fields_on_staff,
     symbol_of,
 )
+from m21nets.readers.xml import number
 from m21nets.score.metre import Metre, quarters_in
 
 if TYPE_CHECKING:
@@ -238,7 +239,7 @@ class Layer:
             length = values.quarters(dur, element.get("dots")) if dur else half
         elif name == "beatRpt":
             beats = element.get("beatdef") or element.get("beatDef") or "1"
-            length = 4 / self.bar.metre[1] * values.number(beats, "beatdef", 0, 9999)
+            length = 4 / self.bar.metre[1] * number(beats, "@beatdef", 0, 9999)
         row = events.rows[element.get(XML_ID, "-")] = len(events.lengths)
         if name == "mRest" and element.get("fermata"):
             events.fermatas.append(row)

@@ -9,7 +9,6 @@ from lxml import etree
 
 from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import StaffBar
-from m21nets.readers.mei import values
 from m21nets.readers.mei.controls import CONTROLS, WITH_TEXT, Control, Controls
 from m21nets.readers.mei.layers import Bar, Events, Layer, TupletSpan, tuplet_span
 from m21nets.readers.mei.markup import attributes_of, children, text_of
@@ -17,6 +16,7 @@ from m21nets.readers.mei.pitches import Timed, sounding_heads
 from m21nets.readers.mei.staves import Staff, Staves, metre_of, signature_of
 from m21nets.readers.mei.symbols import NO_PITCH
 from m21nets.readers.staff_heads import VOICES_TO_A_STAFF, Repeat, bar_starts, heads_for_draft
+from m21nets.readers.xml import number
 from m21nets.score.limits import MAX_BARS, MAX_NOTES, check_size
 from m21nets.score.metre import quarters_in
 from m21nets.score.signs import Barline, BarlineKind, Sign
@@ -32,7 +32,7 @@ _BARLINES: dict[str | None, tuple[BarlineKind, ...]] = {
     "end": ("final",),
 }
 _BARS_REPEATED = {"mRpt": "1", "mRpt2": "2", "multiRpt": "2"}
-_VOICES: dict[str | None, int] = {str(number): number for number in range(VOICES_TO_A_STAFF)}
+_VOICES: dict[str | None, int] = {str(n): n for n in range(VOICES_TO_A_STAFF)}
 _BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
 _MOST_TUPLET_SPANS = 1000  # in one bar
 _EVENTS_TO_A_NOTE = 2  # rests, chords and signs are counted with the notes while reading
@@ -198,11 +198,11 @@ class Music:
             self.staves.metre = metre_of(element) or self.staves.metre
         elif name in _BARS_REPEATED:
             stated = element.get("num") if name == "multiRpt" else None
-            count = int(values.number(stated or _BARS_REPEATED[name], "num", 1, MAX_BARS))
+            count = int(number(stated or _BARS_REPEATED[name], "@num", 1, MAX_BARS))
             self._repeating[staff] = (count, slot + count)
             return 1
         elif name == "multiRest":
-            return int(values.number(element.get("num", "1"), "num", 0, MAX_BARS))
+            return int(number(element.get("num", "1"), "@num", 0, MAX_BARS))
         elif end > time:  # a beat or half a bar is repeated
             source_slot, source = slot, 2 * time - end
             if source < 0 < slot:
@@ -225,14 +225,14 @@ class Music:
         for kind in _BARLINES.get(form, ()):
             self.signs.append((self.slot, 0.0, Barline(kind)))
 
-    def _add_bar(self, length: float, number: int | None) -> None:
+    def _add_bar(self, length: float, printed: int | None) -> None:
         slot = self.slot
         for staff, (back, stop) in list(self._repeating.items()):
             self._repeats.append(Repeat(staff.index, slot, staff.index, slot - back))
             if stop <= slot + 1:
                 del self._repeating[staff]
         if slot == len(self.bars):
-            self.bars.append(StaffBar(length, number, self.staves.metre))
+            self.bars.append(StaffBar(length, printed, self.staves.metre))
         elif length > self.bars[slot].length:
             self.bars[slot] = self.bars[slot]._replace(length=length)
         self.slot += 1

@@ -10,6 +10,7 @@ from m21nets.readers.mei import values
 from m21nets.readers.mei.markup import XML_ID, attributes_of, children, name_of, reference, text_of
 from m21nets.readers.mei.values import ALTERATIONS, STEPS, Attributes
 from m21nets.readers.titles import one_line
+from m21nets.readers.xml import number
 from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre
 from m21nets.score.pitch import alteration_of, midi_of, parse_pitch, tpc_of
@@ -76,7 +77,7 @@ class Staff:
         if sign := next((each for each in _CLEF_LINES if shape.startswith(each)), None):
             line = attributes.get(prefix + "line") or str(_CLEF_LINES[sign])
             self.clef_octave = -1 if shape == "GG" else values.octaves(attributes, prefix)
-            line_number = int(values.number(line, "clef.line", 0, 99))
+            line_number = int(number(line, "@clef.line", 0, 99))
             self.found.mark(slot, offset, Clef(sign, line_number, self.clef_octave, self.number))
 
     def set_key(self, key: Signature, slot: int, offset: float, *, own: bool = True) -> None:
@@ -98,7 +99,7 @@ class Staff:
         for course in courses:
             if (letter := course.get("pname")) in STEPS:
                 tpc = tpc_of(letter, ALTERATIONS.get(course.get("accid", ""), 0))
-                octave = int(values.number(course.get("oct"), "oct", 0, 9))
+                octave = int(number(course.get("oct"), "@oct", 0, 9))
                 self.courses[course.get("n", "")] = midi_of(tpc, octave)
 
 
@@ -278,7 +279,7 @@ def _define_by_attributes(staff: Staff, attributes: Attributes, slot: int) -> No
     if "clef.shape" in attributes:
         staff.set_clef(attributes, slot, 0.0, "clef.")
     if "ppq" in attributes:
-        staff.pulses = values.number(attributes["ppq"], "ppq", 0, 1e9)
+        staff.pulses = number(attributes["ppq"], "@ppq", 0, 1e9)
     if "dur.default" in attributes:
         staff.default_length = values.quarters(attributes["dur.default"])
     octave = attributes.get("oct.default") or attributes.get("octave.default")
@@ -288,9 +289,9 @@ def _define_by_attributes(staff: Staff, attributes: Attributes, slot: int) -> No
 
 
 def _transpose(staff: Staff, attributes: Attributes, slot: int) -> None:
-    semitones = round(values.number(attributes["trans.semi"], "trans.semi", -127, 127))
+    semitones = round(number(attributes["trans.semi"], "@trans.semi", -127, 127))
     stated = attributes.get("trans.diat")
-    steps = round(values.number(stated, "trans.diat", -127, 127)) if stated else None
+    steps = round(number(stated, "@trans.diat", -127, 127)) if stated else None
     if semitones == 12 * staff.clef_octave:  # the notes under such a clef have their octave already
         semitones, steps = 0, 0
     if semitones != staff.semitones:

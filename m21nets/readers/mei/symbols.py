@@ -11,6 +11,7 @@ from m21nets.readers.mei.staves import Staff
 from m21nets.readers.mei.values import ALTERATIONS, STEPS, Attributes
 from m21nets.readers.silent import HIDDEN
 from m21nets.readers.ties import TIE_START, TIE_STOP
+from m21nets.readers.xml import number
 from m21nets.score.pitch import LETTERS_BY_FIFTHS, alteration_of
 
 UNSTATED = -99  # in place of a pitch, accidental, octave or staff that is not given
@@ -88,11 +89,11 @@ def fields_on_staff(symbol: Symbol, staff: Staff, shown: Staff | None, before: i
     if letter.lower() not in STEPS:
         raise ValueError(f"pname={letter[:20]!r} is not a letter from a to g")
     step, stated = STEPS[letter.lower()], get("oct") or staff.default_octave
-    octave = int(values.number(stated, "oct", 0, 9)) if stated else round((before - step) / 7)
+    octave = int(number(stated, "@oct", 0, 9)) if stated else round((before - step) / 7)
     octave = max(0, min(octave, 9))
     fields[Field.STEP] = 7 * octave + step
     if not staff.semitones and (sounding := get("oct.ges")):
-        fields[Field.OCTAVES] = int(values.number(sounding, "oct.ges", 0, 9)) - octave
+        fields[Field.OCTAVES] = int(number(sounding, "@oct.ges", 0, 9)) - octave
     return fields
 
 
@@ -100,7 +101,7 @@ def _midi_number(attributes: Attributes, staff: Staff) -> int | None:
     """The pitch of a note that gives a string and a fret, or a bare number."""
     get = attributes.get
     if course := staff.courses.get(get("tab.course") or get("tab.string", "")):
-        return course + int(values.number(get("tab.fret", "0"), "tab.fret", 0, 99))
+        return course + int(number(get("tab.fret", "0"), "@tab.fret", 0, 99))
     if "pnum" in attributes:
-        return int(values.number(get("pnum"), "pnum", 0, 127)) - staff.semitones
+        return int(number(get("pnum"), "@pnum", 0, 127)) - staff.semitones
     return None

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
+from m21nets.readers.xml import number
 from m21nets.score.metre import Metre, checked_metre
 
 Attributes: TypeAlias = Mapping[str, str]
@@ -32,16 +33,6 @@ class EarlyNotationError(Exception):
     """The file is in a notation whose rhythm does not follow from its note values."""
 
 
-def number(text: str | None, what: str, low: float, high: float) -> float:
-    """The number in an attribute."""
-    try:
-        if low <= (value := float(text or "")) <= high:
-            return value
-    except ValueError:
-        pass
-    raise ValueError(f"{what}={(text or '')[:20]!r} is not a number from {low:g} to {high:g}")
-
-
 @lru_cache(maxsize=256)
 def quarters(dur: str, dots: str | None = None) -> float:
     """The length of a note value; several values, as in ``dur="2 8"``, are added up."""
@@ -50,7 +41,7 @@ def quarters(dur: str, dots: str | None = None) -> float:
         raise EarlyNotationError("mensural notation")
     if not values or not all(value in _QUARTERS for value in values):
         raise ValueError(f"dur={dur[:20]!r} is not a note value")
-    dotted: float = 2 - 0.5 ** number(dots or "0", "dots", 0, 9)
+    dotted: float = 2 - 0.5 ** number(dots or "0", "@dots", 0, 9)
     return sum(map(_QUARTERS.__getitem__, values)) * dotted
 
 
@@ -58,7 +49,7 @@ def tuplet_ratio(attributes: Attributes) -> float | None:
     """By what a tuplet multiplies its note values, or None if it does not say."""
     if "num" not in attributes or "numbase" not in attributes:
         return None
-    count, base = (number(attributes[name], name, 1, 9999) for name in ("num", "numbase"))
+    count, base = (number(attributes[name], "@" + name, 1, 9999) for name in ("num", "numbase"))
     # Some converters put the note value in `numbase`: 3 and 8 for a triplet of eighth notes.
     return base / count if base < 2 * count else None
 
@@ -81,9 +72,9 @@ def metre(attributes: Attributes, prefix: str = "") -> Metre | None:
     count, unit = attributes.get(prefix + "count"), attributes.get(prefix + "unit")
     if not count or not unit:
         return _METRE_SYMBOLS.get(attributes.get(prefix + "sym", ""))
-    beats = sum(number(term, "meter.count", 0, 9999) for term in count.split("+"))
+    beats = sum(number(term, "@meter.count", 0, 9999) for term in count.split("+"))
     scale = 1 if beats % 1 == 0 else 2
-    lower = round(number(unit, "meter.unit", 0, 9999) * scale)
+    lower = round(number(unit, "@meter.unit", 0, 9999) * scale)
     return checked_metre(round(beats * scale), lower) if beats and lower else None
 
 

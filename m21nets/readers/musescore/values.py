@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from m21nets.readers.xml import number
 from m21nets.score.chord_symbols import ChordSymbol, chord_symbol, parse_chord_symbol
 from m21nets.score.limits import MAX_QUARTERS
 from m21nets.score.signs import Clef
@@ -23,12 +24,7 @@ OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2, "15mb": -2, "22ma": 3, "22mb": -3}
 
 def integer(text: str | None, what: str, low: int, high: int) -> int:
     """The whole number in an element."""
-    try:
-        if low <= (value := int(text or "")) <= high:
-            return value
-    except ValueError:
-        pass
-    raise ValueError(f"<{what}> holds {(text or '')[:20]!r}, not a number from {low} to {high}")
+    return int(number(text, what, low, high))
 
 
 def child_integer(element: "Element", tag: str, low: int, high: int, default: int = 0) -> int:
