@@ -42,7 +42,8 @@ class _Writer:
         self._piece, self._speller = piece, Speller(piece)
         self._bars, staves = lay_out(piece, crossing=True)
         playing, keys = set(piece.notes["part"].tolist()), signatures(piece)
-        shown = [staff for staff in staves if staff.part in playing] or staves
+        # A part that rests keeps its staff; one of drums has neither notes nor a clef of its own.
+        shown = [each for each in staves if each.part in playing or not each.guessed] or staves
         self._staves = [
             StaffWriter(piece, self._bars, staff, n, keys[staff.part])
             for n, staff in enumerate(shown, 1)
