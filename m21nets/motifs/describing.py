@@ -14,6 +14,7 @@ from m21nets.motifs.ranking import Choice
 from m21nets.motifs.results import Motif, Occurrence
 from m21nets.motifs.seeds import SHORTEST
 from m21nets.numeric.arrays import Bools, Floats, Ints
+from m21nets.sequences.suffixes import Cells
 
 _NAMED_NOTES = 8
 _MOST_FOLDED = 3  # fragments of a motif, and near copies
@@ -26,7 +27,11 @@ def describe_motifs(
     """The chosen patterns, each with its fragments and the near copies that it displaced."""
     if not choices:
         return []
-    fragments = [_fragments(melodies, candidates, scores, choice) for choice in choices]
+    parts = _inner_cells(melodies, [choice.pattern.statement for choice in choices])
+    fragments = [
+        _fragments(melodies, candidates, scores, choice, *own_parts)
+        for choice, own_parts in zip(choices, parts, strict=True)
+    ]
     near_copies = [_near_copies(candidates, scores, choice) for choice in choices]
     patterns = []
     for choice, own_fragments, own_copies in zip(choices, fragments, near_copies, strict=True):
@@ -68,22 +73,25 @@ def _near_copies(candidates: Candidates, scores: Floats, choice: Choice) -> list
 
 
 def _fragments(
-    melodies: Melodies, candidates: Candidates, scores: Floats, choice: Choice
+    melodies: Melodies,
+    candidates: Candidates,
+    scores: Floats,
+    choice: Choice,
+    first: Ints,
+    cells: Cells,
 ) -> list[Pattern]:
     """Parts of a motif that also occur on their own, no two of them alike.
 
     One may be a displaced candidate, with its varied forms. The others are the cells of the TR
-    network that occur most outside the motif.
+    network that occur most outside the motif, among the `cells` that begin at `first` within it.
     """
     parent, statement, index = choice.pattern, choice.pattern.statement, melodies.figures
-    first, last = _inner_spans(statement)
     if not len(first):
         return []
-    length = last - first + 1
+    length, last = cells.length + 1, first + cells.length
     outside = np.ones(len(melodies), bool)
     for places in parent.occurrences + parent.doublings:
         outside[places[:-1]] = False  # a fragment may begin on the note that ends the motif
-    cells = index.cells_at(first, length - 1)
     outside_before_row = np.concatenate([[0], outside[index.suffixes].cumsum()])
     count_outside = (
         outside_before_row[cells.row + cells.occurrences] - outside_before_row[cells.row]
@@ -109,6 +117,16 @@ def _fragments(
         rule_out_overlaps(int(first[best]), notes)
         merit[(cells.row == cells.row[best]) & (length == notes)] = 0
     return sorted((each for each in fragments if each.recurs), key=lambda each: -each.score)
+
+
+def _inner_cells(melodies: Melodies, figures: list[Ints]) -> Iterator[tuple[Ints, Cells]]:
+    """For each figure, where its parts begin and their cells, all looked up in one search."""
+    firsts, lasts = zip(*map(_inner_spans, figures), strict=True)
+    first, last = np.concatenate(firsts), np.concatenate(lasts)
+    cells, start = melodies.figures.cells_at(first, last - first), 0
+    for own in firsts:
+        yield own, cells.take(np.arange(start, start + len(own)))
+        start += len(own)
 
 
 def _inner_spans(places: Ints) -> tuple[Ints, Ints]:

@@ -45,7 +45,8 @@ class _Averager:
     def __init__(self, melodies: Melodies, candidates: Candidates) -> None:
         self._seeds, self._seed = candidates.seeds, candidates.matches.seed
         self._weight = melodies.weight[candidates.matches.first]
-        self.distinct = np.bincount(self._seed, self._weight).astype(float)  # repeats count once
+        # How many matches each has, those in a repeated passage counting once.
+        self.distinct: Floats = np.bincount(self._seed, self._weight).astype(float)
 
     def over_matches(self, values: Floats | Ints | Bools) -> Floats:
         return np.bincount(self._seed, self._weight * values) / self.distinct

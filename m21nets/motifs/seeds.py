@@ -143,7 +143,8 @@ def _without_ostinatos(melodies: Melodies, seeds: Seeds) -> Seeds:
 def _period(values: Sequence[object], least: float) -> int:
     """The shortest period that the values go round again, for at least a share of it; or 0."""
     for period in range(1, int(len(values) / (1 + least)) + 1):
-        repeated = len(values) - period
-        if values[period:] == values[:-period] and repeated >= min(period, SHORTEST):
+        # Most periods fail on the first value, which spares copying the rest.
+        repeats = values[period] == values[0] and values[period:] == values[:-period]
+        if repeats and len(values) - period >= min(period, SHORTEST):
             return period
     return 0
