@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 
@@ -166,3 +167,15 @@ def test_a_name_may_begin_with_a_tilde(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     cli("map", OPENING, "-o", "~draft.graphml")
     assert (tmp_path / "~draft.graphml").is_file()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["analyze", "--no-engrave"], ["composites"], ["key", "--local"], ["harmony"], ["form"]],
+)
+def test_without_a_metre_people_read_seconds_and_no_bars(cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "free.krn").write_text("**kern\n" + "4c\n4e\n4g\n4B\n" * 6 + "*-\n")
+    printed = cli(*command, "free.krn").stdout
+    assert not re.search(r"\b(bars?|beat)\b", printed, re.IGNORECASE)
+    assert re.search(r"\d s\b|seconds", printed, re.IGNORECASE)

@@ -101,9 +101,7 @@ def _summarize(analysis: "Analysis", files: list[Path]) -> None:
     how = "given" if analysis.given_key else f"probability {min(key.probability, 0.99):.2f}"
     stated = f"; the file says {piece.declared_key}" * (piece.declared_key not in (None, key))
     say(f"  Key         {key} ({how}{stated})")
-    changes = [
-        f"{span.key} ({piece.span_text(span.start, span.start)})" for span in spans[:_LISTED]
-    ]
+    changes = [f"{span.key} ({_place(piece, span.start)})" for span in spans[:_LISTED]]
     say(f"  Local keys  {', '.join(changes + ['...'] * (len(spans) > _LISTED))}")
     kinds = Counter(cadence.kind for cadence in analysis.cadences)
     cadences = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common()) or "none"
@@ -113,3 +111,8 @@ def _summarize(analysis: "Analysis", files: list[Path]) -> None:
     say(f"  Form        {analysis.form}")
     say(f"  Map         {len(analysis.map)} nodes; {analysis.network.cell_count:,} cells in all")
     say(f"  Wrote       {', '.join(map(str, files))}\n")
+
+
+def _place(piece: "Piece", time: float) -> str:
+    position = piece.position(time)
+    return f"bar {position.bar}" if position.metred else str(position)

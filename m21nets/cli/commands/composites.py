@@ -9,6 +9,7 @@ from m21nets.cli.output import say, say_csv, say_json, say_table
 
 if TYPE_CHECKING:
     from m21nets.composites.listening import BarSummary
+    from m21nets.score.piece import Piece
 
 _VECTORS = {
     "composite": "Each pitch class's share of the bar, in percent",
@@ -62,7 +63,7 @@ def command(
     piece = without_long_silences(read(source, part=part, bars=bars, quantize=quantize))
     summaries = listen_by_bar(piece, network=listener, half_life=half_life, weight=weight)
     balanced = [bar.balance.balanced for bar in balance_by_bar(piece)]
-    records = list(map(_record, summaries, balanced))
+    records = [_record(piece, *bar) for bar in zip(summaries, balanced, strict=True)]
     if as_json:
         say_json({"source": piece.origin, "bars": records})
     elif as_csv:
@@ -71,7 +72,7 @@ def command(
         _print_table(records, show)
 
 
-def _record(bar: "BarSummary", balanced: int) -> dict[str, Any]:
+def _record(piece: "Piece", bar: "BarSummary", balanced: int) -> dict[str, Any]:
     peak = bar.most_surprising
     return {
         "bar": bar.bar,
@@ -81,6 +82,8 @@ def _record(bar: "BarSummary", balanced: int) -> dict[str, Any]:
         "balanced_tritones": balanced,
         "surprise": bar.surprise,
         "most_surprising": peak and peak._asdict(),
+        "seconds": piece.seconds(bar.start),
+        "metred": piece.metred,
     }
 
 
@@ -93,10 +96,11 @@ def _print_csv(records: list[dict[str, Any]], show: str) -> None:
             *(bar["bar"], bar["start"], *bar[show]),
             *(" ".join(bar["implied"]), bar["balanced_tritones"], bar["surprise"]),
             *(bar["most_surprising"].values() if bar["most_surprising"] else [None] * 3),
+            *(bar["seconds"], bar["metred"]),
         ]
         for bar in records
     )
-    header += ["peak_note", "peak_beat", "peak_surprise"]
+    header += ["peak_note", "peak_beat", "peak_surprise", "seconds", "metred"]
     say_csv((dict(zip(header, row, strict=True)) for row in rows), header)
 
 
@@ -106,19 +110,23 @@ def _print_table(records: list[dict[str, Any]], show: str) -> None:
     def percents(bar: dict[str, Any]) -> list[str]:
         return [str(round(100 * value)) if value else "." for value in bar[show]]
 
+    metred = records[0]["metred"]
     width = max(2, *(len(cell) for bar in records for cell in percents(bar)))
 
     def row(bar: dict[str, Any]) -> list[object]:
         peak = bar["most_surprising"]
+        beat = f", beat {peak['beat']:.3g}" if peak and metred else ""
         return [
-            bar["bar"],
+            bar["bar"] if metred else f"{bar['seconds']:.1f}",
             *(cell.rjust(width) for cell in percents(bar)),
             " ".join(bar["implied"]),
             bar["balanced_tritones"],
             f"{bar['surprise']:.1f}" if peak else "",
-            f"{peak['name']}, beat {peak['beat']:.3g} ({peak['bits']:.1f})" if peak else "",
+            f"{peak['name']}{beat} ({peak['bits']:.1f})" if peak else "",
         ]
 
-    say(f"{_VECTORS[show]}.\nTritones: how many of the six are balanced. Bits: mean surprise.\n")
+    legend = _VECTORS[show] if metred else _VECTORS[show].replace("the bar", "the passage")
+    say(f"{legend}.\nTritones: how many of the six are balanced. Bits: mean surprise.\n")
     names = [name.rjust(width) for name in PITCH_CLASS_NAMES]
-    say_table(["Bar", *names, "Implied", "Tritones", "Bits", "Most surprising"], map(row, records))
+    header = ["Bar" if metred else "Seconds", *names, "Implied", "Tritones", "Bits"]
+    say_table([*header, "Most surprising"], map(row, records))
