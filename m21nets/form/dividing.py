@@ -6,15 +6,17 @@ from math import inf
 
 import numpy as np
 
-from m21nets.form.bars import PHRASE, is_chorale
+from m21nets.form.bars import PHRASE, is_chorale, is_single_line
 from m21nets.form.outline import Outline, Part
 
 GROUP = ""  # the family of a group of phrases, which is lettered by likeness but apart from them
 _LONGEST_UNGROUPED = 18  # bars; the phrases of a longer section are gathered into groups
 _SECTIONS = 1.5  # a passage usually has sections of this times the root of its length
 _LONGEST_SECTION = 4  # times as long as usual
+_SUNG = 6  # notes in a bar; a single line with more is rather played than sung
 # The rest are log odds. What it costs a phrase to have 1, 2, 3... bars:
 _PHRASE_COSTS = (4.0, 1.2, 1.3, 0.0, 1.0, 0.9, 1.2, 0.7, 1.8, 2.0, 2.6, 2.6)
+_SUNG_COSTS = (4.0, 0.0, 0.8, 0.6, *_PHRASE_COSTS[PHRASE:])  # a line of verse is often two bars
 _PHRASE_BONUS, _SECTION_BONUS = 1.1, 2.0  # make up for how few bars begin one
 _LENGTH_COST = 1.0  # of a section that is half or twice as long as usual
 _IRREGULAR = 0.6  # the cost of one that is not a whole number of four-bar phrases
@@ -60,7 +62,9 @@ def phrase_starts(outline: Outline, first: int, stop: int) -> list[int]:
     gains = outline.phrase_odds[first:stop] + _PHRASE_BONUS
     if is_chorale(outline.bars):
         gains += np.where(outline.bars.fermata[first:stop], _CHORALE, -_CHORALE / 2)
-    return best_cuts(range(first, stop), gains.tolist(), stop, _PHRASE_COSTS)
+    sung = is_single_line(outline.bars) and outline.bars.attacks.mean() < _SUNG
+    costs = _SUNG_COSTS if sung else _PHRASE_COSTS
+    return best_cuts(range(first, stop), gains.tolist(), stop, costs)
 
 
 def section_starts(outline: Outline, first: int, stop: int, usual: float = 0) -> list[int]:
