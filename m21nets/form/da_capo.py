@@ -6,10 +6,10 @@ import numpy as np
 
 from m21nets.form.bars import PHRASE
 from m21nets.form.outline import Outline, Part, Plan, Statement
-from m21nets.form.rhyme import Rhyme
+from m21nets.form.rhyme import LONG_RHYME, Rhyme
 
 _PERIOD, _SHORTEST_CODA, _LONG_REFRAIN, _LONG_SECTION = 8, 6, 14, 16  # bars
-_SHORTEST_RONDO = 40
+_WHOLE_REFRAIN, _SHORTEST_RONDO = 10, 40
 # Shares of the movement.
 _EARLIEST_DA_CAPO, _SHORTEST_SECTION, _LONGEST_CODA = 0.38, 0.12, 0.35
 _SHORTEST_EPISODE, _LONG_EPISODE, _LATE = 0.05, 0.12, 0.75
@@ -72,6 +72,9 @@ def rondo(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
     refrains = _refrains(outline)
     if len(refrains) < 3 or refrains[1][0] > count / 2:
         return None
+    lengths = sorted(stop - first for first, stop in refrains[1:])
+    if rhyme and rhyme.bars >= LONG_RHYME * count and lengths[-2] < _WHOLE_REFRAIN:
+        return None  # a sonata's first theme may return often, but only once at length
     if rhyme and (rhyme.first >= refrains[1][0] or rhyme.bars < _PERIOD):
         rhyme = None
     if rhyme and _is_rather_a_sonata(refrains, rhyme):

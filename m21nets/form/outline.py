@@ -168,7 +168,7 @@ def _resumes(match: Match, early: int, late: int) -> bool:
     """Whether a match carries on a return that broke off at these bars of its model and itself."""
     if match.first > early + _DETOUR or match.stop < early + _SHORTEST_THEME:
         return False
-    # Where it takes up the very next bar, all that went before may have been repeated, varied.
-    longest_wait = early + 2 if abs(match.first - early) <= 1 else _DETOUR
+    # Where it holds the very next bar, all that went before may have been repeated, varied.
+    longest_wait = early + 2 if match.first <= early + 1 else _DETOUR
     waits = match.lag - (late - early)
     return -_DETOUR <= waits <= longest_wait and match.later_stop >= late + _SHORTEST_THEME

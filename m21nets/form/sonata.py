@@ -73,7 +73,7 @@ def sonata(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
     sign = repeated_exposition(outline)
     if sign and rhyme and not rhyme.first < sign <= rhyme.later_first:
         rhyme = None
-    end = sign or (rhyme.stop if rhyme else 0)
+    end = sign or (_end_of_the_second_key(outline, rhyme) if rhyme else 0)
     found = _recapitulation(outline, end, rhyme, bool(sign)) if end else None
     if not found:
         return None
@@ -89,6 +89,14 @@ def sonata(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
     if coda := _coda(outline, end, found.first, rhyme):
         parts.append(Part(coda, "coda"))
     return Plan("sonata" if developed else "sonata without development", parts)
+
+
+def _end_of_the_second_key(outline: Outline, rhyme: Rhyme) -> int:
+    """Where the rhyme stops, unless it runs on because the coda begins like the development."""
+    in_key = outline.bars.tonic[rhyme.first : rhyme.stop] == outline.tonic(rhyme.first, rhyme.stop)
+    last = rhyme.first + int(np.where(in_key, 1, -1).cumsum().argmax())
+    runs_on = rhyme.stop - last > 2 * PHRASE and outline.at_home[last : rhyme.stop].any()
+    return last + 1 if runs_on else rhyme.stop
 
 
 def _is_classical(outline: Outline, found: Recapitulation, end: int, developed: bool) -> bool:

@@ -12,15 +12,16 @@ from m21nets.numeric.arrays import Floats
 _SHORTEST_THEME, _LONGEST_THEME = 8, 48  # bars
 _SHORTEST_TWO_STRAINS = 14  # a shorter theme is a single period, which much music resembles
 _LEAST_ROUNDS = 5  # of such a theme, as in a ground
+_FEW = 3  # variations, which must then follow the theme very closely
 _THEMES_TRIED = 6
 _USUAL_HARMONY = 0.8  # so much of the mean harmony is discounted, since any passage has it
 # Mean agreements of a passage with the harmony of the theme.
-_CHANCE, _CLOSE, _VERY_CLOSE = 0.14, 0.25, 0.45
+_CHANCE, _CLOSE, _VERY_CLOSE = 0.14, 0.25, 0.42
 _SLACK = 2  # bars that a strain may gain by a second ending or a link, or lose
 _SLACK_COST, _REPEAT_COST, _INTERLUDE_COST = 0.5, 0.8, 1.5  # in bars of full agreement
 _SECTION_WEIGHT, _EVEN_ODDS = 0.5, -2  # what the log odds of a section add, and from where
 _LEAST_SHARE = 0.55  # of the movement, for the theme and the variations that follow its harmony
-_NEARLY_ALL = 0.85  # where the evidence is otherwise slight
+_NEARLY_ALL = 0.75  # where the evidence is otherwise slight
 _GROUND = 0.8  # how alike the rounds of a ground are, beside the theme and a variation
 _LITERAL = 0.85  # the similarity of a bar that is repeated, not varied
 _MOST_REPEATED = 0.3
@@ -48,7 +49,7 @@ def variations(outline: Outline) -> Plan | None:
     """A closed theme whose harmony is followed again and again, by music that is otherwise new."""
     count, harmony = outline.count, outline.bars.harmony
     ends = np.arange(_SHORTEST_THEME, min(_LONGEST_THEME, count // 3) + 1)
-    ends = ends[outline.closed[ends]]
+    ends = ends[outline.closed[ends] | outline.closed[ends - 1]]  # its last bar may lead on
     if not len(ends):
         return None
     ends = ends[np.argsort(-outline.section_odds[ends], kind="stable")[:_THEMES_TRIED]]
@@ -92,7 +93,7 @@ def _is_convincing(outline: Outline, reading: Reading) -> bool:
     agreement = np.average([each.agreement for each in found], weights=bars)
     if length < _SHORTEST_TWO_STRAINS and len(found) < _LEAST_ROUNDS:
         return False
-    if length < _SHORTEST_TWO_STRAINS or len(found) == 2:
+    if length < _SHORTEST_TWO_STRAINS or len(found) <= _FEW:
         close = agreement >= _VERY_CLOSE and share >= _NEARLY_ALL
     else:
         close = agreement >= _CLOSE and share >= _LEAST_SHARE
