@@ -1,4 +1,4 @@
-"""Tonal composites, keys and modes, and transition recognition networks for music21.
+"""Keys, harmony, motifs, form and transition recognition networks for music21.
 
 The public names are listed in ``__init__.pyi`` and load on first use, which keeps start-up short.
 """
