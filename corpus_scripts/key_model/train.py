@@ -24,18 +24,15 @@ def main(words: Sequence[str] | None = None) -> None:
     parser.add_argument("--updates", type=int, default=11_000, help="of the networks, in all")
     parser.add_argument("--rows", type=int, default=ROWS, help="steps in each update")
     parser.add_argument("--bfloat16", action="store_true", help="if the processor has it")
-    parser.add_argument("--hold-out", action="store_true", help="leave out the validation works")
+    parser.add_argument("--hold-out", action="store_true", help="keep some works from the networks")
     arguments = parser.parse_args(words)
     if arguments.updates < 1 or arguments.rows < 256 or arguments.rows % 16:
         parser.error("give at least 1 update, and a multiple of 16 from 256 for the rows")
 
-    pieces = [
-        piece
-        for piece in dataset.load(arguments.data, arguments.work)
-        if piece.split == "train" and not (arguments.hold_out and piece.for_validation)
-    ]
+    pieces = [p for p in dataset.load(arguments.data, arguments.work) if p.split == "train"]
+    taught = [piece for piece in pieces if not (arguments.hold_out and piece.for_validation)]
     checkpoint = arguments.work / "checkpoint.pt"
-    network = fit(pieces, checkpoint, arguments.updates, arguments.rows, arguments.bfloat16)
+    network = fit(taught, checkpoint, arguments.updates, arguments.rows, arguments.bfloat16)
     weights = network.arrays()
 
     # The networks never draw on the tune books, Palestrina or Billboard. So only the style models
