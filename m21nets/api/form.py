@@ -36,8 +36,11 @@ def find_form(
 
     Examples
     --------
-    >>> find_form("corpus:bach/bwv66.6").segments[0].label
-    'A'
+    >>> form = find_form("corpus:mozart/k458/movement2.mxl")
+    >>> form
+    <Form minuet and trio: A B>
+    >>> form.segments[1]
+    <Segment B (trio), bars 29–63>
     """
     if levels is not None:
         check_count("levels", levels)

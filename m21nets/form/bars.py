@@ -176,7 +176,8 @@ def _lowest_before(samples: Samples, joint: Ints) -> Ints:
     bar = samples.bass[last // STEPS]
     counted = (bar >= 0) & (np.arange(STEPS) <= (last % STEPS)[:, None])
     lowest = np.where(counted, bar, bass.max()).min(axis=1)
-    return np.column_stack([lowest, bass[last]]) % 12
+    pitch_classes: Ints = np.column_stack([lowest, bass[last]]) % 12
+    return pitch_classes
 
 
 def _syncopation(samples: Samples, beats: Ints) -> Floats:

@@ -12,7 +12,7 @@ from m21nets.form.sampling import EPSILON
 from m21nets.motifs.results import Motif, Occurrence
 from m21nets.score.piece import Piece
 
-_LEAST_ENTRIES = 4
+_LEAST_ENTRIES = 3
 # Shares of the piece.
 _LATE = 0.45  # the subject must still be heard after this
 _LEAST_SHARE = 0.1  # for the time in which it sounds

@@ -29,7 +29,7 @@ class Segment:
     key
         The key in which it spends the most time.
     repeated
-        Whether it stands between repeat signs.
+        Whether it stands between repeat signs, and is the outermost segment that does.
     segments
         The segments that tile it; none if it is a phrase.
     seconds, end_seconds

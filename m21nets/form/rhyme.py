@@ -12,7 +12,7 @@ _HOMEWARD = (2, 3, 4, 5)  # steps up to the tonic from the sixth, fifth, fourth 
 _LEAST_LAG, _LATEST_FIRST, _EARLIEST_END = 0.25, 0.45, 0.6
 _LEAST_SHARE, _WIDEST_DRIFT = 0.03, 0.125
 LONG_RHYME = 0.1  # one as long as this is no accident
-_LEAST_BARS = 4
+_LEAST_BARS, _NO_SEQUENCE = 4, 12
 _LEAST_WEIGHT = 0.3
 _CANDIDATES, _SEEDS = 24, 4
 _DRIFT_COST = 12  # in weight, for a match whose lag differs by the whole length of the movement
@@ -37,6 +37,8 @@ def find_rhyme(outline: Outline) -> Rhyme | None:
         placed = match.first < _LATEST_FIRST * count and match.later_stop > _EARLIEST_END * count
         if placed and match.shift in _HOMEWARD and match.lag >= max(_LEAST_LAG * count, match.bars):
             away = match.bars - (at_home[match.stop] - at_home[match.first])
+            if match.bars >= _NO_SEQUENCE:  # it cannot be at home both times, whatever the keys say
+                away = max(away, match.bars // 2)
             home = at_home[match.later_stop] - at_home[match.later_first]
             weight = min(away, home) * (match.similarity - ALIKE + 0.1)
             if weight > _LEAST_WEIGHT:
