@@ -124,12 +124,17 @@ def mark_motifs(
     >>> min(words.content for words in marked["TextExpression"])
     'M1'
     """
+    motifs = [motifs] if isinstance(motifs, Motif) else motifs
+    if motifs is not None and not (
+        isinstance(motifs, list | tuple) and all(isinstance(each, Motif) for each in motifs)
+    ):
+        raise InputError("motifs must be what find_motifs gives: one motif, or a list of them")
     marker, piece = _marker(source)
     if motifs is None:
         motifs = find_motifs(piece.select(part, bars))[:MOTIFS_SHOWN]
     elif part is not None or bars is not None:
         raise OptionError("give part and bars to find_motifs, or leave out the motifs")
-    if not marker.color_motifs([motifs] if isinstance(motifs, Motif) else motifs) and motifs:
+    if not marker.color_motifs(motifs) and motifs:
         raise InputError(f"{piece.origin}: has none of these motifs; find them in this score")
     return marker.finished()
 

@@ -4,11 +4,12 @@ from bisect import bisect
 from collections.abc import Sequence
 
 from m21nets.harmony.decoding import decoded
-from m21nets.harmony.numerals import TONIC_QUALITIES
+from m21nets.harmony.numerals import TONIC_QUALITIES, spelled_root
 from m21nets.harmony.results import Cadence, Harmony
-from m21nets.keys.chords import CHORD_QUALITIES
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
+
+_DOMINANT, _LEADING_TONE = 7, 11  # semitones above the tonic
 
 
 def find_cadences(piece: Piece, harmonies: Sequence[Harmony]) -> list[Cadence]:
@@ -35,22 +36,20 @@ def _follows_dominant(harmonies: Sequence[Harmony], goal: int, key: Key) -> bool
     """Whether the root before that of the goal is the dominant or the leading tone."""
     roots = (harmonies[index].root_pc for index in range(goal - 1, -1, -1))
     before = next((root for root in roots if root != harmonies[goal].root_pc), key.tonic_pc)
-    return (before - key.tonic_pc) % 12 in (7, 11)
+    return (before - key.tonic_pc) % 12 in (_DOMINANT, _LEADING_TONE)
 
 
 def _key(kind: str, goal: Harmony) -> Key | None:
     """The key in which a chord is the goal of this kind of cadence, if it can be."""
     if kind == "DC":
         return goal.key
-    third = CHORD_QUALITIES[goal.quality].semitones[1]
-    if goal.quality not in TONIC_QUALITIES:
+    is_minor = goal.quality.startswith("minor")
+    if goal.quality not in TONIC_QUALITIES or (kind == "HC" and is_minor):
         return None
-    if kind == "HC" and third == 3:
-        return None
-    tonic_pc = (goal.root_pc - 7 * (kind == "HC")) % 12
+    tonic_pc = (goal.root_pc - _DOMINANT * (kind == "HC")) % 12
     if tonic_pc == goal.key.tonic_pc:
         return goal.key
-    tpc = goal.key.tpc + (7 * (tonic_pc - goal.key.tonic_pc) + 5) % 12 - 5
-    if kind == "HC":
-        third = 3 if goal.key.sharps + 1 < tpc else 4  # as the triad on that degree has it
-    return Key(tpc, "minor" if third == 3 else "major")
+    degree = spelled_root((tonic_pc - goal.key.tonic_pc) % 12, "major", goal.key.quality)
+    if kind == "HC":  # the triad that the local key has on that degree
+        is_minor = goal.key.tpc + degree > goal.key.sharps + 1
+    return Key(goal.key.tpc + degree, "minor" if is_minor else "major")

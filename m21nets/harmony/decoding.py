@@ -31,7 +31,6 @@ _POSSIBLE = np.array(
 )
 _POSSIBLE[_MAJOR, SIX_FOUR] = True
 
-
 _LEAST_PROBABILITY = np.array([0.44, 0.28, 0.28, 0.2])  # for each of CADENCES, where its F1 is best
 _FAINT = 0.04  # a frame that is less likely to hold a cadence is no peak
 _REACH = 1.5  # steps on either side of a peak whose evidence is for the same cadence
@@ -48,15 +47,13 @@ class Arrival(NamedTuple):
 
 
 class Decoded(NamedTuple):
-    """The chords of a piece, and the evidence for its cadences."""
+    """The chords of a piece, and its cadences."""
 
     starts: Floats
     chords: list[Chord]
     probabilities: Floats  # of each chord's root and quality
     tonicized_pc: Ints  # the tonic to which each chord points
     arrivals: list[Arrival]  # the likeliest first
-    frame_starts: Floats
-    cadence: Floats  # (frames, CADENCES)
     unit: float  # the usual length of a step
 
 
@@ -105,8 +102,6 @@ def decode(keys: Prediction, predicted: ChordPrediction, fermatas: Sequence[floa
         run_means(probability, lengths, firsts),
         (keys.keys.tonicized[step].sum(axis=1).argmax(axis=1) + keys.shift) % 12,
         list(_arrivals(frames, predicted.cadence, fermatas)),
-        frames.edges[:-1],
-        predicted.cadence,
         frames.unit,
     )
 

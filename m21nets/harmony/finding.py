@@ -20,6 +20,7 @@ from m21nets.score.key import SCALES, Key
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import tpc_name
 
+_CLEAR_CADENCE = 0.5  # one so probable starts a harmony, even if its chord is already in force
 _SIMPLE_SPELLINGS = range(-8, 13)  # from F flat to B sharp; chord symbols avoid double accidentals
 
 
@@ -83,7 +84,7 @@ def _entries(piece: Piece, keys: Sequence[KeySpan] | Key, found: Decoded) -> Ite
     written = written_chords(piece)
     written_starts = np.array([chord.start for chord in written])
     written_ends = [chord.end for chord in written]
-    arrivals = np.sort([arrival.time for arrival in found.arrivals])
+    arrivals = np.sort([a.time for a in found.arrivals if a.probability >= _CLEAR_CADENCE])
     since_change = arrivals - found.starts[np.searchsorted(found.starts[1:], arrivals, "right")]
     restated = arrivals[since_change > found.unit]
     changes = key_starts, found.starts[1:], written_starts, written_ends, restated
@@ -160,10 +161,11 @@ def _symbol(entry: _Entry, reading: Reading, spelling: dict[int, int]) -> str:
     chord = entry.chord
     root, bass = entry.key.tpc + reading.root, entry.key.tpc + reading.bass
     suffix = CHORD_QUALITIES[chord.quality].suffix
-    if chord.position == SIX_FOUR:
+    if chord.position == SIX_FOUR:  # the tonic triad, a fifth below
         root, suffix = root - 1, "m" * reading.minor_six_four
     elif chord.quality == "augmented sixth":
-        root, suffix = (root - 6, "7b5") if chord.variant == "Fr" else (root - 10, suffix)
+        to_flat_sixth, suffix = (-6, "7b5") if chord.variant == "Fr" else (-10, suffix)
+        root += to_flat_sixth
     respelled = spelling.get(7 * root % 12, root) - root
 
     def name(tpc: int) -> str:

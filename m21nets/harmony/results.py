@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from m21nets.keys.records import KeyedRecord
 from m21nets.score.key import Key
-from m21nets.score.pitch import music21_name
+from m21nets.score.pitch import music21_name, parse_tpc
 from m21nets.score.positions import Position
 
 if TYPE_CHECKING:
@@ -61,12 +61,16 @@ class Harmony(KeyedRecord):
 
     def to_music21(self) -> "music21.roman.RomanNumeral":
         """A music21 numeral with the same root, bass and length, in the major or minor key."""
-        from music21 import key, roman
+        from music21 import key, pitch, roman
 
         major_or_minor = key.Key(music21_name(self.key.tpc), self.key.quality)
         numeral = roman.RomanNumeral(self.numeral, major_or_minor)
         if self.numeral.startswith("Cad"):
             numeral.root(numeral.bass())
+        elif numeral.bass().pitchClass != self.bass_pc:  # a written bass from outside the chord
+            root, name = numeral.root(), self.symbol.rpartition("/")[2]
+            numeral.bass(pitch.Pitch(music21_name(parse_tpc(name)), octave=3), allow_add=True)
+            numeral.root(root)
         numeral.quarterLength = self.end - self.start
         return numeral
 

@@ -110,3 +110,9 @@ def test_the_slurs_of_a_copy_join_its_own_notes():
         slurred = each[spanner.Slur].first().getSpannedElements()
         assert list(map(id, slurred)) == list(map(id, each[note.Note]))[1:3]
         assert slurred[0].getSpannerSites() == [each[spanner.Slur].first()]
+
+
+@pytest.mark.parametrize("motifs", [3, "x", [1, "a"]])
+def test_other_things_than_motifs_are_refused(motifs):
+    with pytest.raises(M21NetsError, match="what find_motifs gives"):
+        mark_motifs(melody("C4 D4 E4"), motifs)

@@ -135,6 +135,8 @@ def test_written_symbols_are_the_chords(tmp_path):
     assert [h.symbol for h in found] == ["Cmaj9", "Am7/D", "Gsus4", "C/E"]
     assert [h.numeral for h in found] == ["IM7", "vi7", "V", "I6"]
     assert [(h.bar, h.bass_pc) for h in found] == [(1, 0), (2, 2), (3, 7), (4, 4)]
+    over_d = found[1].to_music21()
+    assert (over_d.root().name, over_d.bass().name) == ("A", "D")
     assert {(h.written, h.probability) for h in found} == {(True, 1)}
 
 
@@ -187,7 +189,8 @@ def test_a_long_piece_is_the_same_in_sections(monkeypatch):
     together = decoding.decoded(piece)
     monkeypatch.setattr(network, "_SECTION", 20)
     apart = decoding.decoded(changed(piece))
-    assert apart.cadence == pytest.approx(together.cadence, abs=1e-5)
+    assert apart.chords == together.chords
+    assert apart.probabilities == pytest.approx(together.probabilities, abs=1e-5)
 
 
 def test_keys_do_not_pay_for_chords(monkeypatch):
