@@ -14,6 +14,7 @@ from m21nets.errors import WriteError
 from m21nets.storage import (
     DRAFT_PREFIX,
     check_replaceable,
+    damaged_record,
     draft_in,
     held_elsewhere,
     move_into_place,
@@ -37,18 +38,22 @@ class OutputFolder:
     def check(self, names: Collection[str]) -> dict[str, str]:
         """Refuse if any of `names` is not ours to replace. Gives the checksums of all that are."""
         with writing(self.path):
-            listed, found = self._read_ledger()["files"], {}
+            listed, ours, foreign = self._read_ledger()["files"], {}, []
             for name in dict.fromkeys([*names, *listed]):
-                path = self.path / Path(name).name
+                path = self.path / name
                 if checksum := self._checksum_if_ours(path, listed.get(name)):
                     check_replaceable(path)
-                    found[name] = checksum
+                    ours[name] = checksum
                 elif name in names and os.path.lexists(path):
-                    raise WriteError(
-                        f"{path}: was not written by this command, or has been changed since; "
-                        "rename it, or choose another output folder"
-                    )
-        return found
+                    foreign.append(name)
+        if foreign:
+            first, *others = foreign
+            likewise = f" (likewise {', '.join(others)})" if others else ""
+            raise WriteError(
+                f"{self.path / first}: was not written by this command, or has been changed "
+                f"since{likewise}; rename it, or choose another output folder"
+            )
+        return ours
 
     def is_current(self, names: Collection[str], state: str) -> bool:
         """Whether the files were written from this very state, and all are still there."""
@@ -79,7 +84,8 @@ class OutputFolder:
         for draft in self.ledger.parent.glob(f"{DRAFT_PREFIX}*"):
             with suppress(OSError):
                 if time.time() - draft.stat().st_mtime >= older_than:
-                    shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+                    remove = shutil.rmtree if draft.is_dir() else os.unlink
+                    remove(draft)
 
     def _exchange(self, draft: Path, old: Collection[str], new: Collection[str]) -> None:
         (backup := draft_in(draft)).mkdir()
@@ -99,12 +105,20 @@ class OutputFolder:
                 changed.append(name)
         except BaseException:
             for name in changed:
-                target = self.path / name
-                (backup / name).replace(target) if name in old else target.unlink()
+                if name in old:
+                    (backup / name).replace(self.path / name)
+                else:
+                    (self.path / name).unlink()
             raise
 
     def _read_ledger(self) -> dict[str, Any]:
-        return read_json(self.ledger) if self.ledger.exists() else {"files": {}}
+        if not self.ledger.exists():
+            return {"files": {}}
+        ledger = read_json(self.ledger, files=dict)
+        for name, checksums in ledger["files"].items():
+            if name != Path(name).name or not isinstance(checksums, list):
+                raise damaged_record(self.ledger)
+        return ledger
 
     def _checksum_if_ours(self, path: Path, known: Collection[str] | None) -> str | None:
         if not path.is_file():

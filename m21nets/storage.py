@@ -21,6 +21,7 @@ from m21nets.errors import OptionError, ReadError, WriteError
 FilePath: TypeAlias = str | os.PathLike[str]
 DRAFT_PREFIX = ".m21nets-draft-"
 _LONGEST_NAME = 80  # characters
+_JSON_FORMAT = 1
 
 
 def full_path(path: FilePath) -> Path:
@@ -145,21 +146,31 @@ def load_arrays(path: FilePath, kind: str, newest_version: int) -> Saved:
     return saved
 
 
-def read_json(path: Path, newest_version: int = 1) -> dict[str, Any]:
-    """One of our own versioned JSON files."""
+def read_json(path: Path, **kinds: type) -> dict[str, Any]:
+    """One of our own JSON files, which must have a field of each of these names and kinds."""
     try:
         content = dict(json.loads(path.read_bytes()))
-        if content["format"] > newest_version:
+        if content["format"] > _JSON_FORMAT:
             raise ReadError(f"{path}: has format version {content['format']}; upgrade m21nets")
-    except (ValueError, TypeError, KeyError) as error:
-        raise ReadError(f"{path}: is damaged; choose a new output folder") from error
+        if not all(isinstance(content[name], kind) for name, kind in kinds.items()):
+            raise TypeError("a field is of the wrong kind")
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise damaged_record(path) from error
     return content
+
+
+def damaged_record(path: Path) -> ReadError:
+    """The error for a file that describes a folder of results."""
+    return ReadError(
+        f"{path}: is missing or damaged; delete it with the earlier results and run the command "
+        "that wrote them again, or choose another folder"
+    )
 
 
 def write_json(path: Path, content: dict[str, Any], indent: int | None = None) -> None:
     """Write one of our own JSON files; its version is 1 unless `content` has a ``"format"``."""
     with atomic_write(path) as file:
-        file.write(json.dumps({"format": 1} | content, indent=indent).encode())
+        file.write(json.dumps({"format": _JSON_FORMAT} | content, indent=indent).encode())
 
 
 def free_name(text: str, taken: set[str]) -> str:

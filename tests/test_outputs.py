@@ -106,3 +106,21 @@ def test_the_draft_of_a_killed_process_is_cleared_away(tmp_path):
     os.utime(abandoned, (0, 0))
     write(tmp_path, a="new")
     assert (abandoned.exists(), in_use.exists()) == (False, True)
+
+
+def test_every_file_in_the_way_is_named_at_once(tmp_path):
+    for name in "ac":
+        (tmp_path / name).write_text("mine")
+    with pytest.raises(M21NetsError, match=r"a: was not written.*likewise c\)"):
+        write(tmp_path, a="new", b="new", c="new")
+
+
+@pytest.mark.parametrize(
+    "files", ["", ', "files": 3', ', "files": {"a": 3}', ', "files": {"../a": []}', "}"]
+)
+def test_a_damaged_ledger_costs_no_file(tmp_path, files):
+    write(tmp_path, a="old")
+    (tmp_path / ".ledger").write_text(f'{{"format": 1{files}}}')
+    with pytest.raises(M21NetsError, match="damaged; delete it with the earlier results"):
+        write(tmp_path, a="new")
+    assert contents(tmp_path) == {"a": b"old"}

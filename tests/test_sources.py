@@ -1,5 +1,7 @@
 import zipfile
 
+import music21
+import pandas as pd
 import pytest
 
 import m21nets
@@ -63,3 +65,14 @@ def test_a_programs_own_file_is_an_error_unless_its_export_is_beside_it(folder):
     with pytest.warns(SkippedWarning, match=r"other\.sib.*Export") as warned:
         read_many(folder)
     assert len(warned) == 1
+
+
+def test_the_collections_that_users_hold(folder):
+    paths = {"a": "in/book.abc#2", "b": "in/a[1].krn"}
+    for sources in (paths.values(), pd.Series(paths), pd.Series(paths).to_numpy()):
+        assert [piece.title for piece in read_many(sources)] == ["Two", "Kern"]
+    melody = music21.converter.parse("tinyNotation: c d e")
+    assert [len(piece) for piece in read_many(melody.flatten().notes)] == [3]
+    found = music21.metadata.bundles.MetadataBundle()
+    found.addFromPaths([folder / "a[1].krn"], useMultiprocessing=False, storeOnDisk=False)
+    assert [piece.title for piece in read_many(found)] == ["Kern"]

@@ -102,7 +102,9 @@ def modal_composite(
     composite = tonal_composite(
         piece, weight=weight, half_life=half_life, metrical_bias=metrical_bias
     )
-    return tonal.turn_to_tonic(composite, Key.parse(key or find_key(piece)).tonic_pc)
+    return tonal.turn_to_tonic(
+        composite, Key.parse(find_key(piece) if key is None else key).tonic_pc
+    )
 
 
 def temporal_composites(

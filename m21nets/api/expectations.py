@@ -53,7 +53,7 @@ def measured_keys(
     """
     composites = defaultdict(list)
     for piece in read_many(sources):
-        its_key = Key.parse(key or find_key(piece))
+        its_key = Key.parse(find_key(piece) if key is None else key)
         composites[its_key.quality].append(modal_composite(piece, key=its_key, weight=weight))
     return in_every_key({name: np.mean(composites[name], axis=0) for name in sorted(composites)})
 

@@ -42,18 +42,19 @@ class Inputs:
         self.paths = list(map(_as_text, paths))
         self._roots = [root for path in self.paths for root in _roots(path)]
         self._excluded = excluded or (lambda path: False)
-        self._seen: set[Path] = set()
+        self._seen: set[str] = set()  # real paths, as text, which takes less memory
         self.passed_over: list[str] = []  # names, in the last pass
 
     def __iter__(self) -> Iterator[Found]:
         self._seen, self.passed_over = set(), []
         for name, path in self._roots:
             yield from self._visit(name, path, full_path(path))
+        self._seen = set()
 
     def _visit(self, name: str, path: Path, real: Path) -> Iterator[Found]:
-        if real in self._seen or self._excluded(real):
+        if str(real) in self._seen or self._excluded(real):
             return
-        self._seen.add(real)
+        self._seen.add(str(real))
         try:
             if path.is_dir():
                 yield from self._folder(name, path, real)

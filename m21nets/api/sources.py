@@ -1,11 +1,12 @@
 """Reading several sources: lists, folders, globs, archives and parts of music21's corpus."""
 
 import os
+import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MappingView
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from m21nets.api.reading import Source, piece_readers
 from m21nets.errors import InputError, ReadError
@@ -23,10 +24,24 @@ class SkippedWarning(UserWarning):
 
 
 def listed(sources: Sources) -> list[Any]:
-    """The sources in a list, tuple, set or iterator; or the one source."""
+    """The sources in a list, an iterator, a pandas column or the like; or the one source."""
+    music21 = sys.modules.get("music21")  # whoever holds one of its objects has imported it
+    if music21 and isinstance(sources, music21.stream.iterator.StreamIterator):  # part.notes
+        return [sources]
+    if music21 and isinstance(sources, music21.metadata.bundles.MetadataBundle):  # corpus.search
+        return list(map(_name_of_entry, cast(Any, sources)))
     if isinstance(sources, set | frozenset):
         return sorted(sources, key=str)
-    return list(sources) if isinstance(sources, list | tuple | Iterator) else [sources]
+    several = isinstance(sources, list | tuple | Iterator | MappingView)
+    return list(cast(Any, sources)) if several or getattr(sources, "ndim", 0) == 1 else [sources]
+
+
+def _name_of_entry(entry: Any) -> Any:
+    """What music21's search of its corpus found. It knows a tune by its X: field, not its place."""
+    if entry.number is not None:
+        return entry.parse()
+    path = Path(entry.sourcePath)
+    return path if path.is_absolute() else f"corpus:{path.as_posix()}"
 
 
 def is_archive(path: Path) -> bool:

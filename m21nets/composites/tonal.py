@@ -1,11 +1,12 @@
 """Tonal and modal composites: one vector for a whole passage."""
 
 import math
+from numbers import Real
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from m21nets.errors import InputError, OptionError, check_choice
+from m21nets.errors import InputError, OptionError, check_choice, check_number
 from m21nets.numeric.arrays import Floats
 from m21nets.score.bars import metrical_strength
 from m21nets.score.piece import Piece
@@ -15,16 +16,15 @@ Weight: TypeAlias = Literal["duration", "onset"]
 
 def decay_rate(half_life: float | None) -> float:
     """The exponential rate for a half-life in quarter notes; 0 for None or infinity."""
-    if half_life is not None and not half_life > 0:
-        raise OptionError(f"half_life is {half_life}: give a positive number of quarter notes")
+    if half_life is not None and not (isinstance(half_life, Real) and half_life > 0):
+        raise OptionError(f"half_life is {half_life!r}: give a positive number of quarter notes")
     return math.log(2) / half_life if half_life else 0.0
 
 
 def note_strengths(piece: Piece, weight: Weight, metrical_bias: float) -> Floats:
     """How strongly each note excites its pitch class, before its length and decay count."""
     check_choice("weight", weight, ("duration", "onset"))
-    if not 0 <= metrical_bias < math.inf:
-        raise OptionError(f"metrical_bias is {metrical_bias}: give 0 or more")
+    check_number("metrical_bias", metrical_bias)
     piece.require_notes()
     notes = piece.notes
     counted = notes["duration"] > 0

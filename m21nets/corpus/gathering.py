@@ -26,6 +26,10 @@ class Workers:
     def __post_init__(self) -> None:
         if self.jobs is not None:
             check_count("jobs", self.jobs)
+        if not isinstance(self.scheduler, str | None):
+            raise OptionError(
+                f"scheduler is {self.scheduler!r}: give its address, such as 'tcp://127.0.0.1:8786'"
+            )
         if not isinstance(self.timeout, Real) or not 0 < self.timeout <= _MAX_TIMEOUT:
             raise OptionError(
                 f"timeout is {self.timeout!r}: give seconds, up to {_MAX_TIMEOUT:,.0f}"
@@ -52,7 +56,7 @@ def analyze_missing(
     inputs: Inputs, entries: Sequence[Entry], store: Store, recipe: Recipe, workers: Workers
 ) -> int:
     """Give every entry a result in the store. Returns how many pieces had to be read."""
-    waiting = {e.key for e in entries if isinstance(e.key, bytes) and e.key not in store}
+    waiting = {e.key for e in entries if isinstance(e.key, bytes) and not store.verify(e.key)}
     if not (total := len(waiting)):
         return 0
 

@@ -32,7 +32,7 @@ from m21nets.transitions.viewpoints.lines import Line
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint
 
 # A corpus past either limit is mapped from an even sample of its pieces.
-MAP_NOTES, MAP_PIECES = 10_000_000, 10_000
+MAP_NOTES, MAP_PIECES = 10_000_000, 5_000
 LISTED = 5  # nearest pieces of each
 _SHARED_INTERVALS = 7  # eight notes: rare enough to mean something
 _PIECE_ATTRIBUTES = {

@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+import warnings
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import starmap
@@ -15,7 +17,8 @@ VERSION = 2
 _MASK_BYTES = 2  # a row's key is that of its piece, then a bit for each analysis that it holds
 _MIGRATIONS = {
     0: "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, record TEXT, notes BLOB)",
-    1: "ALTER TABLE results ADD COLUMN tables TEXT; CREATE TABLE listing (entry TEXT, key BLOB)",
+    1: "ALTER TABLE results ADD COLUMN tables TEXT; ALTER TABLE results ADD COLUMN checksum INT; "
+    "CREATE TABLE listing (entry TEXT, key BLOB)",
 }
 
 
@@ -40,15 +43,23 @@ class Store:
         self._connection, self._mask = connection, mask
         self.transient: dict[bytes, Result] = {}  # failures, remembered for this run alone
 
-    def __contains__(self, key: bytes) -> bool:
-        return key in self.transient or self._get("1", key) is not None
+    def verify(self, key: bytes) -> bool:
+        """Whether a sound result is kept. A damaged one is dropped, so that it is made again."""
+        rows = self._rows("record, notes, tables, checksum", key)
+        for *row, checksum in rows:
+            if checksum == _checksum(row):
+                return True
+            self._connection.execute("DELETE FROM results WHERE key = ?", row[:1])
+            warnings.warn("a kept result is damaged; reading its score again", stacklevel=1)
+        return key in self.transient
 
     def put(self, key: bytes, result: Result) -> None:
         """Keep a result, in a transaction of its own."""
         if result.permanent:
             key += self._mask.to_bytes(_MASK_BYTES)
-            row = key, json.dumps(result.record), result.notes, result.tables
-            self._connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", row)
+            row = key, json.dumps(result.record).encode(), result.notes, result.tables.encode()
+            insert = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)"
+            self._connection.execute(insert, (*row, _checksum(row)))
         else:
             self.transient[key] = result
 
@@ -83,17 +94,28 @@ class Store:
             self._connection.executemany("INSERT INTO listing VALUES (?, ?)", starmap(row, entries))
 
     def listing(self) -> list[Entry]:
-        """The pieces of the last run."""
+        """The pieces of the last run; none if that is not remembered, or is damaged."""
         rows = self._connection.execute("SELECT entry, key FROM listing ORDER BY rowid")
         saved = ((Entry(*json.loads(text)), key) for text, key in rows)
-        return [entry._replace(key=key or entry.key) for entry, key in saved]
+        try:
+            return [entry._replace(key=key or entry.key) for entry, key in saved]
+        except (ValueError, TypeError):
+            return []
 
     def _get(self, column: str, key: bytes) -> Any:
-        query = f"SELECT key, {column} FROM results WHERE key BETWEEN ? AND ? ORDER BY key"
-        for own, value in self._connection.execute(query, (key, key + b"\xff" * _MASK_BYTES)):
-            if int.from_bytes(own[len(key) :]) & self._mask == self._mask:
-                return value
-        return None
+        return next((value for _, value in self._rows(column, key)), None)
+
+    def _rows(self, columns: str, key: bytes) -> list[Any]:
+        """The whole key and some columns of each result for a piece that has our analyses."""
+        query = f"SELECT key, {columns} FROM results WHERE key BETWEEN ? AND ? ORDER BY key"
+        rows = self._connection.execute(query, (key, key + b"\xff" * _MASK_BYTES))
+        return [
+            row for row in rows if int.from_bytes(row[0][len(key) :]) & self._mask == self._mask
+        ]
+
+
+def _checksum(row: Iterable[object]) -> int:
+    return zlib.crc32(b"".join(value for value in row if isinstance(value, bytes)))
 
 
 @contextmanager
@@ -101,6 +123,7 @@ def open_store(path: Path, mask: int) -> Iterator[Store]:
     """Open or start a store. SQLite keeps it whole through a kill or a full disk."""
     try:
         with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            connection.text_factory = bytes  # damaged text must reach its checksum undecoded
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             if version > VERSION:
                 raise ReadError(f"{path}: has format version {version}; upgrade m21nets")

@@ -1,8 +1,9 @@
 """Any result as rows of plain scalars, which is what pandas wants."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
 import networkx as nx
@@ -18,6 +19,7 @@ from m21nets.motifs.results import Motif
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import PITCH_CLASS_NAMES
 from m21nets.transitions.network import TRNetwork
+from m21nets.transitions.sharing import SharedPattern
 
 
 def flat_rows(result: object) -> list[Row]:
@@ -47,20 +49,25 @@ def _rows(result: Any) -> Iterable[Mapping[str, Any]]:
                 for position, symbol in enumerate(symbols)
             )
         case TemporalComposites(times, composites):
-            pairs = zip(times, _array_rows(composites), strict=True)
+            pairs = zip(times, _array_rows(composites, PITCH_CLASS_NAMES), strict=True)
             return ({"time": time, **row} for time, row in pairs)
         case KeyProbabilities(edges, probabilities):
             keys = [f"{tonic} {mode}" for mode in ("major", "minor") for tonic in PITCH_CLASS_NAMES]
             table = np.column_stack([edges[:-1], edges[1:], probabilities.reshape(-1, 24)])
             return (dict(zip(["start", "end", *keys], row, strict=True)) for row in table)
-        case np.ndarray():
+        case SharedPattern(pattern, first, second):
+            places = {"first": first, "second": second}
+            row = {"pattern": pattern, "length": len(pattern)}
+            row |= {f"{side}_count": len(found) for side, found in places.items()}
+            return [row | {side: found[0] for side, found in places.items()}]
+        case np.ndarray() if result.ndim in (1, 2):
             return _array_rows(result)
         case _ if hasattr(result, "to_rows") or hasattr(result, "to_dict"):
             return rows_of(result)
         case _ if record := _record(result):
             return [record]
         case Mapping():
-            return ({"name": name, "value": value} for name, value in result.items())
+            return _named_rows(result)
         case list() | tuple() | Iterator():
             return _list_rows(list(result))
     raise InputError(
@@ -71,15 +78,28 @@ def _rows(result: Any) -> Iterable[Mapping[str, Any]]:
 
 def _list_rows(items: list[Any]) -> Iterator[Mapping[str, Any]]:
     for number, item in enumerate(items, 1):
-        rows = [item] if isinstance(item, Mapping) else _rows(item)
+        rows = [item] if isinstance(item, Mapping) else _rows_or_value(item)
         if isinstance(item, Motif):
             which: Row = {"motif": number}
         elif isinstance(item, Piece):
             which = {"source": item.origin}
         else:
-            several_rows = isinstance(item, list | nx.Graph) or hasattr(item, "segments")
+            several_rows = isinstance(item, list | np.ndarray | nx.Graph) or hasattr(
+                item, "segments"
+            )
             which = {"item": number} if several_rows else {}
         yield from (which | dict(row) for row in rows)
+
+
+def _named_rows(results: Mapping[Any, Any]) -> Iterator[Row]:
+    """The rows of a dictionary of results, such as one for each piece, with their names."""
+    for name, result in results.items():
+        for row in [result] if isinstance(result, Mapping) else _rows_or_value(result):
+            yield {"item" if "name" in row else "name": name, **row}
+
+
+def _rows_or_value(item: Any) -> Iterable[Mapping[str, Any]]:
+    return [{"value": item}] if isinstance(item, str | Real) else _rows(item)
 
 
 def _note_rows(piece: Piece) -> Iterator[Row]:
@@ -89,19 +109,18 @@ def _note_rows(piece: Piece) -> Iterator[Row]:
         yield row | {"name": name, "part_name": piece.parts[row["part"]]}
 
 
-def _array_rows(array: Any) -> list[Row]:
+def _array_rows(array: Any, names: Sequence[str] = ()) -> list[Row]:
     if array.dtype.names:
         return [dict(zip(array.dtype.names, row, strict=True)) for row in array.tolist()]
     if array.ndim == 1:
         return [{"value": value} for value in array.tolist()]
-    names = PITCH_CLASS_NAMES if array.shape[1] == 12 else map(str, range(array.shape[1]))
-    columns = list(names)
+    columns = names or list(map(str, range(array.shape[1])))
     return [dict(zip(columns, row, strict=True)) for row in array.tolist()]
 
 
 def _record(value: Any) -> Row | None:
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        return {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
     return value._asdict() if hasattr(value, "_asdict") else None
 
 

@@ -1,6 +1,7 @@
 import json
 import math
 import random
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from m21nets import M21NetsError, Piece, analyze_corpus, compare, read_all, to_dataframe
+from m21nets import M21NetsError, Piece, analyze_corpus, compare, read_all, search, to_dataframe
 from m21nets.api.sources import SkippedWarning
 from m21nets.numeric.significance import fisher_greater
 
@@ -55,6 +56,19 @@ def test_a_planted_pattern_is_found_once_and_counted_by_piece():
     assert table.groupby("group")[found.label].sum().to_dict() == found.counts
     edge = comparison.difference.edges["+6", "-5"]
     assert (edge["group"], edge["rate in plain"], edge["q"] < 0.05) == ("planted", 0, True)
+
+
+def test_a_pattern_is_listed_in_full_though_a_few_more_pieces_have_a_part_of_it():
+    rng = random.Random(1)
+    figures = [PLANTED] * 17 + [PLANTED[:3]] * 3
+    groups = {
+        "with": [piece(melody(rng, planted=figure)) for figure in figures],
+        "without": [piece(melody(rng)) for _ in figures],
+    }
+    (found,) = compare(groups).patterns
+    assert (found.pattern, found.counts["with"]) == ((6, -5, 6, -5, 6), 17)
+    assert "+6 -5" in found.folded
+    assert found.label not in found.folded
 
 
 def test_random_halves_of_real_tunes_seldom_differ():
@@ -120,6 +134,26 @@ def test_the_results_of_corpus_runs_serve_without_their_scores(folders):
     assert (comparison.analyzed, comparison.statistics) == (0, expected)
 
 
+def test_results_whose_store_is_lost_are_read_again_from_their_scores(folders):
+    analyze_corpus("early", "out", only="patterns", jobs=1, progress=False)
+    expected = compare({"early": "out", "late": "late"}).statistics
+    Path("out/m21nets-store/results.sqlite").unlink()
+    assert compare({"early": "out", "late": "late"}).statistics == expected
+    Path("out/run.json").write_text('{"format": 1}')
+    with pytest.raises(M21NetsError, match=r"run\.json: is missing or damaged"):
+        compare(["out", "late"])
+
+
+def test_a_comparison_among_the_scores_leaves_them_searchable(folders):
+    compare(["early", "late"], output="late", jobs=1)
+    assert len({match.path for match in search("C4 F#4 C#4 G4 D4 G#4", "late")}) == 12
+
+
+def test_the_command_says_when_length_hides_the_differences(cli):
+    result = cli("compare", "corpus:bach/bwv25?.mxl", "corpus:essenFolksong/test1", "--fdr", 1e-9)
+    assert result.stderr.count("times as many notes") == 1
+
+
 @pytest.mark.parametrize(
     ("encoding", "top", "delimiter", "name"),
     [
@@ -150,6 +184,7 @@ def test_groups_from_a_table_as_excel_saves_it(folders, encoding, top, delimiter
         ("file,era\n000.krn,old\n", "no column 'composer'"),
         ("file,composer\nx.krn,A\ny.krn,B\n", "no column holds"),
         ("file,composer\n000.krn,A\n000,B\n", "rows 2 and 3"),
+        ("file,composer\n000.krn,\n", "'composer' is empty"),
         ("file,composer\n000.krn,A\n", "2 to 100 groups"),
     ],
 )

@@ -142,6 +142,17 @@ def test_a_store_of_a_later_version_or_a_damaged_one_is_refused(scores, tmp_path
         run(scores(1), tmp_path / "out")
 
 
+@pytest.mark.parametrize("damage", [b"Tune 7", b'Tune"1', b"Tune\xff1"])
+def test_a_damaged_result_is_noticed_and_made_again(scores, tmp_path, outputs, damage):
+    run(scores(2), tmp_path / "out", only="keys")
+    before, path = outputs(tmp_path / "out"), tmp_path / "out/m21nets-store/results.sqlite"
+    path.write_bytes(path.read_bytes().replace(b"Tune 1", damage))
+    (tmp_path / "out/pieces.csv").unlink()
+    with pytest.warns(UserWarning, match="damaged"):
+        assert run(scores(2), tmp_path / "out", only="keys").analyzed == 1
+    assert outputs(tmp_path / "out") == before
+
+
 def test_archives_globs_and_litter(scores, tmp_path, monkeypatch):
     monkeypatch.chdir(scores(2).parent)
     with zipfile.ZipFile("a.ZIP", "w") as archive:

@@ -213,3 +213,25 @@ def test_shards_find_what_one_network_finds_and_need_no_scores(scores, tmp_path,
         wanted = network.locate(np.diff(piece.notes["pitch"][rows]).tolist())
         matches = search(" ".join(piece.note_names(rows)), tmp_path / "out")
         assert [(m.title, m.onset) for m in matches] == [(p.piece.title, p.start) for p in wanted]
+
+
+@pytest.mark.parametrize("kind", [str, music21.pitch.Pitch, music21.note.Note])
+def test_a_query_may_be_a_list_of_music21s_objects(opening, kind):
+    notes = [kind(name) for name in HEAD.replace("Ab", "A-").split()]
+    assert search(notes, opening) == search(HEAD, opening)
+
+
+def test_a_query_may_be_a_list_of_numerals_or_degrees():
+    chorale = read("corpus:bach/bwv269")
+    numerals = [music21.roman.RomanNumeral(figure) for figure in ("V7", "I")]
+    assert search(numerals, chorale) == search("V7 I", chorale) != []
+    assert search([3, 2, 1], chorale) == search("3 2 1", chorale) != []
+
+
+def test_what_cannot_be_asked_says_what_to_type(opening, cli):
+    assert '"C5 B4 ..."' in cli("search", "C5", "B4", "C5", opening).stderr
+    assert "use search" in cli("similar", HEAD, opening).stderr
+    assert "converter.parse" in cli("search", "tinyNotation: c d e", opening).stderr
+    assert "give the scores" in cli("search", "V I", opening, "--part", 1).stderr
+    with pytest.raises(M21NetsError, match="bars"):
+        search("C2 C7 C2", opening, bars="all")

@@ -141,3 +141,10 @@ def test_the_command_leaves_out_the_source(cli, results):
     lines = cli("similar", folder / "copy.krn", results, "--top", 1, "--csv").stdout.splitlines()
     assert (lines[0], len(lines)) == ("id,path,piece,title,score,direct_score", 2)
     assert cli("similar", folder / "copy.krn", results).stdout.splitlines()[1].endswith("Tune 3")
+
+
+def test_the_matrix_of_results_is_that_of_their_scores(scores, tmp_path):
+    run = analyze_corpus(scores(4), tmp_path / "out", only="patterns", jobs=1, progress=False)
+    assert np.array_equal(similarity_matrix(run), similarity_matrix(scores(4)))
+    with pytest.raises(M21NetsError, match="give the scores"):
+        similarity_matrix(run, bars=1)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import m21nets
@@ -43,6 +44,26 @@ def test_the_rows_are_those_of_the_results():
     graph = m21nets.succession_graph(CHORALE)
     assert to_dataframe(graph, "edges")["weight"].sum() == graph.size("weight")
     assert to_dataframe([]).empty
+
+
+def test_rows_and_columns_say_what_they_are():
+    assert "C#" not in to_dataframe(np.eye(12))  # a matrix of twelve pieces
+    assert "C#" in to_dataframe(m21nets.temporal_composites(CHORALE))
+    keys = to_dataframe({"chorale": m21nets.find_key(CHORALE), "given": m21nets.Key.parse("C")})
+    assert keys[["name", "key"]].to_numpy().tolist() == [
+        ["chorale", "F# minor"],
+        ["given", "C major"],
+    ]
+    shared = to_dataframe(m21nets.shared_patterns(CHORALE, CHORALE, top=1))
+    assert shared[["first_count", "first_bar", "second_bar"]].to_numpy().tolist() == [[1, 0, 0]]
+    assert to_dataframe(m21nets.compare({"a": CHORALE, "b": CHORALE}))["q"].empty
+
+
+@pytest.mark.parametrize("title", ["007", "=Air", "-"])
+def test_a_title_comes_back_as_it_was(tmp_path, title):
+    (tmp_path / "a.abc").write_text(f"X:1\nT:{title}\nK:C\nCDEC|\n")
+    m21nets.analyze_corpus(tmp_path / "a.abc", tmp_path / "out", only="keys", progress=False)
+    assert to_dataframe(tmp_path / "out")["title"].tolist() == [title]
 
 
 def test_a_corpus_run_gives_its_tables(tmp_path):

@@ -1,18 +1,20 @@
 """``m21nets compare``"""
 
 import os
+import statistics
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from m21nets.cli import options
-from m21nets.cli.output import say, say_csv, say_json, say_table
+from m21nets.cli.output import say, say_csv, say_json, say_table, tell
 
 if TYPE_CHECKING:
-    from m21nets.corpus.comparison.results import Comparison
+    from m21nets.corpus.comparison.results import Comparison, DistinctivePattern
 
 _PRINTED = 10  # patterns for each group
+_UNLIKE_LENGTHS = 2  # a ratio past which length hides much
 
 
 @click.command("compare")
@@ -77,19 +79,26 @@ def _named(groups: tuple[str, ...]) -> dict[str, list[str]]:
 def _print(comparison: "Comparison", most: int) -> None:
     for row in comparison.statistics:
         patterns = [pattern for pattern in comparison.patterns if pattern.group == row["group"]]
-        say(
-            f"{row['group']}: {row['pieces']:,} pieces" + "; nothing sets it apart" * (not patterns)
-        )
+        size = f"{row['group']}: {row['pieces']:,} piece{'s' * (row['pieces'] > 1)}"
+        say(size if patterns else f"{size}; nothing sets it apart")
         if patterns:
-            rows = (
-                [
-                    p.label,
-                    f"{p.share:.0%}",
-                    f"{p.other_share:.0%}",
-                    f"{p.odds_ratio:.1f}",
-                    f"{p.q:.1g}",
-                ]
-                for p in patterns[:most]
-            )
-            say_table(["Pattern", "Its pieces", "The others", "Odds ratio", "q"], rows)
+            header = ["Pattern", "Its pieces", "The others", "Odds ratio", "q"]
+            say_table(header, map(_cells, patterns[:most]))
+        else:
+            _explain_length(comparison, row["group"])
         say()
+
+
+def _cells(pattern: "DistinctivePattern") -> list[str]:
+    shares = [f"{share:.0%}" for share in (pattern.share, pattern.other_share)]
+    return [pattern.label, *shares, f"{pattern.odds_ratio:.1f}", f"{pattern.q:.1g}"]
+
+
+def _explain_length(comparison: "Comparison", group: str) -> None:
+    own = statistics.mean(len(piece) for name, piece in comparison.pieces if name == group)
+    others = statistics.mean(len(piece) for name, piece in comparison.pieces if name != group)
+    if own >= _UNLIKE_LENGTHS * others:
+        tell(
+            f"Its pieces have {own / others:.0f} times as many notes as the others, and so more of "
+            "every pattern. --part or --bars can make them alike."
+        )

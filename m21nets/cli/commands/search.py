@@ -1,5 +1,7 @@
 """``m21nets search``"""
 
+import os
+import re
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -69,6 +71,8 @@ def command(
     from m21nets.corpus.search.matches import Match, find_matches, nearest_matches, searched_shards
     from m21nets.corpus.search.query import parse_query
 
+    if len(where) > 1 and _is_one_word(query) and _is_one_word(where[0]):
+        raise click.UsageError(f'put the whole query in quotes, as in "{query} {where[0]} ..."')
     parsed = parse_query(query, **settings)
     shards = list(searched_shards(parsed, where, part, bars))
     matches = find_matches(parsed, shards, errors or 0, limit, part, bars)
@@ -84,6 +88,12 @@ def command(
         say(f"No exact match. The nearest, as with --errors {nearest[0].errors}:")
         _say_matches(nearest, _obvious_columns(parsed, shards, nearest[0].errors))
     tell(f"Matches: {len(matches):,}")
+
+
+def _is_one_word(argument: str) -> bool:
+    """Whether it looks like a single note, degree, direction or chord, and is no file."""
+    word = re.fullmatch(r"[A-Ga-g][#b-]*\d?|[1-7UDR]|[IViv]+o?\d*", argument)
+    return bool(word) and not os.path.lexists(argument)
 
 
 def _obvious_columns(query: "Query", shards: list["Shard"], errors: int) -> set[str]:

@@ -10,7 +10,7 @@ from m21nets.sequences.suffixes import Cells, SuffixIndex
 
 _RATES_TRIED = 200
 _SATURATED = 20  # expected occurrences at which a piece is sure to have a pattern
-_MOST_OVERLAP = 0.5  # the share of a pattern's symbols that may lie within better patterns
+_EXACT_SUM = 2**52  # whole numbers up to this are exact as floats
 
 
 class Sample(NamedTuple):
@@ -35,21 +35,12 @@ class Counts(NamedTuple):
     piece_set: Ints  # equal for patterns that are in the very same pieces
 
 
-class Finding(NamedTuple):
-    """A row of `Counts` that is distinctive of a group."""
-
-    row: int
-    group: int
-    p: float
-    q: float
-    folded: list[int]  # rows that only extend or shorten it
-
-
 def count_by_piece(sample: Sample, max_length: int, min_count: int) -> Counts:
     """Every pattern up to a length that is in at least `min_count` pieces."""
     index, piece_count, groups = sample.suffix_index, len(sample.group_of), len(sample.sizes)
     symbols = _symbol_counts(sample)
-    piece_codes = np.random.default_rng(0).integers(2**52 // piece_count, size=piece_count)
+    # A set of pieces is known by the sum of their random codes.
+    piece_codes = np.random.default_rng(0).integers(_EXACT_SUM // piece_count, size=piece_count)
     room, found = index.lengths(), []
     rows = np.arange(len(room))
     for length in range(1, max_length + 1):
@@ -65,7 +56,7 @@ def count_by_piece(sample: Sample, max_length: int, min_count: int) -> Counts:
             for weights in (None, rate)
         )
         common = pieces.sum(axis=1) >= min_count
-        cells = Cells(rows[opens], np.bincount(pattern, None, patterns), np.full(patterns, length))
+        cells = Cells(rows[opens], np.bincount(pattern), np.full(patterns, length))
         piece_set = np.bincount(which, piece_codes[piece], patterns).astype(np.int64)
         columns = (each[common] for each in (pieces, rates, piece_set))
         found.append(Counts(cells.take(np.flatnonzero(common)), *columns))
@@ -90,47 +81,6 @@ def significance(sample: Sample, counts: Counts, fdr: float) -> tuple[Floats, Fl
     tested = testable(least_p[first].ravel(), fdr).reshape(q.shape)
     q[tested] = q_values(p[first][tested])
     return p, q[hypothesis]
-
-
-def distinctive(sample: Sample, counts: Counts, p: Floats, q: Floats, fdr: float) -> list[Finding]:
-    """The significant patterns, surest first, without those that mostly overlap a better one."""
-    findings = []
-    for group in range(len(sample.sizes)):
-        rows = np.flatnonzero(q[:, group] <= fdr)
-        rows = rows[np.lexsort((-counts.cells.length[rows], p[rows, group]))]
-        for row, folded in _fold(sample, counts.cells, rows, group).items():
-            findings.append(Finding(row, group, float(p[row, group]), float(q[row, group]), folded))
-    return sorted(findings, key=lambda finding: finding.p)
-
-
-def _fold(sample: Sample, cells: Cells, rows: Ints, group: int) -> dict[int, list[int]]:
-    """The rows to list, each with the later ones that it stands for."""
-    index = sample.suffix_index
-    in_group = sample.group_of[sample.piece_at] == group
-    holder = np.full(len(index.text), -1)  # the listed row that covers each position
-    listed: dict[int, list[int]] = {}
-    listed_as: dict[tuple[int, ...], int] = {}
-    part_of: dict[tuple[int, ...], int] = {}
-    for row, first, occurrences, length in zip(
-        rows.tolist(), *(c[rows].tolist() for c in cells), strict=True
-    ):
-        starts = index.suffixes[first : first + occurrences]
-        starts = starts[in_group[starts]]
-        codes = tuple(index.text[starts[0] : starts[0] + length].tolist())
-        parts = [codes[a:b] for a in range(length) for b in range(length, a, -1)]
-        better = part_of.get(codes, next((listed_as[p] for p in parts if p in listed_as), None))
-        if better is None:
-            covered = (starts[:, None] + np.arange(length)).ravel()
-            held = holder[covered][holder[covered] >= 0]
-            if len(held) >= _MOST_OVERLAP * len(covered):
-                holders, shares = np.unique(held, return_counts=True)
-                better = int(holders[shares.argmax()])
-        if better is None:
-            listed[row], listed_as[codes], holder[covered] = [], row, row
-            part_of |= {part: row for part in parts if part not in part_of}
-        else:
-            listed[better].append(row)
-    return listed
 
 
 def _symbol_counts(sample: Sample) -> Ints:

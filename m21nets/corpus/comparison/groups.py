@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from m21nets.api.inputs import Inputs
 from m21nets.api.sources import all_readers, is_collection, listed
-from m21nets.corpus.folder import PRIVATE, locked_store
+from m21nets.corpus.folder import PRIVATE, locked_store, results_folder
 from m21nets.corpus.gathering import Workers, analyze_missing, list_entries
 from m21nets.corpus.job import Recipe
 from m21nets.corpus.kept import KeptPieces
@@ -16,7 +16,7 @@ from m21nets.corpus.run import CorpusRun
 from m21nets.errors import InputError, ReadError
 from m21nets.readers.files import file_and_number
 from m21nets.score.piece import Piece
-from m21nets.storage import full_path, read_json
+from m21nets.storage import read_json
 from m21nets.transitions.viewpoints.context import Tonality
 
 
@@ -55,16 +55,13 @@ class Gatherer:
         """The pieces of a source, a collection, a folder of results, or a list of these."""
         members, files = [], []
         for source in listed(sources):
-            source = source.folder if isinstance(source, CorpusRun) else source
-            if _holds_results(source):
-                members += self._from_results(full_path(source))
+            if folder := results_folder(source):
+                members += self._from_results(folder)
             elif self.output and _is_whole_files(source):
                 files.append(source)
             else:
                 members += self._read(source)
-        return (
-            members + self._through_store(files, self.output) if files and self.output else members
-        )
+        return members + self._from_files(files)
 
     def _read(self, source: Any) -> Iterator[Member]:
         for read in all_readers(source):
@@ -75,38 +72,33 @@ class Gatherer:
                 self.left_out.append(str(error))
                 self.errors += 1
 
-    def _through_store(self, files: list[Any], output: Path) -> list[Member]:
+    def _from_files(self, files: list[Any]) -> list[Member]:
+        if not (files and self.output):
+            return [member for file in files for member in self._read(file)]
         inputs = Inputs(files, lambda path: path.name == PRIVATE)
         entries = list_entries(inputs, self.recipe)
-        with locked_store(output, self.recipe.mask) as store:
+        with locked_store(self.output, self.recipe.mask) as store:
             self.analyzed += analyze_missing(inputs, entries, store, self.recipe, self.workers)
             return self._kept(KeptPieces(entries, store, self.recipe.analyses))
 
     def _from_results(self, folder: Path) -> list[Member]:
-        run = read_json(folder / "run.json")
-        if "patterns" not in run["analyses"] or run.get("code") != self.recipe.code:
-            # Its notes were not kept, or not by this version, so the scores are read again.
-            try:
-                inputs = Inputs(run["paths"])
-            except InputError as error:
-                raise InputError(
-                    f"{folder}: run `m21nets corpus` into it again; {error}"
-                ) from error
-            return self._through_store(inputs.paths, self.output or folder)
-        with locked_store(folder, Recipe(tuple(run["analyses"])).mask) as store:
-            return self._kept(KeptPieces(store.listing(), store, run["analyses"]))
+        """What a corpus run kept; or, if its notes are lost or of another version, its scores."""
+        run = read_json(folder / "run.json", analyses=list, paths=list)
+        if "patterns" in run["analyses"] and run.get("code") == self.recipe.code:
+            with locked_store(folder, Recipe.of(run["analyses"]).mask) as store:
+                entries = store.listing()
+                keys = (entry.key for entry in entries if isinstance(entry.key, bytes))
+                if entries and all(map(store.verify, keys)):
+                    return self._kept(KeptPieces(entries, store, run["analyses"]))
+        try:
+            return self._from_files(Inputs(run["paths"]).paths)
+        except InputError as error:
+            raise InputError(f"{folder}: run `m21nets corpus` into it again; {error}") from error
 
     def _kept(self, pieces: KeptPieces) -> list[Member]:
         self.left_out += [row["error"] for row in pieces.errors()]
         self.errors += pieces.error_count
         return [Member(kept.piece, kept.tonality) for kept in pieces]
-
-
-def _holds_results(source: object) -> bool:
-    return isinstance(source, str | os.PathLike) and all(
-        os.path.exists(full_path(source) / name)  # noqa: PTH110 (Path's raises on a long name)
-        for name in (PRIVATE, "run.json")
-    )
 
 
 def _is_whole_files(source: object) -> bool:

@@ -9,13 +9,12 @@ import numpy as np
 from m21nets.api.sources import SkippedWarning, Sources
 from m21nets.corpus.comparison.counting import (
     Counts,
-    Finding,
     Sample,
     count_by_piece,
-    distinctive,
     significance,
 )
 from m21nets.corpus.comparison.files import checked_folder, write_comparison
+from m21nets.corpus.comparison.folding import Finding, distinctive
 from m21nets.corpus.comparison.graphs import difference_graph, network_statistics
 from m21nets.corpus.comparison.groups import Gatherer, Member, named_groups
 from m21nets.corpus.comparison.metadata import groups_of, read_metadata
@@ -105,9 +104,11 @@ def compare(
     """
     view, path = Viewpoint.parse(viewpoint), None if output is None else full_path(output)
     check_number("fdr", fdr, 1)
-    limits = {"min_count": min_count, "max_length": max_length, "max_nodes": max_nodes, "top": top}
-    for name, value in limits.items():
-        check_count(name, 1 if value is None and name == "top" else value)
+    check_count("min_count", min_count)
+    check_count("max_length", max_length)
+    check_count("max_nodes", max_nodes)
+    if top is not None:
+        check_count("top", top)
     if (metadata is None) != (by is None):
         raise OptionError("metadata and by go together: give a CSV file and one of its headings")
     if path:
@@ -123,8 +124,9 @@ def compare(
     if empty := [name for name, pieces in views.items() if not pieces]:
         raise InputError(f"the group {empty[0]!r} has no piece that could be used")
 
-    names, network, sample = list(views), *_sample(views, view)
-    counts = count_by_piece(sample, max(max_length, 2), min_count)
+    names = list(views)
+    network, sample = _sample(views, view)
+    counts = count_by_piece(sample, max(max_length, 2), min_count)  # the graph needs pairs
     p, q = significance(sample, counts, fdr)
     q[counts.cells.length > max_length] = 1
     findings = _best(distinctive(sample, counts, p, q, fdr), top)
@@ -161,6 +163,8 @@ def _members(
         raise InputError(f"no piece could be read: {' '.join(gatherer.left_out[:1])}")
     names, unused_rows = groups_of(table, [member.piece for member in everything])
     gatherer.left_out += unused_rows
+    if not any(names):
+        raise InputError(f"{metadata}: the column {by!r} is empty for these pieces; fill it in")
     members: dict[str, list[Member]] = {name: [] for name in sorted(set(filter(None, names)))}
     for name, member in zip(names, everything, strict=True):
         if name:
@@ -236,7 +240,8 @@ def _describe(
 
     row, group = finding.row, finding.group
     positions = index.positions(cells.row[row], cells.occurrences[row])
-    pieces, first, times = np.unique(sample.piece_at[positions], True, return_counts=True)
+    owners = sample.piece_at[positions]
+    pieces, first, times = np.unique(owners, return_index=True, return_counts=True)
     own = np.flatnonzero(sample.group_of[pieces] == group)
     fullest = own[np.argsort(-times[own], kind="stable")[:_EXAMPLES]]
     size, others = int(sample.sizes[group]), int(sample.sizes.sum() - sample.sizes[group])

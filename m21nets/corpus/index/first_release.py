@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from m21nets.corpus.index.files import DamagedIndexError
-from m21nets.corpus.index.shard import LINE_DTYPE, Shard, ShardBuilder, staff_steps
+from m21nets.corpus.index.shard import LINE_DTYPE, Shard, ShardBuilder, staff_positions
 from m21nets.numeric.arrays import Table
 from m21nets.score.pitch import guess_spelling
 
@@ -63,5 +63,5 @@ def _column(columns: dict[str, Table], name: str) -> Table:
         pitch, voices = columns["pitch"].astype(np.int64), columns["voices"]
         pieces = np.split(pitch, voices["start"][1:][np.diff(voices["piece"]) > 0])
         tpc = np.concatenate(list(map(guess_spelling, pieces)))
-        columns[name] = staff_steps(pitch, tpc).astype(np.int8)
+        columns[name] = staff_positions(pitch, tpc).astype(np.int8)
     return columns[name]

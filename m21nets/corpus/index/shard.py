@@ -69,10 +69,10 @@ class Shard(NamedTuple):
         return list(map(pitch_name, pitch.tolist(), (7 * pitch - 12 * step).tolist()))
 
 
-def staff_steps(pitch: Ints, tpc: Ints) -> Ints:
+def staff_positions(pitch: Ints, tpc: Ints) -> Ints:
     """The places of spelled pitches on the staff.
 
-    >>> staff_steps(np.array([60, 61, 61, 72]), np.array([0, 7, -5, 0])).tolist()
+    >>> staff_positions(np.array([60, 61, 61, 72]), np.array([0, 7, -5, 0])).tolist()
     [35, 35, 36, 42]
     """
     steps: Ints = (7 * pitch.astype(np.int64) - tpc) // 12
@@ -111,13 +111,14 @@ class ShardBuilder:
         parts = [piece.notes["part"][voice[0]] for voice in piece.voices]
         self._add_lines("voices", self._count("pitch"), lengths, parts)
         self._add("pitch", notes["pitch"])
-        self._add("step", staff_steps(notes["pitch"], notes["tpc"]))
+        self._add("step", staff_positions(notes["pitch"], notes["tpc"]))
         self._add_places("notes", piece, onset, notes["bar"], notes["beat"])
         if keys:
             span = np.searchsorted([start for start, _ in keys[1:]], notes["onset"], "right")
             fifths = notes["tpc"] - np.array([key.tpc for _, key in keys])[span]
-            spelled = 4 * fifths % 7 + 1
-            self._add("degree", spelled if piece.spelled else _DEGREE_OF_SEMITONE[7 * fifths % 12])
+            # A fifth is four steps of the scale, and seven semitones.
+            by_letter, by_sound = 4 * fifths % 7 + 1, _DEGREE_OF_SEMITONE[7 * fifths % 12]
+            self._add("degree", by_letter if piece.spelled else by_sound)
 
     def add_chords(self, piece: Piece, harmonies: Sequence[Row]) -> None:
         """The rows of ``harmonies.csv``. A numeral that is repeated counts once."""

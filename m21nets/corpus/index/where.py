@@ -1,18 +1,16 @@
 """Where to search: the results of corpus runs and any other sources, all as shards."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from m21nets.corpus.folder import PRIVATE
+from m21nets.corpus.folder import PRIVATE, results_folder
 from m21nets.corpus.index.files import open_shards
 from m21nets.corpus.index.shard import SHARD_NOTES, Shard, ShardBuilder
 from m21nets.errors import InputError
-from m21nets.score.excerpt import BarRange, PartChoice
+from m21nets.score.excerpt import BarRange, PartChoice, bar_range
 from m21nets.score.piece import Piece
-from m21nets.storage import full_path
 
 if TYPE_CHECKING:
     from m21nets.api.reading import Source
@@ -21,6 +19,7 @@ if TYPE_CHECKING:
 Where: TypeAlias = "Source | CorpusRun | Iterable[Source | CorpusRun]"
 
 _ANALYSIS_OF = {"degree": "keys", "numeral": "harmony"}  # that a column needs besides patterns
+_OF_ALL_PARTS = ("numeral", "melody")
 
 
 def shards_of(
@@ -32,11 +31,11 @@ def shards_of(
     places, ids = listed(cast(Any, where)), count(1)
     if not places:
         raise InputError("nowhere to look: give a folder of results, or some scores")
-    for results, group in groupby(places, _results_folder):
+    for results, group in groupby(places, results_folder):
         if results is None:
             yield from _read(_named_pieces(group, part, bars), column, ids)
         else:
-            yield from _indexed(results, column, part)
+            yield from _indexed(results, column, part, bars)
 
 
 def chosen_parts(parts: Mapping[str, str], choice: PartChoice) -> set[int]:
@@ -46,7 +45,16 @@ def chosen_parts(parts: Mapping[str, str], choice: PartChoice) -> set[int]:
     return {int(number) for number, name in parts.items() if words & {number, name.casefold()}}
 
 
-def _indexed(results: Path, column: str, part: PartChoice | None) -> list[Shard]:
+def _indexed(
+    results: Path, column: str, part: PartChoice | None, bars: BarRange | None
+) -> list[Shard]:
+    if bars is not None:
+        bar_range(bars)  # refuse a wrong one even if nothing is found
+    if (part is not None and column in _OF_ALL_PARTS) or (bars is not None and column == "melody"):
+        raise InputError(
+            f"{results}: holds the chords and the main melodies of whole pieces only; "
+            "for an excerpt, give the scores"
+        )
     shards = open_shards(results / PRIVATE)
     if not all(column in shard.names for shard in shards):
         analyses = " and ".join(filter(None, ["patterns", _ANALYSIS_OF.get(column)]))
@@ -58,13 +66,6 @@ def _indexed(results: Path, column: str, part: PartChoice | None) -> list[Shard]
     if part is not None and not any(chosen_parts(about["parts"], part) for about in pieces):
         raise InputError(f"{results}: no piece has the part {part!r}; give a name or a number")
     return shards
-
-
-def _results_folder(place: Any) -> Path | None:
-    path = getattr(place, "folder", place)
-    if isinstance(path, str | os.PathLike) and os.path.isdir(full_path(path) / PRIVATE):  # noqa: PTH112
-        return full_path(path)
-    return None
 
 
 def _named_pieces(

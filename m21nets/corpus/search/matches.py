@@ -88,8 +88,8 @@ def search(
         Roman numerals (``"ii6 V7 I"``). ``?`` is any one note or chord, ``*`` up to eight, and
         ``V?`` that chord in any position, with or without a seventh. ``"C5:1/2"`` must be followed
         by the next note after so many quarter notes. A music21 stream, a `Piece` or a score file
-        stands for its main melody, a `Motif` or an `Occurrence` for its notes, and a stream of
-        ``RomanNumeral`` objects for those.
+        stands for its main melody, a `Motif` or an `Occurrence` for its notes, and a list or
+        stream of music21's notes, pitches or ``RomanNumeral`` objects for those.
     where
         The results of `analyze_corpus`, or any source, folder or glob; one or a list.
     errors
@@ -204,7 +204,8 @@ def _ranked_matches(
     order = np.lexsort((places["onset"], lines["piece"], found.errors))
     order = order[_chosen(shard, lines, places, None if of_chords else part, bars)[order]]
     wrong = found.errors[order]
-    turn = np.where(wrong, ranks(wrong << 32 | lines["piece"][order]), 0)
+    errors_and_piece = wrong * (int(lines["piece"].max()) + 1) + lines["piece"][order]
+    turn = np.where(wrong, ranks(errors_and_piece), 0)  # exact matches stay in order of piece
     best = np.lexsort((turn, wrong))[:limit]
     order = order[best]
     found = Found(*(column[order] for column in found))

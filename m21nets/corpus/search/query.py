@@ -4,13 +4,14 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from m21nets.corpus.index.melody import main_melody
-from m21nets.corpus.index.shard import Shard, staff_steps
+from m21nets.corpus.index.shard import Shard, staff_positions
 from m21nets.errors import InputError, OptionError
 from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from m21nets.harmony.numerals import Numeral
     from m21nets.motifs.results import Motif, Occurrence
 
-QueryChoice: TypeAlias = "Source | Sequence[str] | Motif | Occurrence"
+QueryChoice: TypeAlias = "Source | Sequence[Any] | Motif | Occurrence"
 Kind: TypeAlias = Literal["pitch", "step", "degree", "contour", "numeral"]
 
 ANY_ONE, ANY_RUN = "?", "*"
@@ -112,8 +113,13 @@ def parse_query(
 
 def _as_text(query: Any, rhythm: bool) -> str:
     """Any query as it would be typed."""
-    if isinstance(query, list | tuple) and all(isinstance(word, str) for word in query):
-        return " ".join(query)
+    if isinstance(query, list | tuple):
+        if all(isinstance(word, str | int) or _is_music21(word, "Pitch") for word in query):
+            return " ".join(map(str, query))
+        if all(_is_music21(element, "GeneralNote") for element in query):
+            from music21.stream import Stream
+
+            query = Stream(deepcopy(list(query)), givenElementsBehavior="append")
     if isinstance(query, str) and not _names_a_score(query):
         return query
     numerals = hasattr(query, "recurse") and query.recurse().getElementsByClass("RomanNumeral")
@@ -123,6 +129,10 @@ def _as_text(query: Any, rhythm: bool) -> str:
     lengths = np.diff(piece.timing.onset[rows], append=piece.timing.end.max()).tolist()
     words = zip(piece.note_names(rows), lengths, strict=True)
     return " ".join(f"{name}:{time:.9f}" if rhythm and time else name for name, time in words)
+
+
+def _is_music21(value: object, kind: str) -> bool:
+    return kind in getattr(value, "classes", ())
 
 
 def _notes_of(query: Any) -> tuple[Piece, Ints]:
@@ -140,7 +150,7 @@ def _notes_of(query: Any) -> tuple[Piece, Ints]:
 
 
 def _names_a_score(text: str) -> bool:
-    return bool(re.search(r"^(corpus|example):|\.[A-Za-z]\w+(#\d+)?$", text))
+    return bool(re.search(r"^(corpus|example|(?i:tinynotation)):|\.[A-Za-z]\w+(#\d+)?$", text))
 
 
 def _words(text: str) -> list[_Word]:
@@ -187,7 +197,7 @@ def _pitch_query(words: list[_Word], steps: bool, transpose: bool) -> Query:
             ) from None
         if not 0 <= pitch <= _HIGHEST_PITCH:
             raise OptionError(f"{word.name!r}: give notes from C0 up to G9")
-        value = int(staff_steps(np.array(pitch), np.array(tpc))) if steps else pitch
+        value = int(staff_positions(np.array(pitch), np.array(tpc))) if steps else pitch
         pitches.append(pitch)
         symbols.append(_symbol(word, None if word.is_wildcard else value))
     return Query("step" if steps else "pitch", Pattern(symbols, transpose), pitches)
@@ -198,7 +208,7 @@ def _chord_query(words: list[_Word], any_mode: bool) -> Query:
     chords: list[Callable[[str], bool] | None] = []
     for word in words:
         takes = None if word.is_wildcard else _chord_test(word.name, any_mode)
-        symbols.append(_symbol(word, takes and 0))
+        symbols.append(_symbol(word, 0 if takes else None))  # see `Query.pattern_for`
         if takes and word.name.endswith(ANY_ONE):
             symbols += [Symbol((0,), optional=True)] * _CHORD_CHANGES
         chords += [takes] * (len(symbols) - len(chords))

@@ -82,11 +82,11 @@ def find_families(melodies: Melodies, nearest: Nearest) -> Ints:
     """
     lengths = melodies.lengths
     one, other, scores = nearest.links()
-    telling = (np.minimum(lengths[one], lengths[other]) >= LEAST_NOTES) | (scores == 1)
-    ends = np.append(one[telling], other[telling])
+    reliable = (np.minimum(lengths[one], lengths[other]) >= LEAST_NOTES) | (scores == 1)
+    ends = np.append(one[reliable], other[reliable])
     order = np.argsort(ends, kind="stable")
-    partners = np.append(other[telling], one[telling])[order]
-    weights = np.tile(scores[telling] - nearest.chance + _LEAST_WEIGHT, 2)[order]
+    partners = np.append(other[reliable], one[reliable])[order]
+    weights = np.tile(scores[reliable] - nearest.chance + _LEAST_WEIGHT, 2)[order]
     edges = np.searchsorted(ends[order], np.arange(len(lengths) + 1))
     labels = np.arange(len(lengths))
     for _ in range(_SWEEPS):
@@ -99,7 +99,9 @@ def find_families(melodies: Melodies, nearest: Nearest) -> Ints:
             labels[piece] = max(totals, key=totals.__getitem__)
         if np.array_equal(labels, before):
             break
-    _, first, which, sizes = np.unique(labels, True, True, True)
+    _, first, which, sizes = np.unique(
+        labels, return_index=True, return_inverse=True, return_counts=True
+    )
     numbers: Ints = np.argsort(np.lexsort((first, -sizes)))[which] + 1
     return numbers
 

@@ -1,13 +1,12 @@
 """Which pieces have a melody like that of another."""
 
 import os
-from itertools import islice
+import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from m21nets.api.reading import locate, read
-from m21nets.api.sources import iter_pieces
 from m21nets.corpus.index.melody import Melodies, melody_of
 from m21nets.corpus.index.where import Where, shards_of
 from m21nets.corpus.similarity.families import step_text
@@ -27,13 +26,13 @@ from m21nets.storage import full_path
 
 if TYPE_CHECKING:
     from m21nets.api.reading import Source
-    from m21nets.api.sources import Sources
 
 MAX_MATRIX = 10_000  # pieces: 400 MB, and some minutes for folk tunes
 ALIGNED_CELLS = 200_000_000  # pairs of notes; past it, only the likeliest pieces are aligned
 _SHORTLIST = 100  # the least number of pieces that bridges may lead to
 _NOTES_AT_ONCE = 1_000_000
 _PATTERN_STEPS = 4  # as bytes, they make one 32-bit number
+_TYPED_NOTES = re.compile(r"([A-Ga-g][#b-]*\d?[ ,]+)+[A-Ga-g][#b-]*\d?")
 
 
 class SimilarPiece(NamedTuple):
@@ -103,6 +102,8 @@ def similar(
     'corpus:bach/bwv271.mxl'
     """
     check_count("top", top)
+    if isinstance(source, str) and _TYPED_NOTES.fullmatch(source) and not os.path.lexists(source):
+        raise InputError(f"{source!r}: is no score; to find typed notes, use search, with errors")
     own = Melodies.of([melody_of(read(source, part=part, bars=bars))])
     shards = list(shards_of(where, "melody"))
     groups = [shard.melodies() for shard in shards]
@@ -131,7 +132,7 @@ def similar(
 
 
 def similarity_matrix(
-    sources: "Sources",
+    sources: Where,
     *,
     direct: bool = False,
     part: PartChoice | None = None,
@@ -142,7 +143,8 @@ def similarity_matrix(
     Parameters
     ----------
     sources
-        A list of sources, a file of several pieces, a folder or a glob; up to 10,000 pieces.
+        A list of sources, a file of several pieces, a folder, a glob, or the results of
+        `analyze_corpus`; up to 10,000 pieces.
     direct
         Score each pair alone. By default, a third piece that is a variant of both draws them
         closer, which tells families apart better.
@@ -161,13 +163,14 @@ def similarity_matrix(
            [0.2, 1. , 0.9],
            [0.2, 0.9, 1. ]])
     """
-    pieces = islice(iter_pieces(sources, part, bars), MAX_MATRIX + 1)
-    melodies = Melodies.of(map(melody_of, pieces))
-    if len(melodies.lengths) > MAX_MATRIX:
-        raise InputError(
-            f"a matrix takes {MAX_MATRIX:,} pieces at most; for more, `m21nets corpus` "
-            "finds each piece's nearest pieces and its family"
-        )
+    melodies = Melodies.of([])
+    for shard in shards_of(sources, "melody", part, bars):
+        melodies = Melodies.join([melodies, shard.melodies()])
+        if len(melodies.lengths) > MAX_MATRIX:
+            raise InputError(
+                f"a matrix takes {MAX_MATRIX:,} pieces at most; for more, `m21nets corpus` "
+                "finds each piece's nearest pieces and its family"
+            )
     matrix = direct_matrix(melodies)
     return (matrix if direct else bridged_matrix(matrix, melodies.lengths)).astype(np.float64)
 
