@@ -1,5 +1,6 @@
 """What is known of each bar, and of the joint before it, without comparing bars."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ _LONGEST_LINE = 7  # bars for each fermata of a chorale, since the last is not c
 _LONGEST_ENDING = 3  # bars
 _RHYTHM_IN_TEXTURE = 0.35
 _NEARBY = 4  # bars on either side that set the usual pace
+_SLOW = re.compile(r"(?i)\b(adagi|andant|grave|larg|lent|langsam|slow)")
 
 
 class Bars(NamedTuple):
@@ -32,6 +34,7 @@ class Bars(NamedTuple):
     start: Floats  # where a phrase would begin: the downbeat, or an upbeat before it
     drifts: Bools  # true throughout if the bars are stretches of clock time in a performance
     beats: Ints
+    slow: Bools  # whether the tempo mark in force is that of a slow movement
     tonic: Ints  # the pitch class of the local key
     minor: Bools
     lowest: Ints  # pitch classes: the lowest note of the bar before, and its last bass note
@@ -101,6 +104,7 @@ def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Cade
         start=start,
         drifts=np.full(len(start), drifts),
         beats=beats,
+        slow=_marked_slow(piece, middles),
         tonic=np.array([span.key.tonic_pc for span in keys])[spans],
         minor=np.array([span.key.quality == "minor" for span in keys])[spans],
         lowest=_lowest_before(samples, joint),
@@ -120,6 +124,13 @@ def describe_bars(piece: Piece, keys: Sequence[KeySpan], cadences: Sequence[Cade
         half_cadence=_place_cadences(cadences, ("HC",), downbeats),
         **signs,
     )
+
+
+def _marked_slow(piece: Piece, times: Floats) -> Bools:
+    marks = [tempo for tempo in piece.notation.tempos if tempo.text]
+    slow = np.array([False, *(bool(_SLOW.search(mark.text)) for mark in marks)])
+    in_force: Bools = slow[np.searchsorted([mark.time for mark in marks], times, "right")]
+    return in_force
 
 
 def _offsets(beats: Ints, drifts: bool) -> tuple[int, ...]:

@@ -58,11 +58,11 @@ def minuet_and_trio(outline: Outline, rhyme: Rhyme | None) -> Plan | None:
 
 
 def _is_dance(outline: Outline) -> bool:
-    """Whether the opening is harmonized, and in triple time or as brisk as a scherzo."""
+    """Whether the opening is harmonized, not slow, and in triple time or as brisk as a scherzo."""
     bars, opening = outline.bars, slice(_SHORTEST_MINUET)
     most = _MOST_ATTACKS if np.median(bars.beats[opening]) == 3 else _MOST_DUPLE_ATTACKS
     return bool(bars.attacks[opening].mean() <= most) and not (
-        is_single_line(bars) or is_chorale(bars)
+        bars.slow[0] or is_single_line(bars) or is_chorale(bars)
     )
 
 

@@ -12,7 +12,7 @@ import m21nets
 from m21nets import Piece, find_form
 from m21nets.errors import InputError, OptionError
 from m21nets.form import finding
-from m21nets.score.signs import Barline, Movement, Notation, Words
+from m21nets.score.signs import Barline, Movement, Notation, Tempo, Words
 from tests.form.composing import SYNCOPATED, compose, development, exposition, period
 
 SONATA = exposition(7), development(), exposition(0)
@@ -90,6 +90,16 @@ def test_a_trio_follows_a_minuet_with_or_without_its_da_capo(written_out):
     form = find_form(compose(minuet, trio, minuet * written_out))
     assert form.name == "minuet and trio"
     assert outline(form) == [("minuet", 1), ("trio", 25), *[("minuet", 49)] * written_out]
+
+
+@pytest.mark.parametrize(
+    ("mark", "name"), [("Allegretto", "minuet and trio"), ("Largo", "ternary")]
+)
+def test_a_slow_movement_is_no_minuet(mark, name):
+    first = period(1, beats=3) + period(2, 7, beats=3) + period(1, beats=3)
+    strain = period(3, 5, beats=3, pace=0.5, octave=1)
+    piece = compose(first, strain + period(4, 0, beats=3, pace=0.5, octave=1) + strain, first)
+    assert find_form(replace(piece, notation=Notation(tempos=(Tempo(0, mark),)))).name == name
 
 
 def test_variations_keep_the_harmony_of_their_theme():
