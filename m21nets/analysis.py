@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from m21nets.composites.tonal import tonal_composite, turn_to_tonic
 from m21nets.display import Displayable, Results, rows_of
-from m21nets.errors import check_number
+from m21nets.errors import InputError, check_number
 from m21nets.form.finding import find_form
 from m21nets.form.results import Form
 from m21nets.form.sections import find_sections
@@ -124,6 +124,8 @@ class Analysis(Displayable):
     sensitivity: float = 1.0
 
     def __post_init__(self) -> None:
+        if not isinstance(self.piece, Piece) or not isinstance(self.viewpoint, Viewpoint):
+            raise InputError("make an Analysis with m21nets.analyze(source)")
         check_max_nodes(self.max_nodes)
         check_key_options(self.method, self.modes, self.sensitivity)
         self.piece.require_notes()

@@ -128,7 +128,7 @@ def write_analysis(
     """
     path = full_path(folder)
     output = OutputFolder(path, path / ".m21nets-analyze", _from_first_release)
-    names = ["analysis.json", *_MAPS, *["report.html"] * report]
+    names = ["analysis.json", *_MAPS, *["report.html"] * bool(report)]
     output.check(names)
     analysis = _analyzed(analysis)
     # All slow work comes first, so that a process that is killed meanwhile leaves nothing behind.
