@@ -30,7 +30,7 @@ def signs(piece):
 
 def texts(graph):
     shapes = flattened(Group(draw_map(graph).groups))
-    return [shape.text for shape, _, _ in shapes if isinstance(shape, Text)]
+    return [shape.text for shape, *_ in shapes if isinstance(shape, Text)]
 
 
 def test_notes_stand_on_their_lines_with_the_accidentals_that_the_signature_leaves():
@@ -77,11 +77,30 @@ def test_cards_stay_apart_and_parts_lie_below_their_wholes(music):
         boxes = {}
         for group in (group for group in drawing.groups if len(group.nodes) == 1):
             across, down = (group.shapes[0].data.split(turn)[1].split("c")[0] for turn in "hv")
-            boxes[group.nodes[0]] = group.x, group.y, float(across) + 10, float(down) + 10
+            size = (group.scale * (float(side) + 10) for side in (across, down))
+            boxes[group.nodes[0]] = group.x, group.y, *size
         assert all(0 <= x <= drawing.width - width for x, _, width, _ in boxes.values())
         for (x1, y1, w1, h1), (x2, y2, w2, h2) in combinations(boxes.values(), 2):
             assert x1 + w1 < x2 or x2 + w2 < x1 or y1 + h1 < y2 or y2 + h2 < y1
-        assert all(boxes[part][1] > boxes[whole][1] for part, whole in graph.edges)
+        arrows = [group.nodes for group in drawing.groups if len(group.nodes) == 2]
+        assert all(boxes[part][1] > boxes[whole][1] for part, whole in arrows)
+
+
+def test_the_lesser_figures_of_a_busy_map_stand_in_a_panel_without_arrows():
+    graph = m21nets.structure_map("corpus:mozart/k155/movement1")
+    drawing = draw_map(graph)
+    cards = {group.nodes[0]: group for group in drawing.groups if len(group.nodes) == 1}
+    panel = {node for node, card in cards.items() if card.scale < 1}
+    arrows = {group.nodes for group in drawing.groups if len(group.nodes) == 2}
+    assert cards.keys() == set(graph)
+    assert arrows == set(graph.subgraph(cards.keys() - panel).edges)
+    assert len(arrows) < 0.7 * len(graph.edges)
+    assert not {graph.nodes[node]["role"] for node in panel} & {"motif", "head"}
+    assert min(cards[n].y for n in panel) > max(cards[n].y for n in cards.keys() - panel)
+    made = {
+        node for node, kind in graph.nodes(data="kind") if kind == "segment" and graph.pred[node]
+    }
+    assert made <= {upper for _, upper in arrows}
 
 
 def test_a_card_gives_its_count_and_first_bar_or_second(opening):

@@ -37,8 +37,8 @@ def choose_cells(
     frequent = [cell for cell in places if counts[cell] >= min_count]
     waiting = list(filter(has_own_life, frequent))
     leading = [cell for cell in waiting if 0 in holders[cell]]
-    if not leading and any(pattern.role == "subject" for pattern in patterns):
-        leading = [cell for cell in frequent if 0 in holders[cell]]  # a subject always has a cell
+    if not leading and patterns and patterns[0].motif:
+        leading = [cell for cell in frequent if 0 in holders[cell]]  # the best motif has a cell
     waiting = list(filter(worth, waiting))
     least = _LEAST_SHARE * max(map(worth, waiting), default=0)
     cells: list[Pattern] = []

@@ -83,7 +83,8 @@ def _on_its_own(lines: Lines, pattern: Pattern, wholes: Sequence[Pattern]) -> tu
 
 def _at_home(pattern: Pattern, counts: Ints, pieces: int) -> Bools:
     """Which passages hold enough of a pattern for an edge, given its count in each."""
-    if pattern.role in ("subject", "countersubject"):
+    best_motif = pattern.role == "motif" and pattern.motif == 1
+    if best_motif or pattern.role in ("subject", "countersubject"):
         return counts > 0
     if pattern.given and pattern.source:  # the edges of its motif say the rest
         commonest: Bools = np.arange(len(counts)) == counts.argmax()

@@ -25,7 +25,7 @@ _STRIP, _FORM_STRIP = 7.0, 24.0
 _PASSAGE_WIDTH, _PASSAGES_WIDTH = 190.0, 850.0  # of one segment or piece, and of all together
 _LONGEST_CAPTION, _TITLE_SYMBOLS = 36, 5
 _LONGEST_NAME = 18  # of a piece, under a pattern
-_PLAIN_BORDER = palette.tint(palette.NEUTRAL, 0.2)
+_GREY_BORDER = palette.tint(palette.NEUTRAL, 0.2)
 
 
 class Card(NamedTuple):
@@ -92,12 +92,17 @@ class Timeline:
         return Path("".join(blocks), color)
 
 
+def is_leading(about: Mapping[str, Any]) -> bool:
+    """Whether a node stands out: a motif, its head, a variant or a cell of it, but no fragment."""
+    return bool(family_color(about)) and about.get("role") != "fragment"
+
+
 def structure_card(graph: StructureMap, node: Hashable, timeline: Timeline) -> Card:
     """A pattern on its staff, or a segment or piece by name; below, its places in the whole."""
     about = graph.nodes[node]
     title, occurrences = str(about.get("label", node)), graph.occurrences(node)
     if not occurrences:
-        return _card(title, [], None, _PLAIN_BORDER, title)
+        return _card(title, [], None, _GREY_BORDER, title)
     tip = f"{title}: {about.get('where', '')}".removesuffix(": ")
     if about.get("kind") in ("segment", "piece"):
         own = timeline.colors.get(node, palette.MUTED)
@@ -105,7 +110,7 @@ def structure_card(graph: StructureMap, node: Hashable, timeline: Timeline) -> C
         strip = partial(timeline.passage_strip, node, graph.spans(node), own)
         return _card(title, [_passage_caption(about)], None, own, tip, True, strip, least)
     statement, color = occurrences[0], family_color(about)
-    leading = bool(color) and about["role"] != "fragment"
+    leading = is_leading(about)
     staff = staff_of(statement.piece, statement.notes, MOST_NOTES if leading else _FEWER_NOTES)
     if len(graph.pieces) > 1:
         pieces = len({each.piece for each in occurrences})
@@ -118,7 +123,7 @@ def structure_card(graph: StructureMap, node: Hashable, timeline: Timeline) -> C
         place = bar_text(statement.piece, min(each.start for each in occurrences))
     caption = f"{len(occurrences):,}× · {place}"
     strip = partial(timeline.strip, graph.spans(node), color or palette.INK)
-    return _card(title, [caption], staff, color or _PLAIN_BORDER, tip, leading, strip)
+    return _card(title, [caption], staff, color or _GREY_BORDER, tip, leading, strip)
 
 
 def form_card(graph: StructureMap, node: Hashable, timeline: Timeline, width: float) -> Card:
@@ -146,7 +151,7 @@ def form_card(graph: StructureMap, node: Hashable, timeline: Timeline, width: fl
 def transition_card(graph: TransitionMap, node: Any) -> Card:
     """A pattern by its symbols or its motif; a melodic one also on its staff."""
     about = graph.nodes[node]
-    title, color = str(about.get("label", node)), family_color(about) or _PLAIN_BORDER
+    title, color = str(about.get("label", node)), family_color(about) or _GREY_BORDER
     if not graph.has_cell(node):
         return _card(title, [], None, color, title)
     (place,) = graph.places(node, 1)

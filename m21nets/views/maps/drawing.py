@@ -11,6 +11,7 @@ from m21nets.views.maps import legends
 from m21nets.views.maps.cards import (
     Timeline,
     form_card,
+    is_leading,
     structure_card,
     transition_card,
 )
@@ -21,6 +22,9 @@ from m21nets.views.text import printable
 
 MOST_CARDS = 300
 _BOLD_EDGE, _FINE_EDGE = 2.2, 1.0
+# A class follows the arrows of about a dozen patterns, of which a few may be lesser figures.
+_PATTERNS_WITH_ARROWS, _FEWEST_FIGURES_WITH_ARROWS = 11, 2
+_FEWEST_IN_A_PANEL = 3
 
 
 def has_cards(graph: Graph) -> TypeGuard[Map]:
@@ -42,13 +46,15 @@ def _structure_drawing(graph: StructureMap) -> Drawing:
     nodes, timeline = list(graph), Timeline(graph)
     about = [graph.nodes[node] for node in nodes]
     cards = [structure_card(graph, node, timeline) for node in nodes]
-    edges = list(_structure_edges(graph, timeline))
+    lesser = _lesser_figures(graph)
+    edges = list(_structure_edges(graph, timeline, lesser))
     tiers: dict[str, list[int]] = {"piece": [], "segment": [], "pattern": []}
     # Each motif's family has a column, on the left; the segments stand in their order.
     zones = list(map(_zone, about))
     for number, data in enumerate(about):
         tier = data["kind"] if data.get("kind") in tiers else "pattern"
-        tiers[tier].append(number)
+        if nodes[number] not in lesser:
+            tiers[tier].append(number)
         zones[number] = zones[number] if tier == "pattern" else number
     tiers["pattern"].sort(key=lambda n: (zones[n], _sinking(graph, nodes[n])))
     page = Page(cards, edges, list(tiers.values()), zones)
@@ -58,30 +64,50 @@ def _structure_drawing(graph: StructureMap) -> Drawing:
     return page.drawing("Structure map", legends.of_structure(graph, page.width))
 
 
+def _lesser_figures(graph: StructureMap) -> set[Hashable]:
+    """The figures whose arrows would hide those of the motifs, and the cells that make only them.
+
+    The parts of a motif keep their arrows first, then the figures that explain the most, which
+    come earlier in the map. So does the first figure of a segment that would have no other arrow.
+    """
+    about = graph.nodes
+    passages = [node for node in graph if about[node].get("kind") in ("segment", "piece")]
+    leading = {node for node in graph if is_leading(about[node])}
+    others = [n for n in graph if n not in leading and n not in passages and graph.occurrences(n)]
+    cells = [node for node in others if about[node].get("kind") == "cell"]
+    figures = [node for node in others if node not in cells]
+    figures.sort(key=lambda figure: leading.isdisjoint(graph.successors(figure)))
+    with_arrows = max(_PATTERNS_WITH_ARROWS - len(leading), _FEWEST_FIGURES_WITH_ARROWS)
+    lesser = set(figures[with_arrows:])
+    for passage in passages:
+        if lesser.issuperset(parts := list(graph.predecessors(passage))):
+            lesser.difference_update(parts[:1])
+    lesser.update([cell for cell in cells if lesser.issuperset(graph.successors(cell))])
+    return lesser if len(lesser) >= _FEWEST_IN_A_PANEL else set()
+
+
 def _sinking(graph: StructureMap, node: Hashable) -> tuple[bool, bool, int]:
     """Cells sink. What is made of others rises, and most so if a motif or a head waits below it."""
     parts = [graph.nodes[part] for part in graph.predecessors(node)]
-    awaited = any(
-        family_color(part) and part.get("role") not in ("cell", "fragment") for part in parts
-    )
+    awaited = any(is_leading(part) and part.get("role") != "cell" for part in parts)
     return graph.nodes[node].get("role") == "cell", not awaited, -len(parts)
 
 
 def _zone(about: Mapping[str, Any]) -> int:
     rank = about.get("motif")
-    return (
-        rank
-        if isinstance(rank, int) and rank > 0 and about.get("role") != "fragment"
-        else LAST_ZONE
-    )
+    return rank if is_leading(about) and isinstance(rank, int) and rank > 0 else LAST_ZONE
 
 
-def _structure_edges(graph: StructureMap, timeline: Timeline) -> Iterator[Edge]:
+def _structure_edges(
+    graph: StructureMap, timeline: Timeline, left_out: set[Hashable]
+) -> Iterator[Edge]:
     number = {node: index for index, node in enumerate(graph)}
     for part, whole, data in graph.edges(data=True):
+        if part in left_out or whole in left_out:
+            continue
         lower, upper = graph.nodes[part], graph.nodes[whole]
         family = family_color(lower)
-        leading = bool(family) and "fragment" not in (lower.get("role"), upper.get("role"))
+        leading = is_leading(lower) and upper.get("role") != "fragment"
         bundle: Hashable
         if upper.get("kind") in ("segment", "piece"):
             bold = leading or part in timeline.colors

@@ -1,13 +1,24 @@
 """Placing cards and edges on a page."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from m21nets.export import palette
 from m21nets.views.maps.cards import CAPTION_SIZE, Card
-from m21nets.views.maps.rows import GAP, ROW_GAP, Link, arrange, fill_rows
-from m21nets.views.maps.shapes import Drawing, Group, Path, Shape, Text, polyline, rectangle
+from m21nets.views.maps.rows import GAP, ROW_GAP, Link, arrange, fill_rows, slide_width
+from m21nets.views.maps.shapes import (
+    Drawing,
+    Group,
+    Path,
+    Shape,
+    Text,
+    polyline,
+    rectangle,
+    segment,
+)
 
 _MARGIN = 12.0
 _ARROW = 6.0
@@ -15,6 +26,8 @@ _PORT_PITCH = 16.0  # between the edges that meet a card
 _LEAST_GAP, _WIDEST_GAP = 26.0, 76.0  # between two rows
 _GAP_PER_TRAVEL = 0.05  # a gap widens with the distance that edges travel sideways in it
 _LABEL_ROOM = 12.0
+_PANEL_SCALE, _PANEL_GAP, _PANEL_HEADING = 0.72, 8.0, 24.0
+_PANEL_TITLE = "Other figures, without their arrows"
 
 
 class Edge(NamedTuple):
@@ -29,17 +42,25 @@ class Edge(NamedTuple):
 
 
 class Page:
-    """Cards in tiers from the top down, each tier in as many rows as it needs."""
+    """Cards in tiers from the top down, each tier in as many rows as it needs.
+
+    Cards that are in no tier have no edges, and stand smaller in a panel below.
+    """
 
     def __init__(
         self, cards: list[Card], edges: list[Edge], tiers: Sequence[list[int]], zones: list[int]
     ) -> None:
         self._cards, self._edges, self._spread = cards, edges, -1
         links = [edge.link for edge in edges]
-        self._rows = fill_rows(tiers, [(card.width, card.height) for card in cards], links, zones)
+        self._panel = sorted(set(range(len(cards))).difference(*tiers))
+        panel_area = sum(math.prod(self._room_in_panel(card)) for card in self._panel)
+        sizes = [(card.width, card.height) for card in cards]
+        self._rows = fill_rows(tiers, sizes, links, zones, panel_area)
         self._row_of = {card: number for number, row in enumerate(self._rows) for card in row}
         widths = [card.width for card in cards]
-        self._x, self._lanes, self.width = arrange(self._rows[::-1], widths, links, zones)
+        height = sum(max(cards[card].height for card in row) + ROW_GAP for row in self._rows)
+        least = slide_width(height, panel_area) if self._panel else 0
+        self._x, self._lanes, self.width = arrange(self._rows[::-1], widths, links, zones, least)
 
     def spread(self, card: int, wide: Card) -> None:
         """Replace a card by one as wide as the page, which edges reach straight from below."""
@@ -62,13 +83,39 @@ class Page:
         )
         edges = [self._edge(edge, route, bands, tops) for edge, route in routed]
         cards = [
-            Group(card.shapes, _MARGIN + self._x[n] - card.width / 2, tops[n], (n,), card.tip)
-            for n, card in enumerate(self._cards)
+            self._placed(card, self._x[card] - self._cards[card].width / 2, tops[card])
+            for card in sorted(tops)
         ]
+        if self._panel:
+            panel, bottom = self._panel_from(y - _LEAST_GAP / 2)
+            cards, y = cards + panel, bottom + _LEAST_GAP / 2
         foot = Group(legend.shapes, _MARGIN + GAP / 2, y - _LEAST_GAP / 2)
         width, height = self.width + 2 * _MARGIN, foot.y + legend.height + _MARGIN
         paper = Group([Path(rectangle(0, 0, width, height), "#ffffff")])
         return Drawing(name, width, height, [paper, *edges, *cards, foot])
+
+    def _placed(self, card: int, left: float, top: float, scale: float = 1.0) -> Group:
+        shapes, _, _, tip = self._cards[card]
+        return Group(shapes, _MARGIN + left, top, (card,), tip, scale)
+
+    def _room_in_panel(self, card: int) -> tuple[float, float]:
+        _, width, height, _ = self._cards[card]
+        return _PANEL_SCALE * width + _PANEL_GAP, _PANEL_SCALE * height + _PANEL_GAP
+
+    def _panel_from(self, top: float) -> tuple[list[Group], float]:
+        """The heading and the cards of the panel, line after line, and where it ends."""
+        rule = Path(segment(0, 0, self.width - GAP, 0), stroke=palette.FAINT)
+        title = Text(0, _PANEL_HEADING - _PANEL_GAP, _PANEL_TITLE, CAPTION_SIZE, palette.MUTED)
+        groups = [Group([rule, title], _MARGIN + GAP / 2, top)]
+        left, top = GAP / 2, top + _PANEL_HEADING
+        bottom = top
+        for card in self._panel:
+            width, height = self._room_in_panel(card)
+            if left + width > self.width:
+                left, top = GAP / 2, bottom
+            groups.append(self._placed(card, left, top, _PANEL_SCALE))
+            left, bottom = left + width, max(bottom, top + height)
+        return groups, bottom
 
     def _routes(self) -> list[list[float]]:
         """The x of each edge in each of its rows, upward. Edges meet a card side by side."""

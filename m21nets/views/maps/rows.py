@@ -46,22 +46,24 @@ def fill_rows(
     sizes: Sequence[tuple[float, float]],
     links: Sequence[Link],
     zones: Sequence[int],
+    area_below: float,
 ) -> list[list[int]]:
-    """Rows from the top down, tier after tier, of the width that fills a slide the best."""
+    """Rows from the top down, tier after tier, that fill a slide the best with what lies below."""
     widths = [width + GAP for width, _ in sizes]
     above: list[set[int]] = [set() for _ in sizes]
     for link in links:
         above[link.lower].add(link.upper)
-    area = sum((width + GAP) * (height + ROW_GAP) for width, height in sizes)
+    cards = [card for tier in tiers for card in tier]
+    area = area_below + sum(widths[card] * (sizes[card][1] + ROW_GAP) for card in cards)
 
     def cost(rows: list[list[int]]) -> float:
         row_of = {card: number for number, row in enumerate(rows) for card in row}
         lanes = sum(row_of[k.lower] - row_of[k.upper] - 1 for k in links if k.zone != LAST_ZONE)
         height = sum(max(sizes[card][1] for card in row) + ROW_GAP for row in rows)
-        size = max(_ASPECT * height, *(sum(widths[card] for card in row) for row in rows))
-        return size * (1 + _LANE_COST * lanes)
+        width = max(sum(widths[card] for card in row) for row in rows)
+        return max(width, slide_width(height, area_below)) * (1 + _LANE_COST * lanes)
 
-    if not sizes:
+    if not cards:
         return []
     rooms = math.sqrt(_ASPECT * area) * _ROOMS_TRIED
     tried = (
@@ -70,6 +72,12 @@ def fill_rows(
         for slack in _BLOCKS_TRIED[: None if min(zones) < LAST_ZONE else 1]
     )
     return min(tried, key=cost)
+
+
+def slide_width(height: float, area_below: float) -> float:
+    """The width of a slide that holds rows of a height, and an area that is spread under them."""
+    half = _ASPECT * height / 2  # the root of: width = aspect * (height + area_below / width)
+    return half + math.sqrt(half**2 + _ASPECT * area_below)
 
 
 def _filled(
@@ -107,6 +115,7 @@ def arrange(
     widths: Sequence[float],
     links: Sequence[Link],
     zones: Sequence[int],
+    least_width: float,
 ) -> Arrangement:
     """Order rows, given from the bottom up, so that few edges cross; lower zones go to the left."""
     row_of = {card: number for number, row in enumerate(rows) for card in row}
@@ -128,7 +137,9 @@ def arrange(
         for low, high in pairwise(route)
     }
     steps = [step for step, pull in pulls.items() for _ in range(pull)]
-    width = max(_LEAST_WIDTH, *(sum(room for room, _ in row.values()) for row in members))
+    width = max(
+        _LEAST_WIDTH, least_width, *(sum(room for room, _ in row.values()) for row in members)
+    )
     rooms, item_zones = np.array([item for row in members for item in row.values()]).T
     x = reduce_crossings(
         [np.array([number[item] for item in row]) for row in members],

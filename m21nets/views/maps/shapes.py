@@ -54,6 +54,7 @@ class Group(NamedTuple):
     y: float = 0.0
     nodes: tuple[int, ...] = ()  # by their order in the graph: one node, or the ends of an edge
     tip: str = ""  # shown when the pointer rests on it
+    scale: float = 1.0
 
 
 Shape: TypeAlias = Path | Text | Glyph | Group
@@ -68,13 +69,16 @@ class Drawing(NamedTuple):
     groups: Sequence[Group]
 
 
-def flattened(group: Group, x: float = 0, y: float = 0) -> Iterator[tuple[Shape, float, float]]:
-    """The shapes in a group and in the groups within it, each with its origin."""
+def flattened(
+    group: Group, x: float = 0, y: float = 0, scale: float = 1
+) -> Iterator[tuple[Shape, float, float, float]]:
+    """The shapes in a group and in the groups within it, each with its origin and scale."""
+    x, y, scale = x + scale * group.x, y + scale * group.y, scale * group.scale
     for shape in group.shapes:
         if isinstance(shape, Group):
-            yield from flattened(shape, x + group.x, y + group.y)
+            yield from flattened(shape, x, y, scale)
         else:
-            yield shape, x + group.x, y + group.y
+            yield shape, x, y, scale
 
 
 def segment(x1: float, y1: float, x2: float, y2: float) -> str:

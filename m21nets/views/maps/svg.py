@@ -28,7 +28,7 @@ def staff_svg(piece: Piece, rows: Ints) -> str:
 def to_svg(drawing: Drawing) -> str:
     """A drawing with a name defines each sign once, under an id that begins with that name."""
     prefix = drawing.name.lower().replace(" ", "-")
-    used = {s.name for s, _, _ in flattened(Group(drawing.groups)) if isinstance(s, Glyph)}
+    used = {s.name for s, *_ in flattened(Group(drawing.groups)) if isinstance(s, Glyph)}
     signs = "".join(f'<path id="{prefix}-{n}" d="{outlines()[n]}"/>' for n in sorted(used))
     width, height = f"{drawing.width:.0f}", f"{drawing.height:.0f}"
     return (
@@ -42,7 +42,8 @@ def to_svg(drawing: Drawing) -> str:
 
 def _group(group: Group, prefix: str) -> str:
     elements = [_element(shape, prefix) for shape in group.shapes]
-    attributes = f' transform="translate({group.x:.1f} {group.y:.1f})"' * bool(group.x or group.y)
+    scaling = "" if group.scale == 1 else f" scale({group.scale:g})"
+    attributes = f' transform="translate({group.x:.1f} {group.y:.1f}){scaling}"'
     if len(group.nodes) == 1:
         attributes += f' class="node" data-node="{group.nodes[0]}"'
         elements[0] = elements[0].replace("<path", '<path class="shape card"', 1)

@@ -41,15 +41,15 @@ class ScaledText(PlotText):
 class _ScaledPaths(PathCollection):
     """Paths whose lines grow and shrink likewise."""
 
-    def __init__(self, paths: list[Outline], looks: list[Path]) -> None:
+    def __init__(self, paths: list[Outline], styles: list[Path]) -> None:
         super().__init__(
             paths,
-            facecolors=[look.fill or "none" for look in looks],
-            edgecolors=[look.stroke or "none" for look in looks],
-            linestyles=[_DASHES if look.dashed else "solid" for look in looks],
+            facecolors=[style.fill or "none" for style in styles],
+            edgecolors=[style.stroke or "none" for style in styles],
+            linestyles=[_DASHES if style.dashed else "solid" for style in styles],
             snap=False,
         )
-        self._widths = [look.width for look in looks]
+        self._widths = [style.width for style in styles]
 
     def draw(self, renderer: RendererBase) -> None:
         scale = _points_per_unit(self.get_transform(), renderer)
@@ -86,20 +86,22 @@ def _outline(data: str) -> Outline:
 
 def paint(drawing: Drawing, ax: Axes) -> Axes:
     """Fill some axes with a drawing, whose pixels become their units."""
-    paths, looks = [], []
-    for shape, x, y in flattened(Group(drawing.groups)):
+    paths, styles = [], []
+    for shape, x, y, scale in flattened(Group(drawing.groups)):
+        onto_the_page = Affine2D().scale(scale).translate(x, y)
         match shape:
             case Path(data) if data:
-                paths.append(_outline(data).transformed(Affine2D().translate(x, y)))
-                looks.append(shape)
-            case Glyph(name, right, down, scale):
-                placing = Affine2D().scale(scale, -scale).translate(x + right, y + down)
+                paths.append(_outline(data).transformed(onto_the_page))
+                styles.append(shape._replace(width=scale * shape.width))
+            case Glyph(name, right, down, size):
+                placing = Affine2D().scale(size, -size).translate(right, down) + onto_the_page
                 paths.append(_outline(outlines()[name]).transformed(placing))
-                looks.append(Path("", INK))
+                styles.append(Path("", INK))
             case Text(right, down, text, size, color, bold, centred):
                 style = {"ha": "center" if centred else "left", "weight": 700 if bold else 400}
-                ax.add_artist(ScaledText(x + right, y + down, text, size, color=color, **style))
-    ax.add_collection(_ScaledPaths(paths, looks), autolim=False)
+                left, baseline = x + scale * right, y + scale * down
+                ax.add_artist(ScaledText(left, baseline, text, scale * size, color=color, **style))
+    ax.add_collection(_ScaledPaths(paths, styles), autolim=False)
     ax.set(xlim=(0, drawing.width), ylim=(drawing.height, 0), aspect="equal")
     ax.set_axis_off()
     return ax
