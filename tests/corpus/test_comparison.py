@@ -10,7 +10,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from m21nets import M21NetsError, Piece, analyze_corpus, compare, read_all, search, to_dataframe
+from m21nets import (
+    M21NetsError,
+    Piece,
+    analyze_corpus,
+    compare,
+    read,
+    read_all,
+    search,
+    to_dataframe,
+)
 from m21nets.api.sources import SkippedWarning
 from m21nets.numeric.significance import fisher_greater
 
@@ -142,6 +151,14 @@ def test_results_whose_store_is_lost_are_read_again_from_their_scores(folders):
     Path("out/run.json").write_text('{"format": 1}')
     with pytest.raises(M21NetsError, match=r"run\.json: is missing or damaged"):
         compare(["out", "late"])
+
+
+def test_a_score_and_its_export_count_as_one_piece(folders):
+    read("early/000.krn").to_music21().write("midi", "early/000.mid")
+    Path("early/001.abc").write_text("X:1\nL:1/4\nK:F#\nFGAB|\n")  # only the name is the same
+    with pytest.warns(SkippedWarning, match=r"000\.mid: is the same piece as .*000\.krn"):
+        comparison = compare(["early", "late"])
+    assert [row["pieces"] for row in comparison.statistics] == [13, 12]
 
 
 def test_a_comparison_among_the_scores_leaves_them_searchable(folders):

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from m21nets.api.inputs import Inputs
 from m21nets.api.sources import all_readers, is_collection, listed
+from m21nets.composites.tonal import tonal_composite
 from m21nets.corpus.folder import PRIVATE, locked_store, results_folder
 from m21nets.corpus.gathering import Workers, analyze_missing, list_entries
 from m21nets.corpus.job import Recipe
@@ -18,6 +21,8 @@ from m21nets.readers.files import file_and_number
 from m21nets.score.piece import Piece
 from m21nets.storage import read_json
 from m21nets.transitions.viewpoints.context import Tonality
+
+_SAME_COMPOSITE = 0.25  # the most by which the shares of the pitch classes differ, in all
 
 
 class Member(NamedTuple):
@@ -61,7 +66,19 @@ class Gatherer:
                 files.append(source)
             else:
                 members += self._read(source)
-        return members + self._from_files(files)
+        return self._without_exports(members + self._from_files(files))
+
+    def _without_exports(self, members: list[Member]) -> list[Member]:
+        """A score and its exports, as song.mscz and song.mid, would pass for several pieces."""
+        originals: dict[tuple[str, int], Piece] = {}
+        exports = set()
+        for piece in sorted((m.piece for m in members), key=lambda piece: not _is_notated(piece)):
+            file, number = file_and_number(piece.origin)
+            original = originals.setdefault((os.path.splitext(file)[0], number or 1), piece)  # noqa: PTH122
+            if original.origin != piece.origin and _sound_alike(original, piece):
+                self.left_out.append(f"{piece.origin}: is the same piece as {original.origin}")
+                exports.add(piece)
+        return [member for member in members if member.piece not in exports]
 
     def _read(self, source: Any) -> Iterator[Member]:
         for read in all_readers(source):
@@ -99,6 +116,18 @@ class Gatherer:
         self.left_out += [row["error"] for row in pieces.errors()]
         self.errors += pieces.error_count
         return [Member(kept.piece, kept.tonality) for kept in pieces]
+
+
+def _is_notated(piece: Piece) -> bool:
+    """Whether it comes from a score, and not from MIDI or an analysis in RomanText."""
+    return piece.spelled and not piece.origin.endswith(".rntxt")
+
+
+def _sound_alike(one: Piece, other: Piece) -> bool:
+    """A guard against two pieces that only share a name."""
+    if not (len(one) and len(other)):
+        return False
+    return float(np.abs(tonal_composite(one) - tonal_composite(other)).sum()) < _SAME_COMPOSITE
 
 
 def _is_whole_files(source: object) -> bool:
