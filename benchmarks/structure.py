@@ -18,6 +18,15 @@ from m21nets.form.results import Form
 from m21nets.transitions.structure.building import structure_map
 
 LEAST_NOTES = 6
+OTHER_MUSIC = {
+    "quartets": [
+        f"corpus:{work}/movement{number}"
+        for work in ("haydn/opus74no1", "mozart/k458")
+        for number in (1, 2, 3, 4)
+    ],
+    "chorales": [f"corpus:bach/bwv{number}" for number in range(253, 273)],
+    "tunes": [f"corpus:oneills1850/0001-0050#{number}" for number in range(1, 21)],
+}
 
 
 def explained_share(graph) -> float:
@@ -37,17 +46,25 @@ def explained_share(graph) -> float:
     return float(explained.mean())
 
 
-def measure(path: Path) -> tuple[float, int, float, float]:
-    """The share explained, the nodes, and the seconds that the motifs and the map took."""
-    analysis = m21nets.analyze(path)
-    start = time.process_time()
-    motifs = analysis.motifs
-    for_motifs = time.process_time() - start
-    form = analysis.form
-    start = time.process_time()
-    graph = structure_map([analysis.piece], motifs, lambda _: form)
-    for_map = time.process_time() - start
-    return explained_share(graph), len(graph), for_motifs, for_map
+def measure(source: Path | str) -> tuple[float, int, float, float, float]:
+    """The share explained, the nodes, and the seconds that the motifs, form and map took."""
+    analysis = m21nets.analyze(source)
+    assert analysis.local_keys  # the form is handed these, and they are not its cost
+    assert analysis.cadences is not None
+    seconds = []
+    for stage in ("motifs", "form", "structure"):
+        start = time.process_time()
+        getattr(analysis, stage)
+        seconds.append(time.process_time() - start)
+    return explained_share(analysis.structure), len(analysis.structure), *seconds
+
+
+def cost_rows(sets: dict[str, np.ndarray]) -> Iterator[list[str]]:
+    """The time of the form and of the map, as shares of the time of the motifs."""
+    for name, results in sets.items():
+        motifs, form, structure = results[:, 2:].sum(axis=0)
+        shares = np.array([form, structure, form + structure]) / motifs
+        yield [name, str(len(results)), *(f"{share:.2f}" for share in shares)]
 
 
 def growth_rows(paths: list[Path]) -> Iterator[list[str]]:
@@ -76,7 +93,7 @@ def main(folder: Path) -> None:
     results = np.array(list(map(measure, paths)))
     halves = {"odd (used for the settings)": results[::2], "even": results[1::2], "all": results}
     print_table(
-        ["Fugues", "Explained: mean", "Least", "Nodes: mean", "Most", "Time, over that of motifs"],
+        ["Fugues", "Explained: mean", "Least", "Nodes: mean", "Most"],
         (
             [
                 name,
@@ -84,12 +101,16 @@ def main(folder: Path) -> None:
                 f"{share.min():.1%}",
                 f"{nodes.mean():.0f}",
                 f"{nodes.max():.0f}",
-                f"{for_map.sum() / for_motifs.sum():.2f}",
             ]
             for name, half in halves.items()
-            for share, nodes, for_motifs, for_map in [half.T]
+            for share, nodes, *_ in [half.T]
         ),
     )
+    sets = {"fugues": results}
+    for name, sources in {"preludes": sorted(folder.glob("wtc1p*.krn")), **OTHER_MUSIC}.items():
+        if sources:
+            sets[name] = np.array(list(map(measure, sources)))
+    print_table(["Time, over that of motifs", "Pieces", "Form", "Map", "Both"], cost_rows(sets))
     print_table(["Music", "Notes", "Microseconds a note"], growth_rows(paths))
 
 

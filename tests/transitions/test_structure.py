@@ -87,6 +87,21 @@ def test_the_fugue_leads_from_a_cell_through_the_subject_to_the_piece(shared):
     assert explained_share(graph) >= 0.8
 
 
+def test_the_best_motif_has_a_cell_though_it_passes_through_several_voices():
+    graph = structure_map("corpus:bach/bwv846")
+    parts = [graph.nodes[part] for part in graph.predecessors(by_label(graph)["Motif 1"])]
+    assert [(part["label"], part["notes"]) for part in parts] == [("Broken chord", "G4 C5 E5")]
+
+
+def test_the_best_motif_is_joined_to_every_segment_in_which_it_sounds():
+    graph = structure_map("corpus:mozart/k80/movement1")
+    motif = by_label(graph)["Motif 1"]
+    counts = [count for _, _, count in graph.out_edges(motif, data="count", default=0)]
+    kinds = [graph.nodes[node]["kind"] for node in graph.successors(motif)]
+    in_segments = [count for count, kind in zip(counts, kinds, strict=True) if kind == "segment"]
+    assert sum(in_segments) == graph.nodes[motif]["count"]
+
+
 def test_a_reel_has_its_two_strains():
     graph = structure_map(REEL)
     check_is_a_hierarchy(graph)
