@@ -143,7 +143,10 @@ def large_corpus(count: int) -> Iterator[dict[str, Any]]:
             "tables": {
                 "local_keys": [{"key": each, **place} for each in (key, rival, key)],
                 "form": [{"level": 1, "label": each, "role": None, **place} for each in "AABB"],
-                "motifs": [{"motif": n, "label": "G4 A4 B4 C5 D5 ...", **place} for n in range(5)],
+                "motifs": [
+                    {"motif": n, "label": "G4 A4 B4 C5 D5 ...", "kind": "exact", **place}
+                    for n in range(5)
+                ],
             },
         }
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from m21nets.numeric.arrays import Floats, Ints
 
-_Packer: TypeAlias = Callable[[Ints, Floats], Floats]  # a row and its wishes, to its places
+_Packer: TypeAlias = Callable[[Ints, Floats], Floats]  # a row and its targets, to its places
 
 _SWEEPS = 4
-_SIFTS = 2
 _PLACES = np.linspace(-0.5, 0.5, 16)  # across the page, at which sifting tries each node
 _MOST_EDGES_SIFTED = 400  # counting crossings takes quadratic time
 _SLANT_COST = 0.4  # crossings that it is worth to stand an edge of 45 degrees upright
@@ -41,11 +40,13 @@ def reduce_crossings(
             # The first sweep builds on the rows below; later ones weigh both sides.
             own = own if sweep else own[own[:, 1] < own[:, 0]]
             x[row] = pack(row, _amid_neighbours(row, own, x, y))
-    if not 0 < len(edges) <= _MOST_EDGES_SIFTED:
+    if len(edges) > _MOST_EDGES_SIFTED:
         return x
-    for sift in range(_SIFTS):
-        for row, own in work[:: -1 if sift % 2 else 1]:
-            x[row] = _sifted(row, own, x, y, edges, pack, page)
+    bottoms, tops = np.sort(y[edges], axis=1).T
+    for row, own in work:
+        if len(own):
+            within_reach = (bottoms < y[own].max()) & (tops > y[own].min())
+            x[row] = _sifted(row, own, x, y, edges[within_reach], pack, page)
     return x
 
 
@@ -54,8 +55,8 @@ def _amid_neighbours(row: Ints, links: Ints, x: Floats, y: Floats) -> Floats:
     pull = 1 / (1 + abs(y[links[:, 0]] - y[links[:, 1]]))
     at = np.searchsorted(row, links[:, 0])
     total = np.bincount(at, pull, len(row)) + 1e-9
-    wishes: Floats = (np.bincount(at, pull * x[links[:, 1]], len(row)) + 1e-9 * x[row]) / total
-    return wishes
+    targets: Floats = (np.bincount(at, pull * x[links[:, 1]], len(row)) + 1e-9 * x[row]) / total
+    return targets
 
 
 def _sifted(
@@ -94,12 +95,12 @@ def _shadows(links: Ints, x: Floats, y: Floats, edges: Ints) -> tuple[Floats, Fl
     return np.where(casts, ends.min(axis=0), np.inf), ends.max(axis=0)
 
 
-def _packed(row: Ints, wishes: Floats, widths: Floats, zones: Ints, page: float) -> Floats:
-    """The positions nearest to the wished ones at which boxes keep their order and stay apart."""
-    order, widths = np.lexsort((wishes, zones[row])), widths[row]
+def _packed(row: Ints, targets: Floats, widths: Floats, zones: Ints, page: float) -> Floats:
+    """The positions nearest to the target ones at which boxes keep their order and stay apart."""
+    order, widths = np.lexsort((targets, zones[row])), widths[row]
     offsets = np.cumsum(widths[order]) - widths[order] / 2
     blocks: list[tuple[float, int]] = []  # boxes that touch move as one: mean shift, size
-    for shift in (wishes[order] - offsets).tolist():
+    for shift in (targets[order] - offsets).tolist():
         size = 1
         while blocks and blocks[-1][0] > shift:
             other_shift, other_size = blocks.pop()

@@ -34,6 +34,7 @@ def motif_color(rank: int) -> str:
     return CATEGORIES[(rank - 1) % len(CATEGORIES)]
 
 
+@cache
 def tint(color: str, share: float) -> str:
     """A colour mixed with a share of white."""
     return "#" + bytes(round(c + (255 - c) * share) for c in bytes.fromhex(color[1:])).hex()

@@ -1,6 +1,7 @@
 """What the search for motifs and sections returns."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,6 +26,7 @@ KINDS = (
     "diminished",
     "varied",
 )
+UNCHANGED = ("exact", "transposed")  # the kinds that are counted as exact
 SUBJECT, COUNTERSUBJECT = "subject", "countersubject"  # the roles
 _COLUMNS = "kind", "part", "bar", "beat", "last_bar", "start", "end", "seconds", "end_seconds"
 
@@ -74,7 +76,7 @@ class Occurrence:
         """When its first note begins, in quarter notes."""
         return float(self.piece.notes["onset"][self.notes[0]])
 
-    @property
+    @cached_property
     def end(self) -> float:
         """When its last note stops, in quarter notes."""
         notes = self.piece.notes

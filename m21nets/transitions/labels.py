@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from m21nets.motifs.results import Motif
 from m21nets.score.piece import Piece
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.viewpoints.lines import Place
@@ -104,6 +105,11 @@ def numbered(names: Sequence[str]) -> list[str]:
         seen[name] += 1
         result.append(f"{name} {seen[name]}" if totals[name] > 1 else name)
     return result
+
+
+def motif_names(motifs: Sequence[Motif]) -> list[str]:
+    """What maps and plots call some motifs, best first: "Subject", "Motif 3"."""
+    return numbered([(m.role or f"motif {rank}").capitalize() for rank, m in enumerate(motifs, 1)])
 
 
 def bar_text(piece: Piece, time: float) -> str:

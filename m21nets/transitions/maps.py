@@ -1,11 +1,11 @@
 """The transition map: the readable part of a network."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from m21nets.errors import InputError
+from m21nets.motifs.results import Motif
 from m21nets.numeric.arrays import Ints
 from m21nets.sequences.suffixes import Cells, SuffixIndex
 from m21nets.transitions.graph import TransitionMap
@@ -15,19 +15,16 @@ from m21nets.transitions.labels import (
     bar_text,
     distinct,
     listing,
-    numbered,
+    motif_names,
 )
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.selection import DEFAULT_NODES, MOTIFS_SHOWN, check_max_nodes, choose_cells
-
-if TYPE_CHECKING:
-    from m21nets.motifs.results import Motif
 
 
 def transition_map(
     network: TRNetwork,
     max_nodes: int = DEFAULT_NODES,
-    motifs: Sequence["Motif"] = (),
+    motifs: Sequence[Motif] = (),
     min_count: int = 2,
     top: int = MOTIFS_SHOWN,
 ) -> TransitionMap:
@@ -39,8 +36,8 @@ def transition_map(
     choices = choose_cells(network, motifs, max_nodes, min_count)
     cells = Cells(*np.array([choice[:3] for choice in choices]).T)
     graph = TransitionMap.of(network, cells, *_links(network.index, cells))
-    labeller, several = Labeller(network), len(network.pieces) > 1
-    names = numbered([motif.role or f"motif {rank}" for rank, motif in enumerate(motifs, 1)])
+    labeller, several = Labeller(network), _has_several_pieces(network)
+    names = motif_names(motifs)
     labels, hints = [], []
     for node, choice in enumerate(choices):
         positions = graph.positions(node, PLACES_LISTED)
@@ -53,7 +50,7 @@ def transition_map(
         if choice.role == "motif":
             attributes["entries"] = len(motifs[choice.motif - 1].occurrences)
         if choice.role in ("motif", "variant"):
-            name = names[choice.motif - 1].capitalize()
+            name = names[choice.motif - 1]
             attributes["name"] = name if choice.role == "motif" else f"{name}: {choice.kind}"
         texts = [f"{p.piece.name}: {p}" if several and p.piece else str(p) for p in places]
         attributes["where"] = listing(texts, choice.occurrences - len(texts))
@@ -64,6 +61,13 @@ def transition_map(
     for node, label in enumerate(distinct(labels, hints)):
         graph.nodes[node]["label"] = label
     return graph
+
+
+def _has_several_pieces(network: TRNetwork) -> bool:
+    """Without listing them all, since a corpus has a great many."""
+    pieces = (line.piece for line in network.lines if line)
+    first = next(pieces, None)
+    return any(piece is not first for piece in pieces)
 
 
 def _links(index: SuffixIndex, cells: Cells) -> tuple[Ints, Ints]:

@@ -137,7 +137,8 @@ class TRNetwork:
         self, item: Iterable[Hashable] | Piece
     ) -> Iterable[tuple[Iterable[Hashable], Line | None]]:
         named = self.viewpoint is not None and isinstance(item, str | PathLike)
-        if named or hasattr(item, "recurse"):  # a stream would be taken for a list of symbols
+        # A stream would be taken for a list of symbols.
+        if named or hasattr(item, "recurse") or not isinstance(item, Iterable | Piece):
             raise InputError("give a list of symbols, or for a score m21nets.read(source)")
         if not isinstance(item, Piece):
             return [(item, None)]

@@ -23,11 +23,11 @@ MAX_NODES = 10_000
 MOTIFS_SHOWN = 5
 _BANDS_PER_DOUBLING = 1.5
 _SHORTLIST = 1000  # of each band, by count alone
-_STATIC_SYMBOLS = 32  # by its first so many, a pattern is judged to stand still
+_STATIC_SYMBOLS = 32  # by its first so many, a pattern is taken to stand still
 _STATIC_WAIT = 4  # turns between two such patterns in the band of the shortest
 _NEAR_COPY = 0.7  # of the longer one, which two patterns share
 _NEAR_COPY_LENGTHS, _NEAR_COPY_NODES = range(5, 500), 300  # within which they are sought
-_WISHES_PER_NODE = 3
+_CANDIDATES_PER_NODE = 3
 _LONGEST_FRAGMENT = 0.6  # of its motif; a longer one is the motif over again
 _OCCURRENCES_SAMPLED = 60
 
@@ -61,14 +61,14 @@ def choose_cells(
     inputs, repeats = index.input_cells(), index.maximal_repeats(2)
     repeats = repeats.take(np.flatnonzero(repeats.occurrences >= min_count))
     kept: dict[tuple[int, int], Choice] = {}
-    wishes = chain(
+    candidates = chain(
         _motif_families(network, repeats, motifs, max_nodes),
-        _choices(repeats, _across_lengths(network, repeats, _WISHES_PER_NODE * max_nodes)),
+        _choices(repeats, _across_lengths(network, repeats, _CANDIDATES_PER_NODE * max_nodes)),
     )
-    for wish in _near_copies_last(index, wishes):
-        ends = index.suffixes[wish.row] + np.array([0, wish.length - 1])
+    for candidate in _near_copies_last(index, candidates):
+        ends = index.suffixes[candidate.row] + np.array([0, candidate.length - 1])
         ends_inputs = np.searchsorted(inputs.row, index.rows[ends], "right") - 1
-        group = {(c.row, c.length): c for c in (wish, *_choices(inputs, ends_inputs, "input"))}
+        group = {(c.row, c.length): c for c in (candidate, *_choices(inputs, ends_inputs, "input"))}
         new = {cell: choice for cell, choice in group.items() if cell not in kept}
         if len(kept) + len(new) <= max_nodes:
             kept |= new
@@ -79,19 +79,19 @@ def choose_cells(
     return sorted(chosen, key=lambda choice: (choice.length, choice.row))
 
 
-def _near_copies_last(index: SuffixIndex, wishes: Iterable[Choice]) -> Iterator[Choice]:
+def _near_copies_last(index: SuffixIndex, candidates: Iterable[Choice]) -> Iterator[Choice]:
     """Put off each repeat that is an earlier pattern with a few symbols more or fewer."""
     earlier: list[bytes] = []
     put_off = []
-    for wish in wishes:
-        if wish.length in _NEAR_COPY_LENGTHS and len(earlier) < _NEAR_COPY_NODES:
-            start = index.suffixes[wish.row]
-            text = index.text[start : start + wish.length].tobytes()
-            if wish.role in ("repeat", "fragment") and any(_overlap(text, e) for e in earlier):
-                put_off.append(wish)
+    for candidate in candidates:
+        if candidate.length in _NEAR_COPY_LENGTHS and len(earlier) < _NEAR_COPY_NODES:
+            start = index.suffixes[candidate.row]
+            text = index.text[start : start + candidate.length].tobytes()
+            if candidate.role in ("repeat", "fragment") and any(_overlap(text, e) for e in earlier):
+                put_off.append(candidate)
                 continue
             earlier.append(text)
-        yield wish
+        yield candidate
     yield from put_off
 
 

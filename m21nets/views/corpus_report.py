@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any, TextIO, TypeAlias
 
 from m21nets.export.palette import key_color, text_color
+from m21nets.motifs.results import UNCHANGED
 from m21nets.score.key import SCALES, Key
 from m21nets.views.page import page_in_chunks
 from m21nets.views.text import short_key, with_signs
@@ -96,8 +97,8 @@ def _powershell_word(text: str) -> str:
 
 
 def _escaped_byte(byte: int) -> str:
-    is_plain = re.fullmatch(rb"[\w./ -]", bytes([byte]))
-    return chr(byte) if is_plain else f"\\x{byte:02x}"
+    is_safe = re.fullmatch(rb"[\w./ -]", bytes([byte]))
+    return chr(byte) if is_safe else f"\\x{byte:02x}"
 
 
 class _Keys:
@@ -154,12 +155,16 @@ def _evidence(piece: Row, keys: _Keys) -> dict[str, Any]:
 
 
 def _motifs(rows: Iterable[Row]) -> list[list[Any]]:
-    """The label, the number of occurrences and the first place of each of the best motifs."""
     motifs = (list(group) for _, group in groupby(rows, itemgetter("motif")))
-    return [
-        [with_signs(occurrences[0]["label"]), len(occurrences), _place(occurrences[0])]
-        for occurrences in islice(motifs, _MOTIFS_SHOWN)
-    ]
+    return list(map(_motif, islice(motifs, _MOTIFS_SHOWN)))
+
+
+def _motif(occurrences: Sequence[Row]) -> list[Any]:
+    """Its label with its role, how many occurrences there are, how many exact, and the first."""
+    first = occurrences[0]
+    label = with_signs(first["label"]) + (f" ({first['role']})" if first.get("role") else "")
+    exact = sum(each["kind"] in UNCHANGED for each in occurrences)
+    return [label, len(occurrences), exact, _place(first)]
 
 
 def _length(row: Row) -> float:

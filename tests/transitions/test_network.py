@@ -237,3 +237,8 @@ def test_the_repeats_inside_a_stretch_are_its_substrings(text, data):
     patterns = [text[index.suffixes[row] :][:n] for row, _, n in zip(*repeats, strict=True)]
     inside = [number for number, pattern in enumerate(patterns) if pattern in stretch]
     assert index.inside(repeats, start, len(stretch)).tolist() == inside
+
+
+def test_only_a_sequence_can_be_recognized():
+    with pytest.raises(M21NetsError, match="list of symbols"):
+        TRNetwork.from_sequences(["GEDE"]).recognize(3)

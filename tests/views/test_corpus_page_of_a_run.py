@@ -11,6 +11,7 @@ import pytest
 import m21nets
 from m21nets.score.key import Key
 from m21nets.views.text import with_signs
+from tests.readers.test_movements import KERN_WORK
 
 REEL = "|:GABG dBGB|cBAG FADF|GABG dBGB|cAFA G4:|\n|:g2dg fgaf|gfed cAFA|g2dg fgaf|gedF G4:|"
 AIR = "|:A2AB c2BA|G2GA B2AG|A2AB cdef|gedB A4:|\n|:e2a2 agef|g2fg edBd|e2a2 agef|gedB A4:|"
@@ -34,6 +35,7 @@ def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("run")
     (music := root / "my music").mkdir()
     (music / "Ryan's [best] $book.abc").write_text(abc(TUNES), "utf-8")
+    (music / "two movements.krn").write_text(KERN_WORK)
     (music / "broken.krn").write_text("no music")
     (music / "notes.txt").write_text("to practise")
     with zipfile.ZipFile(root / "old tunes.zip", "w") as archive:
@@ -108,6 +110,7 @@ def test_the_summary_counts_the_rows_of_the_csv_files(page, table):
 
 def test_each_row_has_its_evidence_and_a_command_that_works(page, table, folder, cli, monkeypatch):
     monkeypatch.chdir(folder)
+    assert sum(row["path"].endswith("two movements.krn") for row in table("pieces")) == 2
     for at, row in enumerate(table("pieces")):
         page.locator("tr.opens").nth(at).click()
         spans, motifs = (

@@ -128,7 +128,10 @@ def test_a_row_opens_on_its_evidence_and_leads_to_its_neighbours(show):
         "alternatives": [{"key": "C minor", "probability": 0.08}],
         "tables": {
             "local_keys": [span, span | {"key": "Bb major", "metred": False, "seconds": 12.2}],
-            "motifs": [{"motif": 1, "label": "Eb4 G4", "bar": bar} for bar in (2, 6, 9)],
+            "motifs": [
+                {"motif": 1, "label": "Eb4 G4", "role": "subject", "bar": bar, "kind": kind}
+                for bar, kind in ((2, "exact"), (6, "tonal answer"), (9, "transposed"))
+            ],
             "form": [span | {"level": level, "label": "A", "role": "trio"} for level in (1, 2)],
         },
         "nearest": [(60, 0.75)],
@@ -139,7 +142,8 @@ def test_a_row_opens_on_its_evidence_and_leads_to_its_neighbours(show):
     page.locator(f"{ROWS} button").press("Enter")
     assert page.locator(".rivals li").all_inner_texts() == ["E♭ major 90%", "C minor 8%"]
     assert page.inner_text(".local-keys p") == "E♭ major, B♭ major (12 s)"
-    assert page.text_content(".motifs li") == "E♭4 G4 3 occurrences, from bar 2"
+    motif = "E♭4 G4 (subject) 3 occurrences: 2 exact, 1 varied; from bar 2"
+    assert page.text_content(".motifs li") == motif
     assert page.inner_text(".form p") == "trio (bar 1)"
     command = "m21nets analyze 'a.abc#1' --method krumhansl -o piece-1"
     assert page.inner_text(".command code") == command

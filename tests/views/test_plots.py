@@ -13,8 +13,8 @@ import m21nets
 from m21nets import Key, M21NetsError, Piece
 from m21nets.api.graphs import graph_writer, write_picture
 from m21nets.export.palette import key_color, motif_color
-from m21nets.views.keyscape import NO_KEY, keyscape
 from m21nets.views.plots.canvas import save
+from m21nets.views.timeline import NO_KEY, keyscape
 from tests.melodies import melody
 
 HOSTILE = r"</script><b> $\frac{$ & $5"

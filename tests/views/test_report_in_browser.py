@@ -411,7 +411,7 @@ def test_one_note_makes_a_page_without_motifs_or_transitions(visit, write):
 
 def test_a_long_score_is_compressed_and_shows_the_same(opening, report, visit, write, monkeypatch):
     pytest.importorskip("verovio")
-    monkeypatch.setattr(contents, "_LARGEST_PLAIN_SCORE", 0)
+    monkeypatch.setattr(contents, "_LARGEST_UNPACKED_SCORE", 0)
     packed = write(opening)
     assert packed.stat().st_size < report.stat().st_size
     assert visit(packed).inner_html("#score:visible") == visit(report).inner_html("#score")

@@ -112,7 +112,7 @@ def _choose(
 
 def _join(lines: Lines, parts: Parts, passages: list[Passage]) -> StructureMap:
     patterns = list(parts)
-    listers = [partial(_plainest_first, lines, pattern) for pattern in patterns]
+    listers = [partial(_least_changed_first, lines, pattern) for pattern in patterns]
     graph = StructureMap.of(lines.pieces, [*listers, *(p.occurrences for p in passages)])
     names = pattern_names(lines, patterns)
     titles = [short_title(passage.name) for passage in passages]
@@ -123,13 +123,19 @@ def _join(lines: Lines, parts: Parts, passages: list[Passage]) -> StructureMap:
         for node, (label, attributes) in enumerate(zip(labels, about, strict=True))
     )
     node = {item: number for number, item in enumerate([*patterns, *passages])}
-    for whole in patterns:
-        if whole.kind == "variant" and whole.source:
-            graph.add_edge(node[whole.source], node[whole], relation="variant", change=whole.change)
-        for part, offsets in parts[whole]:
+    for pattern in patterns:
+        if pattern.kind == "variant" and pattern.source:
+            graph.add_edge(
+                node[pattern.source], node[pattern], relation="variant", change=pattern.change
+            )
+        for part, offsets in parts[pattern]:
             where = ", ".join(f"{at + 1}–{at + part.length}" for at in offsets)
             graph.add_edge(
-                node[part], node[whole], relation="part", count=len(offsets), where=f"notes {where}"
+                node[part],
+                node[pattern],
+                relation="part",
+                count=len(offsets),
+                where=f"notes {where}",
             )
     for pattern, number, first in passage_links(lines, parts, passage_at(lines, passages)):
         where = _where(lines, first)
@@ -144,7 +150,7 @@ def _join(lines: Lines, parts: Parts, passages: list[Passage]) -> StructureMap:
     return graph
 
 
-def _plainest_first(lines: Lines, pattern: Pattern) -> list[Occurrence]:
+def _least_changed_first(lines: Lines, pattern: Pattern) -> list[Occurrence]:
     statement, *others = lines.occurrences(pattern)
     return [statement, *sorted(others, key=lambda each: KINDS.index(each.kind))]
 

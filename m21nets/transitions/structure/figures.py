@@ -19,7 +19,7 @@ _SHORTLIST = 3000
 _LEFT_UNEXPLAINED = 0.13  # of the notes, when a map of the default size stops growing
 # What a figure must add: a few notes, and a share of all that is less where all voices are equal.
 _LEAST_NEW_NOTES, _LEAST_GAIN, _LEAST_IN_IMITATION = 4, 0.012, 0.004
-_AROUND = range(-2, 6)  # the notes by which one is judged to accompany
+_AROUND = range(-2, 6)  # the notes by which one is taken to accompany
 # What a note is worth, as a share of a note in a melody that keeps its rhythm.
 _IN_A_CHORD = 0.2
 _IN_AN_ACCOMPANIMENT, _IN_A_FURTHER_ACCOMPANIMENT = 0.4, 0.5

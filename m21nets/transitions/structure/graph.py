@@ -28,7 +28,8 @@ class StructureMap(Map):
 
     pieces: Sequence[Piece] = ()
     _listers: Mapping[Hashable, Callable[[], list[Occurrence]]] = {}
-    _CARRIED = ("pieces", "_listers")
+    _listed: dict[Hashable, list[Occurrence]] = {}  # noqa: RUF012 - `of` gives each map its own
+    _CARRIED = ("pieces", "_listers", "_listed")
 
     @classmethod
     def of(
@@ -48,7 +49,7 @@ class StructureMap(Map):
         StructureMap
         """
         graph = cls()
-        graph.pieces, graph._listers = pieces, dict(enumerate(listers))
+        graph.pieces, graph._listers, graph._listed = pieces, dict(enumerate(listers)), {}
         return graph
 
     def occurrences(self, node: Hashable) -> list[Occurrence]:
@@ -62,11 +63,13 @@ class StructureMap(Map):
         Returns
         -------
         list of Occurrence
-            The plainest first: the statement, then its exact and transposed forms, then the others.
+            The statement, then its exact and transposed forms, then the others.
             A segment or a piece has one for each passage that it stands for, with all its notes.
         """
         self._check_node(node)
-        return self._listers[node]() if node in self._listers else []
+        if node in self._listers and node not in self._listed:
+            self._listed[node] = self._listers[node]()
+        return list(self._listed.get(node, ()))
 
     def spans(self, node: Hashable) -> tuple[Floats, Floats]:
         """Tell when a node sounds.
@@ -82,6 +85,9 @@ class StructureMap(Map):
             The start and the end of each occurrence, with several pieces laid end to end.
         """
         shifts = starts_end_to_end(self.pieces)
-        times = [np.add((o.start, o.end), shifts[o.piece]) for o in self.occurrences(node)]
+        times = [
+            (shifts[each.piece] + each.start, shifts[each.piece] + each.end)
+            for each in self.occurrences(node)
+        ]
         starts, ends = np.reshape(times, (-1, 2)).T
         return starts, ends

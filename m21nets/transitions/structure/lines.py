@@ -78,7 +78,7 @@ class Lines:
         return places
 
     def statement(self, pattern: Pattern) -> Ints:
-        """The places of a pattern's plainest occurrence. A motif may go from voice to voice."""
+        """The places of a pattern's statement. A motif may go from voice to voice."""
         if pattern.given:
             return self.places(pattern.given[0])
         return np.arange(pattern.first[0], pattern.first[0] + pattern.length)
@@ -160,12 +160,16 @@ class Lines:
 
 def steps_along(piece: Piece, rows: Ints) -> Ints:
     """The steps on the staff from each note to the next; without spelling, the likeliest."""
-    pitch: Ints = piece.notes["pitch"][rows].astype(np.int64)
-    semitones: Ints = pitch[1:] - pitch[:-1]
-    if not piece.spelled:
-        return staff_steps(interval_size(semitones)).astype(np.int64)
-    steps: Ints = (7 * semitones - np.diff(piece.notes["tpc"][rows])) // 12
-    return steps
+    if piece.spelled:
+        return np.diff(piece.cached(staff_positions)[rows])
+    semitones = np.diff(piece.notes["pitch"][rows].astype(np.int64))
+    return staff_steps(interval_size(semitones)).astype(np.int64)
+
+
+def staff_positions(piece: Piece) -> Ints:
+    """The line or space of each note, in steps from the C of MIDI note 0."""
+    positions: Ints = (7 * piece.notes["pitch"].astype(np.int64) - piece.notes["tpc"]) // 12
+    return positions
 
 
 def _columns(piece: Piece) -> dict[str, Table]:

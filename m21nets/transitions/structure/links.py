@@ -29,14 +29,16 @@ def find_parts(lines: Lines, patterns: Sequence[Pattern]) -> Parts:
     ]
     texts = {pattern: lines.text_of(pattern, _by_rhythm(pattern)) for pattern in candidates}
     texts = {pattern: text for pattern, text in texts.items() if chr(END) not in text}
-    parts = {whole: _parts_of(lines, whole, texts) for whole in patterns}
-    wholes = _wholes(parts)
+    parts = {container: _parts_of(lines, container, texts) for container in patterns}
+    containers = _containers(parts)
     for cell in (pattern for pattern in candidates if pattern.role == "cell"):
-        made = [whole for whole in wholes[cell] if whole in parts]
-        cell.motif = min((whole.motif for whole in made if whole.motif), default=0)
+        made = [container for container in containers[cell] if container in parts]
+        cell.motif = min((container.motif for container in made if container.motif), default=0)
         if not cell.motif and len(made) < 2:
             del parts[cell]
-    return {whole: [each for each in own if each[0] in parts] for whole, own in parts.items()}
+    return {
+        container: [each for each in own if each[0] in parts] for container, own in parts.items()
+    }
 
 
 def passage_links(
@@ -44,28 +46,28 @@ def passage_links(
 ) -> Iterator[tuple[Pattern, int, Ints]]:
     """Each pattern with each passage that it helps to make, and where it begins there.
 
-    A passage in which no pattern is at home is joined to the one that fills the most of it.
+    A passage that holds a fair share of none is joined to the one that fills the most of it.
     """
-    wholes = _wholes(parts)
-    guests: dict[int, list[tuple[Pattern, Ints]]] = defaultdict(list)
+    containers = _containers(parts)
+    runners_up: dict[int, list[tuple[Pattern, Ints]]] = defaultdict(list)
     joined = set()
     for pattern in (pattern for pattern in parts if pattern.role != "cell"):
-        first, middle = _on_its_own(lines, pattern, wholes[pattern])
+        first, middle = _on_its_own(lines, pattern, containers[pattern])
         numbers, counts = np.unique(passage_at[middle], return_counts=True)
-        at_home = _at_home(pattern, counts, len(lines.pieces))
-        for number, home in zip(numbers.tolist(), at_home.tolist(), strict=True):
+        enough = _with_a_fair_share(pattern, counts, len(lines.pieces))
+        for number, joins in zip(numbers.tolist(), enough.tolist(), strict=True):
             there = first[passage_at[middle] == number]
-            if home:
+            if joins:
                 joined.add(number)
                 yield pattern, number, there
             else:
-                guests[number].append((pattern, there))
-    for number in sorted(guests.keys() - joined):
-        pattern, there = max(guests[number], key=lambda guest: guest[0].length * len(guest[1]))
+                runners_up[number].append((pattern, there))
+    for number in sorted(runners_up.keys() - joined):
+        pattern, there = max(runners_up[number], key=lambda each: each[0].length * len(each[1]))
         yield pattern, number, there
 
 
-def _on_its_own(lines: Lines, pattern: Pattern, wholes: Sequence[Pattern]) -> tuple[Ints, Ints]:
+def _on_its_own(lines: Lines, pattern: Pattern, containers: Sequence[Pattern]) -> tuple[Ints, Ints]:
     """The first and middle places of the occurrences that do not count for a larger pattern.
 
     A motif keeps all of its own, and a head gives up only those in its motif.
@@ -74,14 +76,14 @@ def _on_its_own(lines: Lines, pattern: Pattern, wholes: Sequence[Pattern]) -> tu
         middles = [lines.places(each)[len(each.notes) // 2] for each in pattern.given]
         return pattern.first, np.array(middles)
     inside, middle = np.zeros(len(lines), bool), pattern.first + pattern.length // 2
-    for whole in wholes:
-        if pattern.role != "head" or whole is pattern.source:
-            inside[lines.covered_by(whole)] = True
+    for container in containers:
+        if pattern.role != "head" or container is pattern.source:
+            inside[lines.covered_by(container)] = True
     alone = ~inside[middle]
     return pattern.first[alone], middle[alone]
 
 
-def _at_home(pattern: Pattern, counts: Ints, pieces: int) -> Bools:
+def _with_a_fair_share(pattern: Pattern, counts: Ints, pieces: int) -> Bools:
     """Which passages hold enough of a pattern for an edge, given its count in each."""
     best_motif = pattern.role == "motif" and pattern.motif == 1
     if best_motif or pattern.role in ("subject", "countersubject"):
@@ -100,45 +102,47 @@ def _by_rhythm(pattern: Pattern) -> bool:
     return pattern.kind == "cell" or pattern.length < SHORTEST
 
 
-def _wholes(parts: Parts) -> dict[Pattern, list[Pattern]]:
-    wholes = defaultdict(list)
-    for whole, own in parts.items():
+def _containers(parts: Parts) -> dict[Pattern, list[Pattern]]:
+    containers = defaultdict(list)
+    for container, own in parts.items():
         for part, _ in own:
-            wholes[part].append(whole)
-    return wholes
+            containers[part].append(container)
+    return containers
 
 
 def _parts_of(
-    lines: Lines, whole: Pattern, texts: dict[Pattern, str]
+    lines: Lines, container: Pattern, texts: dict[Pattern, str]
 ) -> list[tuple[Pattern, list[int]]]:
     """Its head, then the longest patterns in what is left. A variant is made by its source."""
-    if whole.kind == "variant":
+    if container.kind == "variant":
         return []
-    own_texts = [lines.text_of(whole, rhythmic) for rhythmic in (False, True)]
-    taken, found, cells = np.zeros(whole.length, bool), [], []
-    for part in sorted(texts, key=lambda part: not (part.role == "head" and part.source is whole)):
+    own_texts = [lines.text_of(container, rhythmic) for rhythmic in (False, True)]
+    taken, found, cells = np.zeros(container.length, bool), [], []
+    for part in sorted(
+        texts, key=lambda part: not (part.role == "head" and part.source is container)
+    ):
         offsets = list(_offsets(texts[part], own_texts[_by_rhythm(part)]))
-        if offsets and part.length < whole.length and _sounds_within(lines, part, whole):
+        if offsets and part.length < container.length and _sounds_within(lines, part, container):
             cells += [(part, offsets)] * (part.kind == "cell")
             if any(taken[at : at + part.length].mean() < 0.5 for at in offsets):
                 found.append((part, offsets))
                 taken[np.add.outer(offsets, np.arange(part.length))] = True
-    found = found[: _PARTS_OF_A_MOTIF if whole.motif else _PARTS_OF_A_FIGURE]
-    if whole.role == "subject" and not any(part.kind == "cell" for part, _ in found):
+    found = found[: _PARTS_OF_A_MOTIF if container.motif else _PARTS_OF_A_FIGURE]
+    if container.role == "subject" and not any(part.kind == "cell" for part, _ in found):
         found += cells[:1]
     return found
 
 
-def _offsets(part: str, whole: str) -> Iterator[int]:
-    at = whole.find(part)
+def _offsets(part: str, container: str) -> Iterator[int]:
+    at = container.find(part)
     while at >= 0:
         yield at
-        at = whole.find(part, at + len(part))
+        at = container.find(part, at + len(part))
 
 
-def _sounds_within(lines: Lines, part: Pattern, whole: Pattern) -> bool:
+def _sounds_within(lines: Lines, part: Pattern, container: Pattern) -> bool:
     """Whether any listed occurrence of one lies among the notes of the other."""
     inside = np.zeros(len(lines), bool)
-    inside[lines.covered_by(whole)] = True
+    inside[lines.covered_by(container)] = True
     last = np.minimum(part.first + part.length, len(lines)) - 1
     return bool((inside[part.first] & inside[last]).any())

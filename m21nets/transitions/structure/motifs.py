@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from m21nets.motifs.results import KINDS, Motif, Occurrence
+from m21nets.motifs.results import KINDS, UNCHANGED, Motif, Occurrence
 from m21nets.numeric.arrays import Bools
 from m21nets.sequences.suffixes import END
 from m21nets.transitions.structure.lines import Lines, Pattern, steps_along
 
-_UNCHANGED = ("exact", "transposed")
 _VARIANTS_OF_A_MOTIF = 3
 _HEAD_NOTES = range(4, 9)
 
@@ -32,7 +31,7 @@ def variants_of(lines: Lines, motif: Pattern) -> list[Pattern]:
     for each in motif.given:
         if each.kind == "varied":
             forms[each.kind, _steps(each)].append(each)
-        elif each.kind not in _UNCHANGED:
+        elif each.kind not in UNCHANGED:
             forms[each.kind, ()].append(each)
     model, variants = lines.steps_of(motif), []
     for (kind, steps), group in forms.items():

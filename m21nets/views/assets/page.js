@@ -47,6 +47,14 @@ const counted = (count, noun, plural = `${noun}s`) =>
   `${number(count)} ${count === 1 ? noun : plural}`;
 const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+// Every view of both pages counts in these words.
+function occurrenceCount(all, exact, isMotif) {
+  const total = counted(all, "occurrence");
+  const varied = all - exact;
+  if (exact && varied) return `${total}: ${number(exact)} exact, ${number(varied)} varied`;
+  return isMotif ? `${total}, all exact` : total;
+}
+
 // Rounding must not turn doubt into certainty.
 function percent(share) {
   if (share > 0.99) return "over 99%";
@@ -62,7 +70,7 @@ function onPrint(change) {
   matchMedia("print").addEventListener("change", ({ matches }) => set(matches));
 }
 
-// Offers an <svg> as a file. It must carry its own looks, since the page's styles stay behind.
+// Offers an <svg> as a file. It must carry its own styles, since the page's stay behind.
 function saveSvg(picture, name) {
   const copy = picture.cloneNode(true);
   const { width, height } = copy.viewBox.baseVal;

@@ -102,26 +102,28 @@ def _structure_edges(
     graph: StructureMap, timeline: Timeline, left_out: set[Hashable]
 ) -> Iterator[Edge]:
     number = {node: index for index, node in enumerate(graph)}
-    for part, whole, data in graph.edges(data=True):
-        if part in left_out or whole in left_out:
+    for source, target, data in graph.edges(data=True):
+        if source in left_out or target in left_out:
             continue
-        lower, upper = graph.nodes[part], graph.nodes[whole]
+        lower, upper = graph.nodes[source], graph.nodes[target]
         family = family_color(lower)
         leading = is_leading(lower) and upper.get("role") != "fragment"
         bundle: Hashable
         if upper.get("kind") in ("segment", "piece"):
-            bold = leading or part in timeline.colors
-            color = (leading and family) or timeline.colors.get(whole) or timeline.colors.get(part)
-            bundle = ("to", number[whole], color)
+            bold = leading or source in timeline.colors
+            of_segment = timeline.colors.get(target) or timeline.colors.get(source)
+            color = family if leading else of_segment
+            bundle = ("to", number[target], color)
         else:
             bold = leading and bool(family_color(upper))
-            color, bundle = family, ("from", number[part], bold)
+            color, bundle = family, ("from", number[source], bold)
         color = color or palette.NEUTRAL
         zone = _zone(lower) if bold else LAST_ZONE
         change = printable(data.get("change", ""))
         relation = f"varied as {upper.get('label')}" if change else f"part of {upper.get('label')}"
+        bundle = (number[target], change) if change else bundle
         yield Edge(
-            Link(number[part], number[whole], (number[whole], change) if change else bundle, zone),
+            Link(number[source], number[target], bundle, zone),
             color if bold or change else palette.tint(color, 0.45),
             _BOLD_EDGE if bold else _FINE_EDGE,
             f"{lower.get('label')}, {relation}: {change or data.get('where', '')}",

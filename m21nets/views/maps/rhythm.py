@@ -55,28 +55,32 @@ def written_values(piece: Piece, rows: Ints) -> list[Value]:
     return [Value(note, stem=False) for note in range(len(rows))]
 
 
+def _bars(piece: Piece) -> tuple[list[int], list[_Metre]]:
+    """The barlines of a piece in ticks, with one at its end, and the metre of each bar."""
+    table = piece.metrical_bars
+    edges = ticks(np.append(table["start"], piece.timing.end.max()))
+    lengths, missing = np.diff(edges), ticks(table["missing"])
+    columns = lengths, table["numerator"], table["denominator"], missing, beat_lengths(table)
+    return edges.tolist(), list(map(_Metre, *(column.tolist() for column in columns)))
+
+
 def _values(piece: Piece, rows: Ints) -> Iterator[Value]:
     onsets, ends = (times[rows] for times in piece.timing)
-    table = piece.metrical_bars
-    first, last = bar_indexes(table, [onsets[0], onsets[-1]]).tolist()
-    if last - first > _MOST_VALUES * len(rows):
+    number, last = bar_indexes(piece.metrical_bars, [onsets[0], onsets[-1]]).tolist()
+    if last - number > _MOST_VALUES * len(rows):
         return
-    # The last note is cut short at the end of its bar.
-    limits = np.append(table["start"][first : last + 2], ends.max())[: last - first + 2]
-    edges, shown = ticks(limits).tolist(), table[first : last + 1]
-    columns = shown["numerator"], shown["denominator"], ticks(shown["missing"]), beat_lengths(shown)
-    bars = list(map(_Metre, np.diff(edges).tolist(), *(column.tolist() for column in columns)))
-    number = 0
+    edges, bars = piece.cached(_bars)
+    limit = edges[last + 1]  # the last note is cut short at the end of its bar
     shortest_rest = _SHORTEST_REST if piece.spelled else _SHORTEST_PLAYED_REST
-    stretches = _stretches(ticks(onsets).tolist(), ticks(ends).tolist(), edges[-1], shortest_rest)
+    stretches = _stretches(ticks(onsets).tolist(), ticks(ends).tolist(), limit, shortest_rest)
     for note, start, stop in stretches:
         time = start
         while time < stop:
             while time >= edges[number + 1]:
                 number += 1
             end, origin = min(stop, edges[number + 1]), edges[number]
-            for look, beat in _cut_up(time - origin, end - origin, bars[number]):
-                yield Value(note, *look, time > start and note != REST, number, beat)
+            for symbol, beat in _cut_up(time - origin, end - origin, bars[number]):
+                yield Value(note, *symbol, time > start and note != REST, number, beat)
                 time = end
 
 
@@ -96,7 +100,7 @@ def _stretches(
 
 @lru_cache(maxsize=4096)
 def _cut_up(start: int, stop: int, metre: _Metre) -> list[tuple[tuple[int, int, int], int]]:
-    """The look and the beat of each value in a stretch of a bar."""
+    """The symbol and the beat of each value in a stretch of a bar."""
     first, last, length, missing = (
         Fraction(time, TICKS_PER_QUARTER) for time in (start, stop, metre.length, metre.missing)
     )
@@ -104,14 +108,14 @@ def _cut_up(start: int, stop: int, metre: _Metre) -> list[tuple[tuple[int, int, 
     # A beam holds a beat, but the whole of a bar of 3/8.
     beamed = float(bar.full) if metre.beat < 1 and bar.full <= 2 else max(metre.beat, 1.0)
     return [
-        (_look(end - begin), int(float(begin + missing) / beamed + 1e-9))
+        (_symbol(end - begin), int(float(begin + missing) / beamed + 1e-9))
         for begin, end in pairwise(value_cuts(first, last, bar))
     ]
 
 
-def _look(length: Fraction) -> tuple[int, int, int]:
+def _symbol(length: Fraction) -> tuple[int, int, int]:
     """The flags, dots and tuplet of one note value."""
     actual, normal = tuplet_of(length)
-    plain = length * actual / normal
-    flags = plain.denominator.bit_length() - plain.numerator.bit_length()
-    return max(flags, -2), plain.numerator.bit_count() - 1, actual
+    written = length * actual / normal
+    flags = written.denominator.bit_length() - written.numerator.bit_length()
+    return max(flags, -2), written.numerator.bit_count() - 1, actual

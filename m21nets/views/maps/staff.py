@@ -14,6 +14,7 @@ from m21nets.numeric.arrays import Ints
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import alteration_of
 from m21nets.score.staff_signs import signature
+from m21nets.transitions.structure.lines import staff_positions
 from m21nets.views.maps.font import UNITS_PER_SPACE, outlines
 from m21nets.views.maps.rhythm import REST, Value, written_values
 from m21nets.views.maps.shapes import Glyph, Path, Shape, Text, polyline, rounded, segment
@@ -75,11 +76,11 @@ def _sketched(piece: Piece, rows: Ints) -> Staff:
 
 def _engraved(piece: Piece, rows: Ints, values: Sequence[Value]) -> Staff:
     tpc = piece.notes["tpc"][rows].tolist()
-    steps = (7 * piece.notes["pitch"][rows].astype(np.int64) - tpc) // 12
-    middle = (steps.max() + steps.min()) / 2
+    steps = piece.cached(staff_positions)[rows].tolist()
+    middle = (max(steps) + min(steps)) / 2
     clef = min(_MIDDLE_LINES, key=lambda name: abs(_MIDDLE_LINES[name] - middle))
     pen = _Pen(clef, _signature_at(piece, int(rows[0])))
-    heights = (steps - _MIDDLE_LINES[clef]).tolist()
+    heights = [step - _MIDDLE_LINES[clef] for step in steps]
     for _, bar in groupby(values, key=lambda value: value.bar):
         pen.begin_bar(with_line=piece.metred)
         for group in _beamed(list(bar)):
@@ -117,7 +118,9 @@ class _Pen:
         self._put(clef, self._x, _CLEF_HEIGHTS[clef])
         self._x += _CLEF
         for height in (_SHARP_HEIGHTS if sharps > 0 else _FLAT_HEIGHTS)[: abs(sharps)]:
-            self._put(f"accidental{np.sign(sharps)}", self._x, height - 2 * (clef == "bass"))
+            self._put(
+                f"accidental{1 if sharps > 0 else -1}", self._x, height - 2 * (clef == "bass")
+            )
             self._x += 0.85
         self._x += 0.8
 

@@ -55,8 +55,9 @@ def _group(group: Group, prefix: str) -> str:
 
 def _element(shape: Shape, prefix: str) -> str:
     match shape:
-        case Group():
-            return _group(shape, prefix)
+        case Glyph(name, x, y, scale):
+            sign = f'use href="#{prefix}-{name}"' if prefix else f'path d="{outlines()[name]}"'
+            return f'<{sign} transform="matrix({scale:g} 0 0 {-scale:g} {x:.1f} {y:.1f})"/>'
         case Path(data, fill, stroke, width, dashed):
             outline = f' stroke="{stroke}" stroke-width="{width:g}"' if stroke else ""
             dashes = ' stroke-dasharray="5 3"' * dashed
@@ -65,6 +66,5 @@ def _element(shape: Shape, prefix: str) -> str:
             style = ' font-weight="bold"' * bold + ' text-anchor="middle"' * centred
             place = f'x="{x:.1f}" y="{y:.1f}" font-size="{size:g}"'
             return f'<text {place} fill="{color}"{style}>{xml_text(text)}</text>'
-        case Glyph(name, x, y, scale):
-            sign = f'use href="#{prefix}-{name}"' if prefix else f'path d="{outlines()[name]}"'
-            return f'<{sign} transform="matrix({scale:g} 0 0 {-scale:g} {x:.1f} {y:.1f})"/>'
+        case Group():
+            return _group(shape, prefix)

@@ -21,7 +21,7 @@ from m21nets.views.text import printable
 from m21nets.views.timeline import start_of
 
 # Without these, matplotlib would read a title such as "$5 and $10" as a formula.
-PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+NO_FORMULAS: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LONGEST_TITLE = 80
 _WITHOUT_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -49,7 +49,7 @@ def axes_or_new(
 def finish(ax: Axes, piece: Piece, subject: str) -> Axes:
     """Name the plot, and let its frame recede behind the data."""
     name = shortened(printable(piece.name), _LONGEST_TITLE)
-    ax.set_title(f"{name}: {subject}", loc="left", y=1, color=INK, size=11, **PLAIN_TEXT)
+    ax.set_title(f"{name}: {subject}", loc="left", y=1, color=INK, size=11, **NO_FORMULAS)
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(FAINT)
     ax.tick_params(color=FAINT, labelcolor=INK, labelsize=9)

@@ -15,10 +15,9 @@ from m21nets.keys.spelling import Speller
 from m21nets.numeric.arrays import Ints
 from m21nets.score.key import Key
 from m21nets.score.piece import Piece
-from m21nets.views.keyscape import NO_KEY, keyscape
 from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, mark, mark_time
 from m21nets.views.text import short_key, with_signs
-from m21nets.views.timeline import start_of
+from m21nets.views.timeline import NO_KEY, keyscape, start_of
 
 _COLUMNS, _ROWS = 720, 360
 _COARSER = 5  # names are placed on a grid of so many cells

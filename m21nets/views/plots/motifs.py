@@ -11,7 +11,7 @@ from m21nets.export.palette import FAINT, RULE, motif_color
 from m21nets.motifs.results import Motif
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import pitch_name
-from m21nets.transitions.labels import numbered
+from m21nets.transitions.labels import motif_names
 from m21nets.views.plots.canvas import add_legend, axes_or_new, finish, mark_time
 from m21nets.views.text import with_signs
 
@@ -37,9 +37,9 @@ def draw_motifs(piece: Piece, motifs: Sequence[Motif], ax: Axes | None) -> Axes:
     ax.set_ylim(low - 2 if len(octaves) > 1 else octaves[0] - 2, high + 2)
     ax.grid(color=RULE)
     if motifs:
-        names = numbered([motif.role or f"motif {n}" for n, motif in enumerate(motifs, 1)])
+        names = motif_names(motifs)
         swatches = {
-            f"{names[rank - 1].capitalize()}: {with_signs(motif)}": motif_color(rank)
+            f"{names[rank - 1]}: {with_signs(motif)}": motif_color(rank)
             for rank, motif in enumerate(motifs, 1)
         }
         below = ax.transAxes + ScaledTranslation(0, -0.52, ax.figure.dpi_scale_trans)

@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D, Transform
 from m21nets.export.palette import INK
 from m21nets.views.maps.font import outlines
 from m21nets.views.maps.shapes import Drawing, Glyph, Group, Path, Text, flattened
-from m21nets.views.plots.canvas import PLAIN_TEXT
+from m21nets.views.plots.canvas import NO_FORMULAS
 from m21nets.views.text import printable
 
 _DASHES = (0, (3, 2))
@@ -30,7 +30,7 @@ class ScaledText(PlotText):
     """Text that grows and shrinks with the data, so that labels stay apart on axes of any size."""
 
     def __init__(self, x: float, y: float, text: str, height: float, **style: Any) -> None:
-        super().__init__(x, y, printable(text), in_layout=False, zorder=4, **PLAIN_TEXT, **style)
+        super().__init__(x, y, printable(text), in_layout=False, zorder=4, **NO_FORMULAS, **style)
         self._height = height
 
     def draw(self, renderer: RendererBase) -> None:

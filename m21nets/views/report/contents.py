@@ -13,7 +13,7 @@ from m21nets.analysis import Analysis
 from m21nets.composites.expectation import surprise
 from m21nets.export import palette
 from m21nets.form.results import Form
-from m21nets.motifs.results import Motif
+from m21nets.motifs.results import UNCHANGED, Motif
 from m21nets.score.key import SCALES, Key
 from m21nets.score.metre import beat_lengths
 from m21nets.score.piece import Piece
@@ -33,7 +33,7 @@ from m21nets.views.timeline import FULL_SHARE, composite_columns, in_fifths, sta
 
 _SECTIONS_SHOWN = 8
 _ALTERNATIVES_SHOWN = 3
-_LARGEST_PLAIN_SCORE = 2_000_000  # characters; a longer one is compressed to about a tenth
+_LARGEST_UNPACKED_SCORE = 2_000_000  # characters; a longer one is compressed to about a tenth
 _SCRIPTS = [
     f"report/{name}.js"
     for name in (
@@ -65,6 +65,7 @@ def report(analysis: Analysis, *, engrave: bool | None = None) -> str:
         "form": _form(analysis.form),
         **_harmony(analysis),
         "composites": _composites(analysis),
+        "unchanged": UNCHANGED,
         "motifs": [_motif(motif, rank, lists) for rank, motif in enumerate(motifs, 1)],
         "sections": [_recurring(each, lists) for each in analysis.sections[:_SECTIONS_SHOWN]],
         "maps": maps_data(analysis, lists),
@@ -174,8 +175,8 @@ def _recurring(motif: Motif, lists: NoteLists) -> dict[str, Any]:
 
 def _motif(motif: Motif, rank: int, lists: NoteLists) -> dict[str, Any]:
     staff = staff_svg(motif.statement.piece, motif.statement.notes)
-    looks = {"color": palette.motif_color(rank), "staff": staff}
-    return {**_recurring(motif, lists), "role": motif.role, **looks}
+    color = palette.motif_color(rank)
+    return {**_recurring(motif, lists), "role": motif.role, "color": color, "staff": staff}
 
 
 def _score(analysis: Analysis, motifs: Sequence[Motif], *, wanted: bool) -> dict[str, Any]:
@@ -188,6 +189,6 @@ def _score(analysis: Analysis, motifs: Sequence[Motif], *, wanted: bool) -> dict
         pages = engraver.engrave(analysis, motifs)
     except engraver.EngravingError as error:
         return {"lacking": str(error)}
-    if sum(map(len, pages)) <= _LARGEST_PLAIN_SCORE:
+    if sum(map(len, pages)) <= _LARGEST_UNPACKED_SCORE:
         return {"pages": pages}
     return {"packed": base64.b64encode(zlib.compress(json.dumps(pages).encode())).decode()}

@@ -38,15 +38,15 @@ def _structure_map(analysis: Analysis, lists: NoteLists) -> dict[str, Any]:
     }
     nodes, colors = [], segment_colors(graph)
     for node, attributes in graph.nodes(data=True):
-        plainest_first = graph.occurrences(node)
-        in_order = sorted(plainest_first, key=lambda occurrence: occurrence.start)
+        statement_first = graph.occurrences(node)
+        in_order = sorted(statement_first, key=lambda occurrence: occurrence.start)
         listed = list(map(lists.of_occurrence, in_order))
         if attributes["kind"] == "segment":
             for entry, occurrence in zip(listed, in_order, strict=True):
                 entry["place"] = places.get((occurrence.notes[0], occurrence.notes[-1] + 1))
         nodes.append(
             _named(attributes, "notes", is_motif=attributes["kind"] == "motif")
-            | {"occurrences": listed, "statement": in_order.index(plainest_first[0])}
+            | {"occurrences": listed, "statement": in_order.index(statement_first[0])}
             | {"segmentColor": colors.get(node)}
         )
     return {**_drawn(graph, "relation"), "nodes": nodes}

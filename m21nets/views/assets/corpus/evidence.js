@@ -40,17 +40,17 @@ function evidenceOf(piece, visit) {
   }
 
   function form() {
-    const looks = { background: "var(--faint)", color: "var(--ink)" };
-    const stretches = segments.map(([text, , length]) => ({ text, length, ...looks }));
+    const colors = { background: "var(--faint)", color: "var(--ink)" };
+    const stretches = segments.map(([text, , length]) => ({ text, length, ...colors }));
     const named = segments.map(([label, role, , place]) => `${role || label} (${place})`);
     const title = piece.form ? `Form: ${piece.form}` : "Form";
     return block("form across", title, band(stretches), el("p", {}, named.join(", ")));
   }
 
   function bestMotifs() {
-    const items = motifs.map(([label, count, place]) => [
+    const items = motifs.map(([label, count, exact, place]) => [
       `${label} `,
-      remark(`${counted(count, "occurrence")}, from ${place}`),
+      remark(`${occurrenceCount(count, exact, true)}; from ${place}`),
     ]);
     return block("motifs", "Motifs", list(items));
   }

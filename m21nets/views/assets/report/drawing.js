@@ -20,8 +20,8 @@ const parseSvg = (text) => new DOMParser().parseFromString(text, "image/svg+xml"
 
 // Words whose middle is at the height `y`.
 function write(words, x, y, { size = 11, fill = MUTED, anchor = "start", weight = 400 } = {}) {
-  const looks = { fill, "font-size": size, "font-weight": weight, "text-anchor": anchor };
-  return svg("text", { x: tenths(x), y: tenths(y + 0.35 * size), ...looks }, `${words}`);
+  const style = { fill, "font-size": size, "font-weight": weight, "text-anchor": anchor };
+  return svg("text", { x: tenths(x), y: tenths(y + 0.35 * size), ...style }, `${words}`);
 }
 
 // The width of some words, which is a little more than it would be if they were not bold.

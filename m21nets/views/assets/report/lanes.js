@@ -57,9 +57,9 @@ function boxOf(view, { start, end }, y, height) {
 
 // A box with the first of some names that fits in it.
 function namedBox([x, y, width, height], names, fill, ink) {
-  const looks = { size: height > 20 ? 12 : 11, fill: ink, anchor: "middle", weight: 600 };
-  const name = names.find((each) => widthOf(each, looks.size) + 2 < width);
-  const words = name ? [write(name, x + width / 2, y + height / 2, looks)] : [];
+  const style = { size: height > 20 ? 12 : 11, fill: ink, anchor: "middle", weight: 600 };
+  const name = names.find((each) => widthOf(each, style.size) + 2 < width);
+  const words = name ? [write(name, x + width / 2, y + height / 2, style)] : [];
   return [rectangles([[x, y, width, height]], fill), ...words];
 }
 
@@ -79,8 +79,8 @@ function drawLanes(lanes, view) {
     const top = bottom + (lane.title ? TITLE : 0);
     tops.set(lane, top);
     bottom = top + lane.height + GAP;
-    const looks = { size: 10, anchor: "end" };
-    const marks = lane.marks().map(([words, y]) => write(words, MARGIN - 5, y, looks));
+    const style = { size: 10, anchor: "end" };
+    const marks = lane.marks().map(([words, y]) => write(words, MARGIN - 5, y, style));
     const title = lane.title ? write(lane.title, MARGIN, -10, { size: 12, weight: 600 }) : null;
     const group = svg("g", { class: lane.name, transform: `translate(0 ${top})` });
     fill(group, [title, ...marks, ...lane.draw(view)]);

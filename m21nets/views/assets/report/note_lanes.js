@@ -112,8 +112,8 @@ const surpriseLane = (() => {
       const mean = (sums[stop] - sums[first]) / (stop - first);
       if (first < stop) points.push([view.x(time), top(mean)].map(tenths));
     }
-    const looks = { fill: "none", stroke: INK, "stroke-width": 1.2, "stroke-linejoin": "round" };
-    return svg("polyline", { points: points.join(" "), ...looks });
+    const style = { fill: "none", stroke: INK, "stroke-width": 1.2, "stroke-linejoin": "round" };
+    return svg("polyline", { points: points.join(" "), ...style });
   }
 
   return {

@@ -47,10 +47,10 @@
     const [name, share] = [pitchClasses[(tonic + step) % 12], composite[(tonic + step) % 12]];
     const height = tenths((TALLEST * share) / Math.max(...composite));
     const place = { x: step * STEP + 1, y: 1 + TALLEST - height, width: STEP - 3, height };
-    const looks = { fill: scale.includes(step) ? color : "#fff", stroke: NEUTRAL };
+    const style = { fill: scale.includes(step) ? color : "#fff", stroke: NEUTRAL };
     said.push(`${name} ${percent(share)}`);
     return [
-      svg("rect", { ...place, ...looks }, svg("title", {}, said.at(-1))),
+      svg("rect", { ...place, ...style }, svg("title", {}, said.at(-1))),
       write(name, (step + 0.5) * STEP, TALLEST + 11, { fill: INK, anchor: "middle" }),
     ];
   });

@@ -35,7 +35,7 @@ const CADENCE_NAMES = {
   DC: "deceptive cadence",
 };
 
-// A cadence is heard from the chord before its goal.
+// A cadence plays from the chord before its goal.
 const cadences = seriesOf(
   "Cadences",
   data.cadences.map(({ time, kind, key, share }, at) => ({
@@ -98,15 +98,10 @@ function placesOfPattern(node) {
 }
 
 // A transposed occurrence has exactly the steps of the statement.
-const isExact = ({ kind = "exact" }) => kind === "exact" || kind === "transposed";
+const isExact = ({ kind = "exact" }) => data.unchanged.includes(kind);
 
-// Every view counts a thing in these words.
 function countOf({ occurrences, rank }) {
-  const exact = occurrences.filter(isExact).length;
-  const varied = occurrences.length - exact;
-  const total = counted(occurrences.length, "occurrence");
-  if (exact && varied) return `${total}: ${number(exact)} exact, ${number(varied)} varied`;
-  return rank ? `${total}, all exact` : total;
+  return occurrenceCount(occurrences.length, occurrences.filter(isExact).length, rank);
 }
 
 // The two patterns that begin and end one of the transition map.
