@@ -2,9 +2,9 @@
 
 import math
 from array import array
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -22,7 +22,6 @@ from m21nets.export.palette import FAINT, MUTED, NEUTRAL, behind_text, key_color
 from m21nets.export.styles import family_styles
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.key import Key
-from m21nets.score.piece import Piece
 from m21nets.transitions.graph import TransitionMap
 from m21nets.transitions.labels import short_title
 from m21nets.transitions.maps import transition_map
@@ -69,7 +68,7 @@ def write_patterns(
     pieces: KeptPieces, private: Path, folder: Path, viewpoint: Viewpoint, max_nodes: int
 ) -> Patterns:
     """Write the index in `private`, and ``map.graphml`` and ``pieces.graphml`` in `folder`."""
-    index, builder, network = IndexWriter(private), ShardBuilder(), _KeptNetwork(viewpoint, pieces)
+    index, builder, sample = IndexWriter(private), ShardBuilder(), _MapSample(viewpoint, pieces)
     stride = math.ceil(max(pieces.total_notes / MAP_NOTES, len(pieces) / MAP_PIECES))
     for number, kept in enumerate(pieces):
         _add_to_shard(builder, kept)
@@ -78,13 +77,13 @@ def write_patterns(
             builder = ShardBuilder()
         if number % stride == 0:
             with suppress(InputError):  # too fine for a grid, say; the other results stand
-                network.learn(number, kept)
+                sample.add(number, kept)
     index.finish()
     related = _relate(pieces, private, folder / "pieces.graphml")
     # The map comes last, since a networkx graph keeps its memory until it is collected.
-    graph = transition_map(network, max_nodes) if network.numbers else TransitionMap()
+    graph = transition_map(sample.network, max_nodes) if sample.size else TransitionMap()
     write_graphml(graph, folder / "map.graphml")
-    return Patterns(len(network.pieces), *related)
+    return Patterns(sample.size, *related)
 
 
 def _relate(pieces: KeptPieces, private: Path, path: Path) -> tuple[Ints, Ints, Floats]:
@@ -109,55 +108,38 @@ def _add_to_shard(builder: ShardBuilder, kept: KeptPiece) -> None:
         builder.add_chords(piece, kept.rows("harmonies"))
 
 
-class _Fetched(Sequence[Any]):
-    """A list whose items are fetched when they are asked for."""
+@dataclass(frozen=True, slots=True)
+class _KeptLine:
+    """Stands for a `Line` whose notes stay in the store, since a map cites only a few pieces."""
 
-    def __init__(self, keys: Sequence[int], fetch: Callable[[int], Any]) -> None:
-        self._keys, self._fetch = keys, fetch
+    lines_of: Callable[[int], list[Line]]
+    number: int  # of its piece among the kept ones
+    sequence: int  # among those of its piece
 
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._fetch(range(len(self))[index])
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.lines_of(self.number)[self.sequence], name)
 
 
-class _KeptNetwork(TRNetwork):
-    """A network that holds the symbols of its pieces, and leaves their notes in the store."""
+class _MapSample:
+    """The network of the pieces that are mapped, which holds their symbols but not their notes."""
 
     def __init__(self, viewpoint: Viewpoint, pieces: KeptPieces) -> None:
-        super().__init__(viewpoint)
-
         @lru_cache(_PIECES_HELD)
         def lines_of(number: int) -> list[Line]:
             kept = pieces[number]
             return [line for _, line in viewpoint.view(kept.piece, kept.tonality)]
 
-        def line(sequence: int) -> Line:
-            return lines_of(owners[sequence])[sequence - bisect_left(owners, owners[sequence])]
+        self.network, self.size = TRNetwork(viewpoint), 0
+        self._viewpoint, self._lines_of = viewpoint, lines_of
 
-        owners, learned = array("i"), array("i")  # the piece of each sequence, and each piece
-        self._viewpoint, self._owners, self._learned = viewpoint, owners, learned
-        self._lines = _Fetched(owners, line)
-        self._pieces = _Fetched(learned, lambda index: lines_of(learned[index])[0].piece)
-
-    def learn(self, number: int, kept: KeptPiece) -> None:
-        """Add a piece, given with its place among the kept ones."""
-        views = [(symbols, None) for symbols, _ in self._viewpoint.view(kept.piece, kept.tonality)]
-        self.lines = []
-        self.add_views(views)
-        self.lines = cast(list[Line | None], self._lines)
-        self._owners.extend([number] * len(views))
-        self._learned.extend([number] * bool(views))
-
-    def snapshot(self) -> TRNetwork:
-        """The network itself, which learns nothing once it is mapped."""
-        return self
-
-    @property
-    def pieces(self) -> list[Piece]:
-        """The pieces that it has learned."""
-        return cast(list[Piece], self._pieces)
+    def add(self, number: int, kept: KeptPiece) -> None:
+        """Learn a piece, given with its place among the kept ones."""
+        views = list(self._viewpoint.view(kept.piece, kept.tonality))
+        self.network.add_views(
+            (symbols, cast(Line, _KeptLine(self._lines_of, number, sequence)))
+            for sequence, (symbols, _) in enumerate(views)
+        )
+        self.size += bool(views)
 
 
 def _write_pieces(

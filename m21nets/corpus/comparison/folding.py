@@ -53,7 +53,8 @@ def _fold(sample: Sample, counts: Counts, rows: Ints, group: int) -> dict[int, l
 
     def positions(row: int) -> Ints:
         starts = index.suffixes[cells.row[row] :][: cells.occurrences[row]]
-        return (starts[in_group[starts]][:, None] + np.arange(cells.length[row])).ravel()
+        covered: Ints = starts[in_group[starts]][:, None] + np.arange(cells.length[row])
+        return covered.ravel()
 
     listed: dict[int, list[int]] = {}
     listed_as: dict[Codes, int] = {}

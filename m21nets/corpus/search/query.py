@@ -119,7 +119,8 @@ def _as_text(query: Any, rhythm: bool) -> str:
         if all(_is_music21(element, "GeneralNote") for element in query):
             from music21.stream import Stream
 
-            query = Stream(deepcopy(list(query)), givenElementsBehavior="append")
+            elements, query = deepcopy(list(query)), Stream()
+            query.append(elements)
     if isinstance(query, str) and not _names_a_score(query):
         return query
     numerals = hasattr(query, "recurse") and query.recurse().getElementsByClass("RomanNumeral")
