@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from music21 import converter
 
 from m21nets import (
     M21NetsError,
@@ -98,6 +99,16 @@ def test_the_statistics_of_a_known_graph():
     circle = [piece([60, 62, 64] * 4 + [60])] * 2
     row, _ = compare({"a": circle, "b": circle}, "pitch").statistics
     assert list(row.values()) == ["a", 2, 3, 3, 0.5, 1, 0, 1, 1.5, 2, 0]
+
+
+def test_two_spellings_of_a_pitch_are_one_node_of_the_difference_graph():
+    tunes = {"flat": "b- c b- a", "sharp": "a# b a# g"}
+    groups = {
+        name: [converter.parse(f"tinyNotation: {notes}")] * 2 for name, notes in tunes.items()
+    }
+    graph = compare(groups, "pitch").difference
+    (node,) = {"Bb4", "A#4"} & set(graph)
+    assert set(graph.successors(node)) == {"C4", "A4", "B4", "G4"}
 
 
 @pytest.fixture

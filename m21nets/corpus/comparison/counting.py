@@ -1,13 +1,15 @@
 """Counting the patterns of a TR network by piece, and testing them between groups."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.numeric.significance import fisher_greater, q_values, testable
 from m21nets.sequences.suffixes import Cells, SuffixIndex
+from m21nets.transitions.network import Pattern, TRNetwork
 
+Codes: TypeAlias = tuple[int, ...]  # a pattern as the index has it, without spelling
 _RATES_TRIED = 200
 _SATURATED = 20  # expected occurrences at which a piece is sure to have a pattern
 _EXACT_SUM = 2**52  # whole numbers up to this are exact as floats
@@ -33,6 +35,23 @@ class Counts(NamedTuple):
     pieces: Ints  # how many have it
     rates: Floats  # summed over the pieces
     piece_set: Ints  # equal for patterns that are in the very same pieces
+
+
+def codes_of(index: SuffixIndex, cells: Cells, row: int) -> Codes:
+    """The pattern of a cell."""
+    start = index.suffixes[cells.row[row]]
+    return tuple(index.text[start : start + cells.length[row]].tolist())
+
+
+def pattern_symbols(network: TRNetwork, cells: Cells, row: int) -> Pattern:
+    """The pattern of a cell, as one of its occurrences spells it."""
+    return network.pattern_at(network.index.suffixes[cells.row[row]], cells.length[row])
+
+
+def pattern_label(network: TRNetwork, cells: Cells, row: int) -> str:
+    """The same as text."""
+    show = network.viewpoint.text if network.viewpoint else str
+    return " ".join(map(show, pattern_symbols(network, cells, row)))
 
 
 def count_by_piece(sample: Sample, max_length: int, min_count: int) -> Counts:

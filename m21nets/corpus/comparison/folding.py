@@ -1,15 +1,13 @@
 """Listing the significant patterns, with those that only extend one another folded into one."""
 
 from collections import defaultdict
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.corpus.comparison.counting import Counts, Sample
+from m21nets.corpus.comparison.counting import Codes, Counts, Sample, codes_of
 from m21nets.numeric.arrays import Floats, Ints
-from m21nets.sequences.suffixes import Cells, SuffixIndex
 
-Codes: TypeAlias = tuple[int, ...]
 _MOST_OVERLAP = 0.5  # the share of a pattern's symbols that may lie within better patterns
 _LEAST_KEPT = 0.8  # a longer pattern is listed instead if it is in this share of a pattern's pieces
 
@@ -39,15 +37,17 @@ def _fold(sample: Sample, counts: Counts, rows: Ints, group: int) -> dict[int, l
     """The rows to list, each with the later ones that it stands for."""
     index, cells = sample.suffix_index, counts.cells
     in_group = sample.group_of[sample.piece_at] == group
-    codes_of = {row: _codes(index, cells, row) for row in rows.tolist()}
+    pattern_of = {row: codes_of(index, cells, row) for row in rows.tolist()}
     extensions: defaultdict[Codes, list[int]] = defaultdict(list)  # by one symbol, at either end
-    for row, codes in codes_of.items():
+    for row, codes in pattern_of.items():
         for shorter in {codes[1:], codes[:-1]}:
             extensions[shorter].append(row)
 
     def fullest_form(row: int) -> int:
         least = _LEAST_KEPT * counts.pieces[row, group]
-        while longer := [r for r in extensions[codes_of[row]] if counts.pieces[r, group] >= least]:
+        while longer := [
+            r for r in extensions[pattern_of[row]] if counts.pieces[r, group] >= least
+        ]:
             row = longer[0]
         return row
 
@@ -63,9 +63,9 @@ def _fold(sample: Sample, counts: Counts, rows: Ints, group: int) -> dict[int, l
 
     def listed_relative(row: int) -> int | None:
         """The listed row that this one shortens, extends or mostly overlaps."""
-        if codes_of[row] in part_of:
-            return part_of[codes_of[row]]
-        for part in _parts(codes_of[row]):
+        if pattern_of[row] in part_of:
+            return part_of[pattern_of[row]]
+        for part in _parts(pattern_of[row]):
             if part in listed_as:
                 return listed_as[part]
         covering = covered_by[positions(row)]
@@ -73,23 +73,20 @@ def _fold(sample: Sample, counts: Counts, rows: Ints, group: int) -> dict[int, l
             return int(np.bincount(covering[covering >= 0]).argmax())
         return None
 
-    for row in codes_of:
+    for row in pattern_of:
         better = listed_relative(row)
         if better is None:
             better = listed_relative(fullest := fullest_form(row))
         if better is None:
             better, listed[fullest] = fullest, []
-            listed_as[codes_of[fullest]] = listed_as[codes_of[row]] = fullest
+            listed_as[pattern_of[fullest]] = listed_as[pattern_of[row]] = fullest
             covered_by[positions(fullest)] = covered_by[positions(row)] = fullest
-            part_of |= {part: fullest for part in _parts(codes_of[fullest]) if part not in part_of}
+            part_of |= {
+                part: fullest for part in _parts(pattern_of[fullest]) if part not in part_of
+            }
         if better != row:
             listed[better].append(row)
     return listed
-
-
-def _codes(index: SuffixIndex, cells: Cells, row: int) -> Codes:
-    start = index.suffixes[cells.row[row]]
-    return tuple(index.text[start : start + cells.length[row]].tolist())
 
 
 def _parts(codes: Codes) -> list[Codes]:

@@ -8,7 +8,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from m21nets.corpus.comparison.counting import Counts, Sample
+from m21nets.corpus.comparison.counting import Codes, Counts, Sample, codes_of, pattern_label
 from m21nets.export.palette import CATEGORIES, behind_text
 from m21nets.numeric.arrays import Floats
 from m21nets.transitions.graph import DiGraph
@@ -57,17 +57,19 @@ def difference_graph(
     Every piece counts alike. A rate is in percent of a piece's symbols, and an edge's weight is
     its group's rate less that of all other pieces.
     """
-    sizes, show = sample.sizes, network.viewpoint.text if network.viewpoint else str
+    sizes = sample.sizes
     rates = 100 * counts.rates / sizes
     others = 100 * (counts.rates.sum(axis=1, keepdims=True) - counts.rates) / (sizes.sum() - sizes)
     leader, excess = (rates - others).argmax(axis=1), (rates - others).max(axis=1)
 
-    def by_text(length: int) -> dict[tuple[str, ...], int]:
+    def by_codes(length: int) -> dict[Codes, int]:
+        """The rows of the patterns of a length, those that differ most first."""
         rows = np.flatnonzero(counts.cells.length == length)
         rows = rows[np.argsort(-excess[rows], kind="stable")]
-        starts = network.index.suffixes[counts.cells.row[rows]].tolist()
-        texts = (tuple(map(show, network.pattern_at(start, length))) for start in starts)
-        return dict(zip(texts, rows.tolist(), strict=True))
+        return {codes_of(network.index, counts.cells, row): row for row in rows.tolist()}
+
+    def label(row: int) -> str:
+        return pattern_label(network, counts.cells, row)
 
     def attributes(row: int) -> dict[str, Any]:
         group = int(leader[row])
@@ -81,15 +83,18 @@ def difference_graph(
         }
 
     graph: DiGraph = nx.DiGraph()
-    symbols = by_text(1)
-    for pair, row in by_text(2).items():
-        new = [symbol for symbol in dict.fromkeys(pair) if symbol not in graph]
+    symbol_rows = by_codes(1)
+    for pair, row in by_codes(2).items():
         edge = attributes(row)
         if not edge["difference"] > 0 or graph.size() >= _EDGES_PER_NODE * nodes:
             break
+        # A symbol has one node, however this pair spells it.
+        ends = [symbol_rows[code,] for code in pair]
+        new = [end for end in dict.fromkeys(ends) if label(end) not in graph]
         if len(graph) + len(new) <= nodes:
-            for symbol in new:
-                node = attributes(symbols[symbol,])
-                graph.add_node(symbol, label=symbol, **node | {"color": behind_text(node["color"])})
-            graph.add_edge(*pair, weight=edge["difference"], **edge)
+            for end in new:
+                node = attributes(end)
+                node["color"] = behind_text(node["color"])
+                graph.add_node(label(end), label=label(end), **node)
+            graph.add_edge(*map(label, ends), weight=edge["difference"], **edge)
     return graph

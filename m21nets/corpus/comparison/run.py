@@ -11,6 +11,8 @@ from m21nets.corpus.comparison.counting import (
     Counts,
     Sample,
     count_by_piece,
+    pattern_label,
+    pattern_symbols,
     significance,
 )
 from m21nets.corpus.comparison.files import checked_folder, write_comparison
@@ -233,11 +235,6 @@ def _describe(
     finding: Finding, network: TRNetwork, sample: Sample, counts: Counts, names: list[str]
 ) -> DistinctivePattern:
     cells, index = counts.cells, network.index
-    show = network.viewpoint.text if network.viewpoint else str
-
-    def symbols(row: int) -> tuple[Hashable, ...]:
-        return network.pattern_at(index.suffixes[cells.row[row]], cells.length[row])
-
     row, group = finding.row, finding.group
     positions = index.positions(cells.row[row], cells.occurrences[row])
     owners = sample.piece_at[positions]
@@ -249,8 +246,8 @@ def _describe(
     odds = (inside + 0.5) / (size - inside + 0.5)
     other_odds = (outside + 0.5) / (others - outside + 0.5)
     return DistinctivePattern(
-        pattern=symbols(row),
-        label=" ".join(map(show, symbols(row))),
+        pattern=pattern_symbols(network, cells, row),
+        label=pattern_label(network, cells, row),
         group=names[group],
         p=finding.p,
         q=finding.q,
@@ -260,5 +257,5 @@ def _describe(
         odds_ratio=odds / other_odds,
         occurrences=dict(zip(pieces.tolist(), times.tolist(), strict=True)),
         examples=tuple(network.places_at(positions[first[fullest]], int(cells.length[row]))),
-        folded=tuple(" ".join(map(show, symbols(other))) for other in finding.folded),
+        folded=tuple(pattern_label(network, cells, other) for other in finding.folded),
     )
