@@ -79,8 +79,8 @@ def _lengths(staves: Sequence[Sequence[StaffBar]], full: list[float]) -> list[fl
     if longest and not longest[0]:
         longest[0] = min(full[0], max(staff[0].length for staff in staves if staff))
     return [
-        length if length == whole != 0 else _meant(length, whole)
-        for length, whole in zip(longest, full, strict=False)
+        length if length == expected != 0 else _meant(length, expected)
+        for length, expected in zip(longest, full, strict=False)
     ]
 
 
@@ -113,17 +113,17 @@ def table_of_bars(
     return bars, True
 
 
-def _numbers(printed: Sequence[int | None], whole: list[bool]) -> list[int]:
+def _numbers(printed: Sequence[int | None], complete: list[bool]) -> list[int]:
     """Count on through unnumbered bars, but never up to the next printed number."""
     following, ahead = np.inf, []
     for number in reversed(printed):
         ahead.append(following := following if number is None else number)
     numbers: list[int] = []
-    for number, counts, limit in zip(printed, whole, reversed(ahead), strict=True):
+    for number, counts, limit in zip(printed, complete, reversed(ahead), strict=True):
         if number is None and numbers:
             number = numbers[-1] + (counts and numbers[-1] + 1 != limit)
         elif number is None:
             first = next(index for index, known in enumerate(printed) if known is not None)
-            number = int(limit) - 1 - sum(whole[1:first])
+            number = int(limit) - 1 - sum(complete[1:first])
         numbers.append(number)
     return numbers

@@ -10,15 +10,23 @@ from m21nets.errors import ReadError
 from m21nets.numeric.arrays import Bools, Floats
 from m21nets.readers.barring import Barlines, line_up, table_of_bars
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition, sounds_as_given
+from m21nets.readers.movement_breaks import find_movements
+from m21nets.readers.movements import with_first_title
 from m21nets.readers.placing import place_signs
 from m21nets.readers.silent import HIDDEN, copied_heads, hidden_heads
 from m21nets.readers.ties import merge_ties
-from m21nets.readers.titles import choose_composer, choose_title, one_line
+from m21nets.readers.titles import (
+    choose_composer,
+    choose_titles,
+    joined_title,
+    one_line,
+)
 from m21nets.readers.voicing import STAFF, number_voices
 from m21nets.score.limits import check_size
 from m21nets.score.notes import MAX_FIFTHS, MAX_STAVES, note_table
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import guess_spelling
+from m21nets.score.signs import Notation
 from m21nets.score.timing import tidy
 
 
@@ -40,6 +48,7 @@ def build(draft: Draft) -> Piece:
     onset = tidy(onset)
     ends = list(barlines.edges) if len(barlines.edges) > 1 else [0.0, end]
     notation = place_signs(draft.parts, bar_starts, ends)
+    title, notation = _title_and_movements(draft, barlines, notation, (onset, pitch))
     bars, metred = table_of_bars(barlines, end, [each.time for each in notation.movements])
     if draft.coded_voices:
         staff = np.clip(voice // STAFF, 1, MAX_STAVES)
@@ -61,7 +70,7 @@ def build(draft: Draft) -> Piece:
             "accidentals; correct it"
         )
 
-    if (silent := _silent_heads(draft, tie, onset, pitch, part, staff)) is not None:
+    if (silent := _silent_heads(draft, tie, (onset, duration, pitch, part), staff)) is not None:
         columns = onset, duration, reach, pitch, tpc, part, staff, voice, tie, link
         onset, duration, reach, pitch, tpc, part, staff, voice, tie, link = (
             column[~silent] for column in columns
@@ -89,7 +98,7 @@ def build(draft: Draft) -> Piece:
         notes,
         bars,
         {n: one_line(each.name) or f"Part {n}" for n, each in enumerate(draft.parts, 1)},
-        choose_title(draft.title, draft.movement_title, draft.credits, draft.movement_number),
+        title,
         choose_composer(draft.composer, draft.credits),
         notation.opening_key(notes, bars),
         draft.origin,
@@ -115,18 +124,34 @@ def _lined_up(
     return barlines, bar_starts, onset, np.where(at_barline, edges[slots + 1], onset + duration)
 
 
+def _title_and_movements(
+    draft: Draft, barlines: Barlines, notation: Notation, notes: tuple[Floats, Floats]
+) -> tuple[str, Notation]:
+    work, movement = choose_titles(
+        draft.title, draft.movement_title, draft.credits, draft.movement_number
+    )
+    title, movements = joined_title(work, movement), notation.movements
+    if draft.find_movements:
+        movements = find_movements(barlines, notation, draft.headings, title, notes)
+    if not movements:
+        return title, notation
+    title, movements = with_first_title(work, movement, movements)
+    return title, notation._replace(movements=movements)
+
+
 def _silent_heads(
-    draft: Draft, tie: Floats, onset: Floats, pitch: Floats, part: Floats, staff: Floats
+    draft: Draft, tie: Floats, columns: tuple[Floats, ...], staff: Floats
 ) -> Bools | None:
     """The heads that are invisible or copied; None if there can be none."""
     if not draft.coded_voices:  # formats without voice codes have neither
         return None
-    silent = hidden_heads(tie, onset, pitch, part) if tie.max(initial=0) >= HIDDEN else None
+    onset, _, pitch, part = columns
+    silent = hidden_heads(tie, *columns) if tie.max(initial=0) >= HIDDEN else None
     tablatures = {
         (number, clef.staff)
         for number, each in enumerate(draft.parts, 1)
         for clef in each.clefs
-        if clef.sign == "TAB"
+        if clef.sign in ("TAB", "none")
     }
     if tablatures and len(onset):
         copied = copied_heads(tablatures, onset, pitch, np.column_stack([part, staff]))

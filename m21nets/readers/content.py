@@ -7,7 +7,7 @@ from m21nets.score.limits import MAX_LINE_LENGTH, MAX_LINES
 
 
 class NotUtf8Error(ReadError):
-    """XML that says it is UTF-8 was saved in another encoding."""
+    """XML is not in UTF-8, and names no other encoding that can be believed."""
 
 
 def decode(data: bytes) -> tuple[str, str]:
@@ -31,6 +31,11 @@ def decode(data: bytes) -> tuple[str, str]:
     return str(text), text.encoding
 
 
+def as_ascii(data: bytes) -> bytes:
+    """Bytes in which to look for tags and other ASCII signs, even if the text is in UTF-16."""
+    return data.replace(b"\0", b"") if b"\0" in data[:8] else data
+
+
 class Content(NamedTuple):
     """The bytes of one piece, how messages name it, and the file's line at which it starts."""
 
@@ -39,6 +44,8 @@ class Content(NamedTuple):
     first_line: int = 1
     movement: int = 0  # from 1, if the piece is one of several movements in these bytes
     encoding: str = ""  # of its text, if that is known already
+    recode: bool = False  # its XML has to be decoded before it is parsed
+    companion: bytes = b""  # a file that belongs with it, such as DCML's table of measures
 
     def text(self) -> str:
         """The text, with ``\\n`` at the end of each line."""

@@ -58,6 +58,7 @@ class DraftPart:
     bars: list[StaffBar] = field(default_factory=list)
     transpositions: list[Transposition] = field(default_factory=list)
     signs: list[tuple[int, float, Sign]] = field(default_factory=list)
+    has_default_key: bool = False  # its program saved C major, which nobody may have chosen
 
     @property
     def clefs(self) -> list[Clef]:
@@ -85,6 +86,8 @@ class DraftPart:
         key = key_of_signature(sharps, mode)
         if key and (chosen or sharps or key.mode != "major"):
             self.mark(slot, offset, DeclaredKey(key.tpc, key.mode))
+        elif key:
+            self.has_default_key = True
 
 
 @dataclass
@@ -109,3 +112,6 @@ class Draft:
     movement_number: str = ""
     software: Sequence[str] = ()  # the programs that saved it, whose habits the builder knows
     credits: list[Credit] = field(default_factory=list)
+    # A format with no sure mark for movements has them found, and gives the titles over its bars.
+    find_movements: bool = False
+    headings: dict[int, str] = field(default_factory=dict)  # by slot

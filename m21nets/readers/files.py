@@ -60,7 +60,7 @@ def _parsed(content: Content) -> Piece:
     try:
         return read(content)
     except NotUtf8Error:
-        return read(content._replace(data=decode(content.data)[0].encode(), encoding="utf-8"))
+        return read(content._replace(recode=True))
 
 
 @lru_cache(maxsize=1)  # the movements of a file are asked for in turn
@@ -115,7 +115,7 @@ def load(path: Path) -> bytes:
 
 
 def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
-    """The pieces in the contents of a file, found without parsing them.
+    """The pieces in the contents of a file, found as a rule without parsing them.
 
     The suffix of `origin` tells the format. Where there are several, each is named ``origin#N``.
     Without `movements`, a work of several movements stays one piece.
@@ -125,11 +125,13 @@ def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
         raise ReadError(f"{origin}: the file is empty; save or fetch it again")
     module = _reader(data, origin)
     portions = _texts(module, data, origin) if hasattr(module, "split") else [Portion(data, origin)]
+    if hasattr(module, "companions"):
+        found = next(filter(isfile, module.companions(Path(origin))), None)
+        return [Portion(data, origin, companion=load(found) if found else b"")]
     if movements and len(portions) == 1 and hasattr(module, "count_movements"):
-        try:
-            count = min(module.count_movements(portions[0]), MAX_PIECES)
-        except NotUtf8Error:
-            count = len(_movements(data, origin))
+        count = min(
+            module.count_movements(portions[0]) or len(_movements(data, origin)), MAX_PIECES
+        )
         if count > 1:
             return [Portion(data, f"{origin}#{n}", movement=n) for n in range(1, count + 1)]
     return portions

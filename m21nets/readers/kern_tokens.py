@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from m21nets.readers.signatures import SHORT_MODES
 from m21nets.readers.ties import TIE_START, TIE_STOP
+from m21nets.readers.titles import names_a_whole_work
 from m21nets.score.chord_symbols import SUFFIXES, ChordSymbol, parse_chord_symbol
 from m21nets.score.metre import Metre, checked_metre
 from m21nets.score.pitch import midi_of, parse_tpc, tpc_of
@@ -17,7 +18,7 @@ Head: TypeAlias = tuple[float, int, int, int]  # duration, pitch, tpc, tie
 _RHYTHM = re.compile(r"[0-9]+(?:%[0-9]+)?")
 _LEADING_RHYTHM = re.compile(rf"[\[({{]?({_RHYTHM.pattern}\.*)")
 # Most tokens: a duration and a pitch, with at most beams, stems, slurs and the like.
-_PLAIN_NOTE = re.compile(r"[({]*([0-9]{1,9}\.*)(([a-gA-G])\3*[#-]*)[LJkKnXy;/\\)}'`~^]*")
+_SIMPLE_NOTE = re.compile(r"[({]*([0-9]{1,9}\.*)(([a-gA-G])\3*[#-]*)[LJkKnXy;/\\)}'`~^]*")
 _BAR_NUMBER = re.compile(r"=+([0-9]{1,9})(?![0-9])")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,3})*)/([0-9]{1,3})(?:%([0-9]{1,2}))?$")
@@ -52,9 +53,9 @@ KEYBOARDS = ("Piano", "Fortepiano", "Harpsichord", "Clavichord", "Organ", "Celes
 @lru_cache(maxsize=1 << 14)
 def parse_token(token: str, duration: float | None = None) -> tuple[float | None, tuple[Head, ...]]:
     """How long a token lasts, and its notes. One that states no duration takes `duration`."""
-    if plain := _PLAIN_NOTE.fullmatch(token):
-        length = _quarters(plain[1])
-        return length, ((length, *_pitch(plain[2]), 0),)
+    if simple := _SIMPLE_NOTE.fullmatch(token):
+        length = _quarters(simple[1])
+        return length, ((length, *_pitch(simple[2]), 0),)
     if " " not in token:
         return _parse_note(token, duration)
     # A note of a chord may leave out its duration.
@@ -182,12 +183,16 @@ def instrument_name(token: str) -> str:
 
 
 def work_and_movement(references: Mapping[str, str]) -> tuple[str, str]:
-    """Titles from the records for the parent work, title, movement number and designation."""
-    parent, title, number, designation = (
-        references.get(code, "").strip() for code in ("OPR", "OTL", "OMV", "OMD")
+    """Titles from the records for the parent work, title, numbers and movement designation."""
+    parent, title, in_opus, number, designation = (
+        references.get(code, "").strip() for code in ("OPR", "OTL", "ONM", "OMV", "OMD")
     )
-    if parent and title:
-        return parent, title
     if digits := _MOVEMENT_NUMBER.fullmatch(number):
-        return parent or title, f"{digits[1]}. {designation}" if designation else f"No. {digits[1]}"
-    return parent or title, number
+        number = f"{digits[1]}. {designation}" if designation else f"No. {digits[1]}"
+    if parent and title:  # the title is that of the movement, unless it names a sonata or the like
+        return (f"{parent}, {title}", number) if names_a_whole_work(title) else (parent, title)
+    work = parent or title
+    digits = _MOVEMENT_NUMBER.fullmatch(in_opus)
+    if work and digits and not any(map(str.isdigit, work)):
+        work = f"{work} No. {digits[1]}"
+    return work, number

@@ -1,60 +1,21 @@
-"""Finding where movements start, and cutting a work into one piece for each."""
+"""Cutting a work into one piece for each movement, and what each is called."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from m21nets.readers.titles import joined_title
+from m21nets.readers.titles import (
+    is_heading,
+    is_numbered,
+    joined_title,
+    names_a_collection,
+    names_a_whole_work,
+)
 from m21nets.score.bars import display_bars
 from m21nets.score.piece import Piece
-from m21nets.score.signs import Barline, Notation, Sign, Tempo, Words
+from m21nets.score.signs import Movement, Notation
 from m21nets.score.timing import tidy
-
-# Editions number these from 1 again, though the movement goes on.
-_SAME_MOVEMENT = re.compile(
-    r"(?i)\b(?:var(?:iat\w*|iazion\w*|iaci\w*)?(?![a-z])|trio\b|double\b|alternativo|minore|maggiore"
-    r"|coda\b)"
-)
-
-
-class Seam(NamedTuple):
-    """What stands where the numbering of bars starts again."""
-
-    final_barline: bool  # one without a repeat sign
-    time_signature: bool
-    words: str
-
-
-def seam_of(signs: Sequence[Sign], time_signature: bool) -> Seam:
-    """The seam at which these signs stand."""
-    words = " ".join(sign.text for sign in signs if isinstance(sign, Words | Tempo))
-    barlines = {sign.kind for sign in signs if isinstance(sign, Barline)}
-    return Seam("final" in barlines, time_signature, words)
-
-
-def movement_slots(numbers: Sequence[int | None], seam: Callable[[int], Seam]) -> list[int]:
-    """The bars that start further movements, in a format that has no mark for them.
-
-    The numbering starts again there, after a final barline or with a time signature.
-    """
-    printed = [(slot, number) for slot, number in enumerate(numbers) if number is not None]
-    slots = []
-    for index in range(1, len(printed)):
-        (last_slot, before), (slot, number) = printed[index - 1 : index + 1]
-        following = printed[index + 1][1] if index + 1 < len(printed) else None
-        # Some programs give a 0 to each bar that is not counted, and go on from the last number.
-        restarts = following in (1, 2) or (following is None and number == 1)
-        if number <= 1 < before and restarts:
-            # An unnumbered bar just before is its pickup, unless it has the final barline.
-            if slot - last_slot > 1 and not seam(slot).final_barline:
-                slot -= 1
-            final_barline, time_signature, words = seam(slot)
-            if (final_barline or time_signature) and not _SAME_MOVEMENT.search(words):
-                slots.append(slot)
-    return slots
 
 
 def movements_of(piece: Piece) -> list[Piece]:
@@ -67,9 +28,10 @@ def movements_of(piece: Piece) -> list[Piece]:
         np.split(table, np.searchsorted(table[column], np.subtract(starts[1:], 1e-6)))
         for table, column in ((piece.notes, "onset"), (piece.bars, "start"))
     )
+    notations = list(piece.notation.of_movements())
+    titles = _titles(piece.title, movements, notations)
     pieces = []
-    for index, notation in enumerate(piece.notation.of_movements()):
-        start = starts[index]
+    for index, (start, notation) in enumerate(zip(starts, notations, strict=True)):
         own_notes, own_bars = notes[index].copy(), bars[index].copy()
         own_notes["onset"] = tidy(own_notes["onset"] - start)
         own_bars["start"] = tidy(own_bars["start"] - start)
@@ -82,9 +44,7 @@ def movements_of(piece: Piece) -> list[Piece]:
                 notes=own_notes,
                 bars=own_bars,
                 parts={number: name for number, name in piece.parts.items() if number in playing},
-                title=joined_title(
-                    piece.title, movements[index].title or _name(index + 1, notation)
-                ),
+                title=titles[index],
                 declared_key=notation.opening_key(own_notes, own_bars),
                 origin=f"{piece.origin}#{index + 1}",
                 notation=notation.of_parts(playing),
@@ -93,6 +53,37 @@ def movements_of(piece: Piece) -> list[Piece]:
     return pieces
 
 
-def _name(number: int, notation: Notation) -> str:
-    tempo = next((each.text for each in notation.tempos if not each.time), "")
-    return f"{number}. {tempo}" if tempo[:1].isalpha() else f"Movement {number}"
+def with_first_title(
+    work: str, movement: str, movements: tuple[Movement, ...]
+) -> tuple[str, tuple[Movement, ...]]:
+    """The title of a whole work, where the head of its file may also name the first movement."""
+    first, *later = movements
+    if movement == "No. 1":  # from the file's number of the movement
+        return work, movements
+    if work and (is_heading(movement) or (not first.title and _are_songs(later))):
+        return work, (first._replace(title=first.title or movement), *later)
+    return joined_title(work, movement), movements
+
+
+def _are_songs(movements: Sequence[Movement]) -> bool:
+    return all(each.title and not is_heading(each.title) for each in movements)
+
+
+def _titles(work: str, movements: Sequence[Movement], notations: Sequence[Notation]) -> list[str]:
+    titles = [each.title for each in movements]
+    names_the_first = not names_a_collection(work) and not names_a_whole_work(work)
+    if work and names_the_first and not titles[0] and _are_songs(movements[1:]):
+        work, titles[0] = "", work  # a book of songs, with no title of its own
+    if len(set(titles) - {""}) < len(titles) or is_numbered(titles[0]):
+        titles = list(map(_numbered_title, range(1, len(titles) + 1), titles, notations))
+    return [joined_title(work, title) for title in titles]
+
+
+def _numbered_title(number: int, title: str, notation: Notation) -> str:
+    """The number of a movement, with its title or else the words at its start."""
+    words = [sign.text for sign in notation.words if not sign.time and is_heading(sign.text)]
+    tempos = [sign.text for sign in notation.tempos if not sign.time and sign.text[:1].isalpha()]
+    name = title or next(filter(is_numbered, words), "") or next(iter(tempos + words), "")
+    if not name:
+        return f"Movement {number}"
+    return name if is_numbered(name) else f"{number}. {name}"

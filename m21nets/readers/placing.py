@@ -10,6 +10,7 @@ from m21nets.readers.draft import DraftPart
 from m21nets.readers.titles import given, one_line
 from m21nets.score.chord_symbols import ChordSymbol
 from m21nets.score.limits import MAX_NOTES
+from m21nets.score.pitch import writable_signature
 from m21nets.score.signs import (
     KINDS,
     Barline,
@@ -29,7 +30,6 @@ _TIME = attrgetter("time")
 _BARLINE_ORDER = {"repeat end": 0, "double": 1, "final": 2, "repeat start": 3}
 _OF_A_PART = (Clef, KeySignature, Fermata)
 _SLOWEST, _FASTEST = 0.01, 1e6  # quarter notes a minute; anything else is damage
-_MOST_SHARPS = 7
 
 
 def place_signs(
@@ -61,6 +61,8 @@ def place_signs(
         # The first part in C speaks for the piece: horns and the like are written in no key.
         if found[DeclaredKey] and (not keys or not (keys_are_in_c or shifts)):
             keys, keys_are_in_c = found[DeclaredKey], not shifts
+    if not keys_are_in_c and any(part.has_default_key for part in parts):
+        keys = [key for key in keys if key[:2] != (0, "major")]  # a clarinet reads it as D major
     found[DeclaredKey] = keys
     if transposing:
         found[KeySignature] = _concert_signatures(found[KeySignature], transposing)
@@ -86,8 +88,7 @@ def _sounding(sign: Any, shifts: list[tuple[float, int]], time: float) -> Any:
     index = bisect_right(shifts, (time + 1e-6,))
     fifths = shifts[index - 1][1] if index else 0
     if isinstance(sign, KeySignature):
-        sharps = sign.sharps + fifths
-        return KeySignature(sharps if abs(sharps) <= _MOST_SHARPS else (sharps + 5) % 12 - 5)
+        return KeySignature(writable_signature(sign.sharps + fifths))
     if isinstance(sign, DeclaredKey):
         return DeclaredKey(sign.tpc + fifths, sign.mode)
     if isinstance(sign, ChordSymbol) and sign.quality != "none":

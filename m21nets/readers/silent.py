@@ -12,24 +12,36 @@ _COPIED = 0.9  # share of notes in common from which a tablature is a copy; they
 _GRID = 48  # per quarter note
 
 
-def hidden_heads(tie: Floats, onset: Floats, pitch: Floats, part: Floats) -> Bools:
+def hidden_heads(
+    tie: Floats, onset: Floats, duration: Floats, pitch: Floats, part: Floats
+) -> Bools:
     """The invisible heads to leave out. Their flags are mended in place.
 
     Engravers hide a head to draw a tie from one voice to another: its printed double takes over
-    the tie, and if it has none it stays.
+    the tie, and if it has none it stays, as long as it is tied to a printed head.
     """
     hidden = tie >= HIDDEN
     tie[hidden] -= HIDDEN
-    tied = np.flatnonzero(hidden & (tie > 0))
-    if len(tied):
-        near = np.flatnonzero(~hidden & np.isin(onset, onset[tied]))
-        printed = {(onset[row], pitch[row], part[row]): row for row in near.tolist()}
-        for row in tied.tolist():
-            double = printed.get((onset[row], pitch[row], part[row]))
-            if double is None:
-                hidden[row] = False
-            else:
-                tie[double] = (int(tie[double]) | int(tie[row])) & (TIE_START | TIE_STOP)
+    tied = np.flatnonzero(hidden & (tie > 0)).tolist()
+    if not tied:
+        return hidden
+    first, last = (
+        list(zip(np.rint(times * _GRID).tolist(), pitch.tolist(), part.tolist(), strict=True))
+        for times in (onset, onset + duration)
+    )
+    flags, shown = tie.astype(np.int64).tolist(), np.flatnonzero(~hidden).tolist()
+    printed = {first[row]: row for row in shown}
+    for row in tied:
+        if (double := printed.get(first[row])) is not None:
+            tie[double] = flags[double] = flags[double] | flags[row]
+    tied_onwards = {last[row] for row in shown if flags[row] & TIE_START}
+    tied_back = {first[row] for row in shown if flags[row] & TIE_STOP}
+    for row in sorted(tied, key=first.__getitem__):
+        follows = flags[row] & TIE_STOP and first[row] in tied_onwards
+        leads = flags[row] & TIE_START and last[row] in tied_back
+        hidden[row] = first[row] in printed or not (follows or leads)
+        if not hidden[row] and flags[row] & TIE_START:
+            tied_onwards.add(last[row])
     return hidden
 
 

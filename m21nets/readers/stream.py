@@ -28,7 +28,7 @@ from m21nets.readers import stream_signs
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.builder import build
 from m21nets.readers.draft import Draft, DraftPart, Transposition
-from m21nets.readers.movements import Seam, movement_slots, movements_of, seam_of
+from m21nets.readers.movements import movements_of
 from m21nets.readers.signatures import only_music21
 from m21nets.readers.silent import HIDDEN
 from m21nets.readers.stream_origins import (
@@ -42,10 +42,10 @@ from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.titles import Credit
 from m21nets.readers.voicing import STAFF
 from m21nets.score.limits import check_size
-from m21nets.score.metre import Metre, checked_metre, quarters_in
+from m21nets.score.metre import Metre, bars_to_fill, checked_metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
-from m21nets.score.signs import Clef, Ending, Fermata, Movement, Sign
+from m21nets.score.signs import Clef, Ending, Fermata, Sign
 
 Stream: TypeAlias = "stream.Stream[Any]"
 _TIES = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START + TIE_STOP}
@@ -266,6 +266,7 @@ class _Walker:
         marked = DraftPart()
         marked.mark_key(slot, time, sharps, mode, chosen=self.keys_are_chosen)
         staff.signs += marked.signs
+        staff.found.has_default_key |= marked.has_default_key
 
     def _mark_endings(self) -> None:
         for bracket in self.brackets:
@@ -321,8 +322,9 @@ class _Walker:
                     slot, offset = _place(edges, slot + late if slot >= 0 else -1, time)
                     code = STAFF * (index + 1) + voice
                     heads += (slot, offset, length, midi, tpc, number, code, tie, link)
-        _mark_movements(parts[0])
-        return Draft(self.origin, heads, parts, coded_voices=True, credits=self.credits)
+        return Draft(
+            self.origin, heads, parts, coded_voices=True, credits=self.credits, find_movements=True
+        )
 
     def _instruments(self, staves: list[_Staff]) -> list[list[_Staff]]:
         """The staves of each part: music21 splits a piano into PartStaffs that a group joins."""
@@ -342,19 +344,10 @@ class _Walker:
         starts: list[float] = []
         for start, stop in pairwise([*sorted(metres), end]):
             length = quarters_in(metres[start])
-            count = -int((start + 1e-9 - stop) // length)
+            count = bars_to_fill(stop - start, metres[start])
             check_size(self.origin, bars=len(starts) + count)
             starts += [start + length * index for index in range(count)]
         return starts
-
-
-def _mark_movements(part: DraftPart) -> None:
-    def seam(slot: int) -> Seam:
-        signs = [sign for at, _, sign in part.signs if at == slot]
-        return seam_of(signs, part.bars[slot].metre is not None)
-
-    for slot in movement_slots([bar.number for bar in part.bars], seam):
-        part.mark(slot, 0, Movement())
 
 
 def _edges(staff: _Staff) -> list[float]:

@@ -10,16 +10,26 @@ from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile, ZipFile
 
 from m21nets.errors import ReadError
-from m21nets.readers.content import Content, NotUtf8Error
+from m21nets.readers.content import Content, NotUtf8Error, as_ascii, decode
 from m21nets.score.limits import MAX_BAR_MEGABYTES, MAX_XML_MEGABYTES, check_bytes
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
+_NOTE_TYPES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
+QUARTERS_OF_TYPE: dict[str, float] = {
+    name: 32 / 2**index for index, name in enumerate(_NOTE_TYPES.split())
+}
+_BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9])")
 _CHUNK = 1 << 16
 ZIP_ERRORS = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 _MARKUP = re.compile(
     rb"<(?:!--.*?(?:-->|\Z)|(?:[\w.-]{1,40}:)?([A-Za-z_][\w.-]{0,80})[\s/>])", re.DOTALL
+)
+# Editors save in any of these and leave the declaration as it was, so the bytes have to decide.
+_USUAL_ENCODING = re.compile(
+    rb"""(?i)\A((?:\xef\xbb\xbf)?<\?xml\s+version\s*=\s*["'][0-9.]+["'])\s+encoding\s*=\s*"""
+    rb"""["'](?:utf-?16(?:[lb]e)?|iso-8859-1|latin-?1|windows-1252|(?:us-)?ascii)["']"""
 )
 
 
@@ -34,10 +44,16 @@ def number(text: str | None, what: str, low: float, high: float) -> float:
     raise ValueError(f"{name} holds {(text or '')[:20]!r}, not a number from {low:g} to {high:g}")
 
 
+def bar_number(label: str) -> int | None:
+    """The number with which a bar's label starts: 12 for "12a", and None for "X1"."""
+    digits = _BAR_NUMBER.match(label)
+    return int(digits[1]) if digits else None
+
+
 def root_name(data: bytes) -> str | None:
     """The name of the first element, without a prefix; None if these bytes do not reach one."""
     for size in (_CHUNK // 16, MAX_BAR_MEGABYTES * 1_000_000):  # it may follow a long comment
-        opening = data[:size].replace(b"\0", b"")  # the tags of UTF-16 become ASCII
+        opening = as_ascii(data[:size])
         for markup in _MARKUP.finditer(opening):
             if markup[1]:
                 return markup[1].decode()
@@ -75,7 +91,7 @@ def elements(content: Content, chunks: Iterator[bytes], *tags: str) -> Iterator[
     """Each element with one of the tags as soon as it is complete, and last of all the root."""
     from lxml import etree
 
-    # Recovery lets a stray byte in an archive through; other breaks are refused from the log.
+    # Breaks are refused from the log, where a wrong encoding can be told from other damage.
     options: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
     options |= {"remove_blank_text": True, "remove_comments": True, "remove_pis": True}
     options["collect_ids"] = False
@@ -84,7 +100,7 @@ def elements(content: Content, chunks: Iterator[bytes], *tags: str) -> Iterator[
     def check_log() -> None:
         for fault in parser.feed_error_log.filter_from_fatals():
             if fault.type_name == "ERR_INVALID_ENCODING":
-                if not content.encoding and not content.data.startswith(b"PK"):
+                if not content.recode:
                     raise NotUtf8Error(f"{content.origin}: save it as UTF-8")
             else:
                 problem = (
@@ -92,9 +108,11 @@ def elements(content: Content, chunks: Iterator[bytes], *tags: str) -> Iterator[
                 )
                 raise content.damaged(problem, f"line {fault.line}")
 
+    if content.recode:
+        chunks = chunks_of(decode(b"".join(chunks))[0].encode())
     unread = 0
     try:
-        parser.feed(next(chunks, b"").lstrip())
+        parser.feed(_USUAL_ENCODING.sub(rb"\1", next(chunks, b"").lstrip(), count=1))
         for chunk in chunks:
             check_log()
             for _, element in parser.read_events():

@@ -1,5 +1,6 @@
 """Metre: how long bars and beats are, and what pulse the notes suggest where none is written."""
 
+from math import ceil
 from typing import TypeAlias
 
 import numpy as np
@@ -22,6 +23,11 @@ def checked_metre(numerator: int, denominator: int) -> Metre:
 def quarters_in(metre: Metre) -> float:
     """The length of a full bar."""
     return 4 * metre[0] / metre[1]
+
+
+def bars_to_fill(quarters: float, metre: Metre) -> int:
+    """How many bars a passage takes, the last of which may not be full."""
+    return ceil((quarters - 1e-9) / quarters_in(metre))
 
 
 def bar_lengths(bars: Table) -> Floats:

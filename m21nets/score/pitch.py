@@ -9,6 +9,7 @@ from m21nets.errors import OptionError
 from m21nets.numeric.arrays import Ints
 
 LETTERS_BY_FIFTHS = "FCGDAEB"
+MOST_SHARPS = 7  # or flats, in a key signature
 PITCH_CLASS_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 NAME_PATTERN = r"([A-Ga-g])([#♯x𝄪]+|[b♭𝄫-]*)"
 _ALTERATIONS = {"#": 1, "♯": 1, "x": 2, "𝄪": 2, "b": -1, "♭": -1, "-": -1, "𝄫": -2}
@@ -45,6 +46,11 @@ def midi_of(tpc: int, octave: int) -> int:
     """The MIDI number of a spelling in an octave; middle C is C4, and B#3 sounds the same."""
     alteration = alteration_of(tpc)
     return 12 * (octave + 1) + 7 * (tpc - 7 * alteration) % 12 + alteration
+
+
+def writable_signature(sharps: int) -> int:
+    """The same signature, or if it has more than seven signs, the one that sounds the same."""
+    return sharps if abs(sharps) <= MOST_SHARPS else (sharps + 5) % 12 - 5
 
 
 def tpc_name(tpc: int) -> str:

@@ -16,6 +16,7 @@ from m21nets.score.key import Key
 from m21nets.score.timing import tidy_time
 
 BarlineKind: TypeAlias = Literal["repeat end", "double", "final", "repeat start"]
+USUAL_CLEF_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5}
 
 
 class Clef(NamedTuple):

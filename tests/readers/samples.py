@@ -250,13 +250,13 @@ NOTATED = {
 ADAGIO = attributes(1, (3, 4), signature(-1, "minor")) + direction("Adagio", '<sound tempo="50"/>')
 
 
-def work(numbers=(1, 2, 0, 1), closing=FINAL, opening=ADAGIO):
+def work(numbers=(1, 2, 0, 1), closing=FINAL, opening=ADAGIO, end=""):
     """Two bars in G major, and then a pickup and a bar."""
     bars = [
         attributes(1, (2, 4), signature(1, "major") + clef("C", 3)) + note("G4", 2),
         note("B4", 2) + closing,
         opening + note("A4", 1),
-        note("D5", 3) + FINAL,
+        note("D5", 3) + end + FINAL,
     ]
     text = musicxml(bars, bars, head="<work><work-title>Sonata</work-title></work>")
     return re.sub(

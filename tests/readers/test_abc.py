@@ -175,3 +175,24 @@ def test_transposition_by_two_notes(setting, name):
 def test_a_long_number_is_not_read_as_another(text):
     with pytest.raises(ReadError, match="line 5"):
         _notes(text)
+
+
+@pytest.mark.parametrize("words", ["!To Coda!", "!D. C.!", "!2nd time (f)!", "+D.C. al fine+"])
+def test_decorations_with_spaces_hold_no_notes(words):
+    assert tune(f"{words}C4|").note_names() == ["C4"]
+
+
+@pytest.mark.parametrize(
+    ("field", "name"),
+    [
+        ("V:1 instrument=_B", "Bb3"),
+        ("V:1 instrument=_B/c", "C4"),
+        ("V:1 instrument=_B;abc@concert", "C4"),
+        ("V:1 shift=CD sound=CD", "E4"),
+        ("I:shift CD", "D4"),
+        ("%%sound c_B", "Bb3"),
+        ("I:octave -1", "C3"),
+    ],
+)
+def test_transpositions_of_abc_2_2(field, name):
+    assert tune(f"{field}\nC4|").note_names() == [name]

@@ -1,5 +1,6 @@
 import pytest
 
+import m21nets
 from m21nets.errors import ReadError
 from tests.readers.samples import DCML, piece_of, rows
 
@@ -56,3 +57,27 @@ def test_a_table_as_a_spreadsheet_saves_it():
     saved = "Sonata;;\n\n" + DCML.replace("\t", ";").replace(";-3;", ";−3;")
     piece, clean = piece_of(saved.encode("utf-16"), ".tsv"), piece_of(DCML, ".tsv")
     assert rows(piece, "onset", "pitch", "tpc") == rows(clean, "onset", "pitch", "tpc")
+
+
+MEASURES = """mc,keysig,barline,repeats,markers,jump_bwd
+1,-3,,firstMeasure,,
+2,-3,,startend,fine,
+3,-3,double,,,
+4,0,,,,
+5,0,,lastMeasure,,start
+""".replace(",", "\t")
+
+
+@pytest.mark.parametrize("folder", ["notes", "measures"])
+def test_repeats_and_signatures_come_from_the_table_of_measures(tmp_path, folder):
+    for name in ("notes", "measures"):
+        (tmp_path / name).mkdir()
+    (path := tmp_path / "notes" / "a.notes.tsv").write_text(DCML)
+    (measures := tmp_path / folder / "a.measures.tsv").write_text(MEASURES)
+    notation = m21nets.read(path, part=2).notation
+    assert notation.barlines == (("repeat start", 1), ("repeat end", 4), ("double", 7))
+    assert notation.signatures == ((-3, 2, 0), (0, 2, 7))
+    assert notation.words == (("Fine", 4), ("D.C.", 13))
+    measures.write_text(MEASURES.replace("-3", "three"))
+    with pytest.raises(ReadError, match="table of measures, line 2: the column keysig"):
+        m21nets.read(path)

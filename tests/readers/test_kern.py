@@ -197,3 +197,15 @@ def test_parts_are_named_by_their_instruments(codes, names):
 def test_a_duration_of_many_digits_is_not_read_as_another():
     with pytest.raises(ReadError, match="line 2: '12345678901' is not a duration"):
         piece_of(kern("**kern; 12345678901c; *-"), ".krn")
+
+
+@pytest.mark.parametrize(
+    ("kind", "opening"), [("harm", "2I | r; 2V | ."), ("harte", "=1 | =1; C:maj | r")]
+)
+def test_a_rest_without_a_duration_lasts_while_the_chords_go_on(kind, opening):
+    piece = read(f"**{kind} | **kern; *M4/4 | *M4/4; {opening}; =2 | =2; . | 1e; *- | *-")
+    assert rows(piece, "onset", "pitch", "bar") == [(4, 64, 2)]
+
+
+def test_a_voice_is_named_by_its_most_exact_code():
+    assert read("**kern; *Ivox; *Itenor; 1c; *-").parts == {1: "Tenor"}

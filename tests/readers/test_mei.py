@@ -428,3 +428,31 @@ def test_any_melody_keeps_its_spelling_and_rhythm(notes):
     signs = {"s": "#", "f": "b", "n": ""}
     assert piece.note_names() == [f"{letter.upper()}{signs[sign]}4" for letter, sign, _ in notes]
     assert piece.notes["duration"].tolist() == [4 / value for _, _, value in notes]
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        "<respStmt><resp>Composed by</resp><persName>Ann</persName><name>Bob</name></respStmt>",
+        '<creator role="composer"><persName>Ann</persName></creator>',
+    ],
+)
+def test_other_ways_to_name_the_composer_and_a_subtitle_that_names_no_movement(people):
+    titles = '<title>Waltz</title><title type="subordinate">for piano</title>'
+    piece = read(
+        bar("c4/2"), header=f"<fileDesc><titleStmt>{titles}{people}</titleStmt></fileDesc>"
+    )
+    assert (piece.title, piece.composer) == ("Waltz", "Ann")
+
+
+def test_a_gap_keeps_the_length_of_its_bar():
+    assert onsets(bar("c4/2"), bar("<gap/> d4/4"), bar("e4/2")) == [0, 3, 4]
+
+
+def test_a_note_without_a_visible_head_is_left_out():
+    assert names(bar('c4/2|d4/2[head.visible="false"]')) == "C4"
+
+
+def test_an_ottava_may_state_its_duration():
+    line = '<octave dis="8" dis.place="above" staff="1" tstamp="1" dur="4"/>'
+    assert names(bar("c5/4 e5/4", more=line)) == "C6 E5"

@@ -212,3 +212,20 @@ def test_seconds_follow_the_tempo_track():
     piece = piece_of(midi(track(SCALE, meta=tempos)), ".mid")
     assert [piece.seconds(time) for time in (1, 2, 6)] == [1, 2, 3]
     assert (str(piece.position(6)), piece.length_text) == ("3.0 s", "4 seconds")
+
+
+def test_a_track_may_end_with_the_strike_of_its_last_chord():
+    chord = events((1, "903c40"), (0, "4040"), (0, END))
+    assert played_by(chord) == [(1, 1, 60), (1, 1, 64)]
+    bass = events((0, "913040"), (5, "3000"), (0, END))
+    assert played_by(chord, bass) == [(0, 5, 48), (1, 4, 60), (1, 4, 64)]
+
+
+def test_a_drum_bank_may_be_chosen_late():
+    melody = [(0, "934140"), (1, "834100")] * 200
+    drums = [(0, "b3007f"), (0, "932440"), (1, "832400"), (0, END)]
+    assert {pitch for *_, pitch in played_by(events(*melody, *drums))} == {65}
+
+
+def test_a_pitch_bend_above_127_costs_no_notes():
+    assert played_by(events((0, "e08080"), (0, "903c40"), (1, "3c00"), (0, END))) == [(0, 1, 60)]

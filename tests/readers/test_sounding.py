@@ -137,3 +137,41 @@ def test_notes_taken_out_of_their_parts_keep_their_sounding_pitch(taken):
 def test_a_flattened_score_counts_no_tablature():
     score = converter.parse(E_AND_G["linked tablature"], format="musicxml")
     assert len(m21nets.read(score.flatten())) == 2
+
+
+def test_hidden_notes_that_are_tied_only_to_each_other_are_left_out():
+    playback = (
+        hidden("E5", 1, on(2)) + hidden("F5", 1, START + on(2)) + hidden("F5", 2, STOP + on(2))
+    )
+    bar = attributes() + note("D5", 4, on(1)) + backup(4) + playback
+    assert rows(piece_of(musicxml([bar]), ".xml")) == [(0, 4, 74)]
+
+
+def test_hidden_notes_may_carry_a_printed_one_on():
+    bar = (
+        attributes() + note("C4", 2, START) + hidden("C4", 1, STOP + START) + hidden("C4", 1, STOP)
+    )
+    assert rows(piece_of(musicxml([bar]), ".xml")) == [(0, 4, 60)]
+
+
+def test_a_tablature_may_have_no_clef_or_be_all_that_is_left_of_a_pair():
+    clefless = musicxml(guitar("E3 G3")).replace("TAB", "none")
+    alternate = "<staff-details><staff-type>alternate</staff-type></staff-details>"
+    alone = musicxml([attributes(more=clef("TAB", 5) + alternate) + line("E3 G3")])
+    for text in (clefless, alone):
+        assert rows(piece_of(text, ".xml")) == [(0, 2, 52), (2, 2, 55)]
+
+
+@pytest.mark.parametrize(("staff", "pitches"), [("", [60]), (' number="1"', [48, 60])])
+def test_slashes_that_name_no_staff_are_on_all(staff, pitches):
+    style = f'<attributes><measure-style{staff}><slash type="{{}}"/></measure-style></attributes>'
+    slashes = style.format("start") + note("B4", 4, on(1)) + backup(4) + note("C3", 4, on(5, 2))
+    bars = [attributes() + slashes, style.format("stop") + note("C4", 4, on(1))]
+    assert piece_of(musicxml(bars), ".xml").notes["pitch"].tolist() == pitches
+
+
+def test_a_default_c_major_is_no_key_even_as_a_clarinet_reads_it():
+    flute = [attributes(more=signature(0, "major")) + line("E4 G4")]
+    text = musicxml(flute, CLARINET, head=software("Finale v26"))
+    for piece in (piece_of(text, ".xml"), m21nets.read(converter.parse(text, format="musicxml"))):
+        assert piece.declared_key is None

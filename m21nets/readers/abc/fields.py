@@ -30,12 +30,33 @@ _ACCIDENTAL = re.compile(r"(\^\^|\^|=|__|_)([A-Ga-g])")
 _TONIC = re.compile(r"(Hp|HP|H|[EA]s|Des|[FC]is|[A-Ga-g][#b♯♭]?)\s*([A-Za-z]*)")
 _METRE = re.compile(r"(?<![0-9])([0-9]+(?:\s*\+\s*[0-9]+){0,20})\)?\s*/\s*([0-9]+)")
 _UNIT = re.compile(r"([0-9]{1,6})(?:\s*/\s*([0-9]{1,6}))?(?![0-9]|\s*/\s*[0-9])")
-_ACCENTS = dict(
-    zip("`'^~\"cuvH", "\u0300\u0301\u0302\u0303\u0308\u0327\u0306\u030c\u030b", strict=True)
-)
+_ACCENTS = {
+    "`": "\u0300",
+    "'": "\u0301",
+    "^": "\u0302",
+    "~": "\u0303",
+    "=": "\u0304",
+    "u": "\u0306",
+}
+_ACCENTS |= {".": "\u0307", '"': "\u0308", "o": "\u030a", "H": "\u030b", ":": "\u030b"}
+_ACCENTS |= {"v": "\u030c", "c": "\u0327", ",": "\u0327", ";": "\u0328"}
 _LIGATURES = {"ss": "ß", "ae": "æ", "AE": "Æ", "oe": "œ", "OE": "Œ", "aa": "å", "AA": "Å"}
-_LIGATURES |= {"/o": "ø", "/O": "Ø", "%": "%", "&": "&", "\\": "\\"}
-_ESCAPE = re.compile(r"\\(?:u([0-9a-cA-CeEfF][0-9a-fA-F]{3})|([`'^~\"cuvH])([A-Za-z])|([%&\\]|..))")
+_LIGATURES |= {
+    "/o": "ø",
+    "/O": "Ø",
+    "/l": "ł",
+    "/L": "Ł",
+    "/d": "đ",
+    "/D": "Đ",
+    "dh": "ð",
+    "DH": "Ð",
+}
+_LIGATURES |= {"th": "þ", "TH": "Þ", "%": "%", "&": "&", "\\": "\\"}
+_ESCAPE = re.compile(
+    r"\\(?:(?:u|U0000)(?P<hex>[0-9a-cA-CeEfF][0-9a-fA-F]{3})|(?P<octal>[23][0-7]{2})"
+    r"|(?P<name>[%&\\]|..))"
+)
+_TEX_BRACES = re.compile(r"\{(\\.[A-Za-z])\}|(\\.)\{([A-Za-z])\}")
 
 
 class KeyField(NamedTuple):
@@ -124,10 +145,27 @@ def parse_clef(name: str) -> Clef | None:
     return Clef(sign, int(found[2] or line), ("+8" in name) - ("-8" in name))
 
 
-def parse_interval(notes: str) -> tuple[int, int]:
+def sounding_interval(settings: dict[str, str]) -> tuple[int, int] | None:
+    """The semitones and steps by which a field's settings move the sound; None if they do not say.
+
+    >>> sounding_interval({"instrument": "_B"}), sounding_interval({"shift": "CD", "sound": "CD"})
+    ((-2, -1), (4, 2))
+    """
+    pairs = [settings[name] for name in ("shift", "sound") if settings.get(name)]
+    # instrument=_B/c is typed at concert pitch, and instrument=_B as its player reads it.
+    keys, _, typed_for = settings.get("instrument", "").partition(";")
+    if _PITCH.fullmatch(typed_in := keys.rpartition("/")[2]):
+        pairs.append("c" + ("c" if typed_for.startswith(("abc@c", "abc@s")) else typed_in))
+    intervals = list(map(_interval, pairs))
+    if not intervals:
+        return None
+    return sum(semitones for semitones, _ in intervals), sum(steps for _, steps in intervals)
+
+
+def _interval(notes: str) -> tuple[int, int]:
     """The semitones and steps from one note to another, as in ``shift=CD`` (abc standard 2.2).
 
-    >>> parse_interval("CD"), parse_interval("c_B")
+    >>> _interval("CD"), _interval("c_B")
     ((2, 1), (-2, -1))
     """
     found = _PITCH.findall(notes)
@@ -162,12 +200,14 @@ def parse_text(field: str) -> str:
     >>> parse_text(r"Sl\"angpolska fr\aan G&auml;vle")
     'Slängpolska från Gävle'
     """
+    if "\\" in field:
+        field = _ESCAPE.sub(_character, _TEX_BRACES.sub(r"\1\2\3", field))
+    return html.unescape(field)
 
-    def plain(escape: re.Match[str]) -> str:
-        if escape[1]:
-            return chr(int(escape[1], 16))
-        if escape[2]:
-            return unicodedata.normalize("NFC", escape[3] + _ACCENTS[escape[2]])
-        return _LIGATURES.get(escape[4], escape[0])
 
-    return html.unescape(_ESCAPE.sub(plain, field))
+def _character(escape: re.Match[str]) -> str:
+    if not (name := escape["name"]):
+        return chr(int(escape["hex"], 16) if escape["hex"] else int(escape["octal"], 8))
+    if name not in _LIGATURES and name[0] in _ACCENTS and name[1].isalpha():
+        return unicodedata.normalize("NFC", name[1] + _ACCENTS[name[0]])
+    return _LIGATURES.get(name, escape[0])

@@ -25,7 +25,7 @@ _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 def parse_length(text: str) -> float:
     """The multiple of the unit that ``3``, ``/``, ``//`` or ``3/2`` stands for."""
     length = _LENGTH.fullmatch(text)
-    if not length or length[3].strip("0") == "" != length[3]:
+    if not length or (length[3] and not int(length[3])):
         raise ValueError(f"{text[:20]!r} is not a length")
     divisor = int(length[3]) << (len(length[2]) - 1) if length[3] else 1 << len(length[2])
     return int(length[1] or 1) / divisor

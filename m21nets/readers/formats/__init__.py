@@ -2,8 +2,9 @@
 
 A format whose files can hold several pieces also has ``split(text)``, which gives the text and
 the first line of each. One that needs more room than `limits.MAX_MEGABYTES` sets `MEGABYTES`, and
-one whose suffix other files use too has ``recognises(suffix, opening_bytes)``. One whose
-reader marks movements has ``count_movements(content)``, which finds as many without parsing.
+one whose suffix other files use too has ``recognises(suffix, opening_bytes)``. One that can
+hold movements has ``count_movements(content)``, a quick scan that gives None if it cannot tell.
+One that is read with a second file has ``companions(path)``, the places where that may be.
 """
 
 MUSIC21_FORMATS = {

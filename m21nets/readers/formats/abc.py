@@ -11,6 +11,7 @@ from m21nets.readers.abc.voice import Settings, Voice, parse_length
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content, decode
 from m21nets.readers.draft import HEAD_FIELDS, Draft
+from m21nets.readers.titles import is_numbered
 from m21nets.score.limits import check_size
 from m21nets.score.metre import quarters_in
 from m21nets.score.piece import Piece
@@ -24,12 +25,10 @@ _SHARED_FIELD = re.compile(
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _NOTE = r"(?:[_^=]{1,3}[0-9/]{0,8})?[A-Ga-g][,']*[0-9/]*"
-# Old books break lines with a single !, so spaces within !...! must come with a word or a dot.
-_SPACED_DECORATION = (
-    r"!(?=[^!|]{0,30}(?:D\.?[CS]\.|[a-z][h-tw][a-z]|[h-tw]{2}))[A-Za-z][\w .,'-]{1,40}!"
-)
+# Old books break lines with a single !, so what has spaces within !...! must not read as notes.
+_SPACED_WORDS = r"(?=[^!+|]{0,40}(?:D\.?\s?[CS]\b|[h-tw]))\w[\w .,'&()-]{1,40}"
 # Chord symbols, words and decorations.
-_ASIDE = rf"""["“][^"“”]*["”]|![^!\s|\[\]:]*!|{_SPACED_DECORATION}|\+[^+\s|]*\+"""
+_ASIDE = rf"""["“][^"“”]*["”]|![^!\s|\[\]:]*!|\+[^+\s|]*\+|!{_SPACED_WORDS}!|\+{_SPACED_WORDS}\+"""
 _TOKEN = re.compile(
     rf"""(?P<note>{_NOTE})
     |(?P<space>[\s`)]+)
@@ -91,7 +90,10 @@ def read(content: Content) -> Piece:
     if not tune.in_body:
         raise content.damaged("has no K: line, so it is not ABC or is cut off", f"line {number}")
     parts = [voice.found for voice in tune.voices.values()]
-    return build(Draft(content.origin, tune.heads, parts, title=tune.title, composer=tune.composer))
+    title, *others = [*filter(None, tune.titles), ""]
+    draft = Draft(content.origin, tune.heads, parts, title=title, composer=tune.composer)
+    draft.movement_title = next(filter(is_numbered, others), "")  # the rest are other names for it
+    return build(draft)
 
 
 def _in_stated_charset(content: Content) -> Content:
@@ -121,7 +123,8 @@ class _Tune:
         self.declared: dict[str, str] = {}  # the V: fields of the header
         self.voices: dict[str, Voice] = {}
         self.current: Voice | None = None
-        self.title = self.composer = ""
+        self.titles: list[str] = []
+        self.composer = ""
         self.opening: dict[type, Sign] = {}  # of the header, for each voice
         self.numbered = self.in_body = self.after_blank = self.in_text = False
 
@@ -179,8 +182,8 @@ class _Tune:
         if letter == "X":
             self.numbered = True
         elif letter == "T" and not self.in_body:
-            self.title = self.title or fields.parse_text(value)
-        elif letter == "C" and not (self.composer and self.title and self.in_body):
+            self.titles.append(fields.parse_text(value))
+        elif letter == "C" and not (self.composer and self.titles and self.in_body):
             self.composer = fields.parse_text(value)
         elif letter == "L":
             self.settings.unit = fields.parse_unit(value)
@@ -227,8 +230,7 @@ class _Tune:
             settings.clef_octave, settings.drums = ("+8" in clef) - ("-8" in clef), "perc" in clef
             if sign := fields.parse_clef(clef):
                 self._mark(sign)
-        if interval := given.get("shift") or given.get("sound"):
-            settings.interval = fields.parse_interval(interval)
+        settings.interval = fields.sounding_interval(given) or settings.interval
         settings.octave = _small_number(given.get("octave", settings.octave))
         settings.transpose = _small_number(given.get("transpose", settings.transpose))
         if self.current:
@@ -241,6 +243,8 @@ class _Tune:
             case ["propagate-accidentals", ("not" | "octave" | "pitch") as reach, *_]:
                 for settings in (self.header, self.settings):
                     settings.propagate = reach
+            case [("shift" | "sound" | "octave") as name, value, *_]:
+                self._clef(f"{name}={value}")
             case ["MIDI", "nobarlines", *_]:
                 self.settings.propagate = "not"
             case ["MIDI", "channel", channel, *_] if self.current:

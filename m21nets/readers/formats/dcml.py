@@ -1,9 +1,13 @@
-"""The notes tables of the DCML corpora, as ms3 writes them. Each staff is a part."""
+"""The notes tables of the DCML corpora, as ms3 writes them. Each staff is a part.
+
+Repeat signs and signatures come from the table of measures, if it lies where the corpora keep it.
+"""
 
 import csv
 import re
 from collections.abc import Callable
 from itertools import pairwise
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -12,15 +16,19 @@ from m21nets.errors import ReadError
 from m21nets.numeric.arrays import Floats
 from m21nets.readers.barring import Barlines
 from m21nets.readers.builder import build
-from m21nets.readers.content import Content
+from m21nets.readers.content import Content, as_ascii
 from m21nets.readers.draft import Draft, DraftPart
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre, checked_metre, quarters_in
 from m21nets.score.piece import Piece
-from m21nets.score.signs import Barline, Ending
+from m21nets.score.pitch import MOST_SHARPS
+from m21nets.score.signs import Barline, BarlineKind, Ending, KeySignature, Words
 
 _NEEDED = ("mc", "mn", "mc_onset", "timesig", "staff", "voice", "duration", "tpc", "midi")
+_NEEDED_OF_MEASURES = ("mc", "keysig", "repeats")
+_BARLINES: dict[str, BarlineKind] = {"double": "double", "end": "final"}
+_JUMPS = {"start": "D.C.", "segno": "D.S."}
 _TITLE_ROWS = 30
 _TIES = {1: TIE_START, 0: TIE_START | TIE_STOP, -1: TIE_STOP}
 _Value = TypeVar("_Value")
@@ -28,32 +36,72 @@ _Value = TypeVar("_Value")
 
 def recognises(suffix: str, opening: bytes) -> bool:
     """A corpus keeps its tables of bars, harmonies and metadata under the same suffix."""
-    return {b"tpc", b"midi"} <= set(re.findall(rb"\w+", opening.lower().replace(b"\0", b"")))
+    return {b"tpc", b"midi"} <= set(re.findall(rb"\w+", as_ascii(opening).lower()))
+
+
+def companions(path: Path) -> list[Path]:
+    """Where the table of measures may be: beside the notes, or in a folder beside theirs."""
+    name = path.name.replace(".notes.", ".measures.")
+    beside = [path.with_name(name)] if name != path.name else []
+    folder = path.absolute().parent
+    return [*beside, folder.parent / "measures" / name] if folder.name == "notes" else beside
 
 
 def read(content: Content) -> Piece:
     """The piece in a notes table, with first and second endings one after the other."""
-    table = _Table(content)
+    table = _Table(content, "notes", _NEEDED)
     if not table.lines:
         return build(Draft(content.origin))
     mc, staff, voice = (np.array(table.column(n, _count)) for n in ("mc", "staff", "voice"))
     offset, duration = (4 * np.array(table.column(n, _time)) for n in ("mc_onset", "duration"))
-    pitch, tpc = (table.column(name, _whole) for name in ("midi", "tpc"))
+    pitch, tpc = (table.column(name, _integer) for name in ("midi", "tpc"))
     tie = table.column("tied", _tie) if "tied" in table.columns else [0] * len(mc)
     check_size(content.origin, len(mc), bars=mc.max(), parts=staff.max())
     barlines = _barlines(table, mc, offset, offset + duration)
     onset = np.array(barlines.edges)[mc - 1] + offset
     heads = np.array([0 * mc, onset, duration, pitch, tpc, staff, voice, tie, table.lines], float)
     parts = [DraftPart(f"Staff {number + 1}") for number in range(staff.max())]
-    if any(table.columns.get("volta", ())):
-        _mark_endings(
-            parts[0], dict(zip(mc.tolist(), table.column("volta", _volta), strict=True)), barlines
-        )
+    _mark_endings(parts[0], table, barlines)
+    if content.companion:
+        origin = f"{content.origin}'s table of measures"
+        measures = _Table(Content(content.companion, origin), "measures", _NEEDED_OF_MEASURES)
+        _mark_measures(parts, measures, barlines)
     return build(Draft(content.origin, heads.T, parts, barlines))
 
 
-def _mark_endings(part: DraftPart, voltas: dict[int, int], barlines: Barlines) -> None:
+def _mark_measures(parts: list[DraftPart], measures: "_Table", barlines: Barlines) -> None:
+    """The signatures, repeat signs, special barlines and jumps in a table of measures."""
+    if not measures.lines:
+        return
+    counts, signatures = measures.column("mc", _count), measures.column("keysig", _integer)
+    texts = (measures.texts(name) for name in ("repeats", "barline", "markers", "jump_bwd"))
+    edges, last, top, in_force = barlines.edges, len(barlines.edges) - 1, parts[0], None
+    for count, sharps, repeat, barline, marker, jump in zip(
+        counts, signatures, *texts, strict=True
+    ):
+        start, end = float(edges[min(count - 1, last)]), float(edges[min(count, last)])
+        if sharps != in_force and abs(sharps) <= MOST_SHARPS:
+            in_force = sharps
+            check_size(measures.content.origin, len(top.signs) * len(parts))
+            for part in parts:
+                part.mark(0, start, KeySignature(sharps))
+        if repeat.startswith("start"):
+            top.mark(0, start, Barline("repeat start"))
+        if repeat.endswith("end"):
+            top.mark(0, end, Barline("repeat end"))
+        if barline in _BARLINES:
+            top.mark(0, end, Barline(_BARLINES[barline]))
+        if marker:
+            top.mark(0, end if marker == "fine" else start, Words(marker.title()))
+        if jump in _JUMPS:
+            top.mark(0, end, Words(_JUMPS[jump]))
+
+
+def _mark_endings(part: DraftPart, table: "_Table", barlines: Barlines) -> None:
     """The endings, by the bars that they hold, and the repeat signs that they imply."""
+    if not any(table.columns.get("volta", ())):
+        return
+    voltas = dict(zip(table.column("mc", _count), table.column("volta", _volta), strict=True))
     before = 0
     for count, volta in sorted(voltas.items()):
         if volta != before:
@@ -67,7 +115,7 @@ def _mark_endings(part: DraftPart, voltas: dict[int, int], barlines: Barlines) -
 def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barlines:
     """Every bar from the first, though the table shows only those in which a note starts."""
     counts, rows = (each.tolist() for each in np.unique(mc, return_index=True))
-    numbers, metres = table.column("mn", _whole, rows), table.column("timesig", _metre, rows)
+    numbers, metres = table.column("mn", _integer, rows), table.column("timesig", _metre, rows)
     late = [0.0] * len(rows)  # how far into its printed bar each encoded bar starts
     if "mn_onset" in table.columns:
         late = (4 * np.array(table.column("mn_onset", _time, rows)) - offset[rows]).tolist()
@@ -107,11 +155,12 @@ def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barli
 
 
 class _Table:
-    def __init__(self, content: Content) -> None:
+    def __init__(self, content: Content, kind: str, needed: tuple[str, ...]) -> None:
         self.content = content
         lines = content.lines()
         # A spreadsheet may have a title above the table.
-        above = next((n for n, line in enumerate(lines[:_TITLE_ROWS]) if "tpc" in line.lower()), 0)
+        opening = enumerate(lines[:_TITLE_ROWS])
+        above = next((n for n, line in opening if all(name in line.lower() for name in needed)), 0)
         lines[:above] = [""] * above
         heading = lines[above]
         delimiter = max("\t;,", key=heading.count)  # a spreadsheet saves with its own
@@ -121,10 +170,10 @@ class _Table:
         except csv.Error as error:
             raise content.damaged(error, f"line {reader.line_num}") from error
         header = [name.strip().lower() for name in rows.pop(next(iter(rows), 0), [])]
-        if missing := [name for name in _NEEDED if name not in header]:
+        if missing := [name for name in needed if name not in header]:
             raise ReadError(
-                f"{content.origin}: is not a DCML notes table, for its first line lacks the "
-                f"columns {', '.join(missing)}; choose a .notes.tsv file"
+                f"{content.origin}: is not a DCML {kind} table, for its first line lacks the "
+                f"columns {', '.join(missing)}; choose a .{kind}.tsv file"
             )
         for line, row in rows.items():
             if len(row) < len(header) or (len(row) > len(header) and any(row[len(header) :])):
@@ -135,8 +184,12 @@ class _Table:
         self.columns = dict(zip(header, zip(*rows.values(), strict=False), strict=False))
         if "mc_playthrough" in header or len(set(self.columns.get("piece", ()))) > 1:
             raise ReadError(
-                f"{content.origin}: unfolds repeats or joins pieces; choose a plain .notes.tsv file"
+                f"{content.origin}: unfolds repeats or joins pieces; choose a .notes.tsv file"
             )
+
+    def texts(self, name: str) -> list[str]:
+        """The cells of a column, which are all empty if the table lacks it."""
+        return self.column(name, str) if name in self.columns else [""] * len(self.lines)
 
     def column(
         self, name: str, parse: Callable[[str], _Value], rows: list[int] | None = None
@@ -154,14 +207,14 @@ class _Table:
         return list(map(values.__getitem__, cells))
 
 
-def _whole(text: str) -> int:
+def _integer(text: str) -> int:
     if not (value := float(text)).is_integer() or abs(value) > 1e9:
         raise ValueError(text)
     return int(value)
 
 
 def _count(text: str) -> int:
-    if (value := _whole(text)) < 1:
+    if (value := _integer(text)) < 1:
         raise ValueError(text)
     return value
 
@@ -174,11 +227,11 @@ def _time(text: str) -> float:
 
 
 def _tie(text: str) -> int:
-    return _TIES[_whole(text)] if text else 0
+    return _TIES[_integer(text)] if text else 0
 
 
 def _volta(text: str) -> int:
-    return _whole(text) if text else 0
+    return _integer(text) if text else 0
 
 
 def _metre(text: str) -> Metre:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count, pairwise
@@ -11,16 +11,17 @@ from m21nets.errors import InputError
 from m21nets.readers import kern_tokens
 from m21nets.readers.barring import Barlines
 from m21nets.readers.builder import build
-from m21nets.readers.content import Content
+from m21nets.readers.content import Content, as_ascii
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart
 from m21nets.readers.kern_tokens import leading_duration, parse_token
-from m21nets.readers.movements import movement_slots, seam_of
+from m21nets.readers.movement_breaks import is_as_long_as_a_work
+from m21nets.readers.titles import one_line
 from m21nets.score.limits import MAX_NOTES, MAX_PARTS, check_size
 from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.piece import Piece
-from m21nets.score.signs import DeclaredKey, Ending, Fermata, Movement, Sign, Tempo, Words
+from m21nets.score.signs import DeclaredKey, Ending, Fermata, Sign, Tempo, Words
 
-_REFERENCE = re.compile(r"!!!(OTL|COM|COC|OPR|OMV|OMD)[^:]*:(.*)")
+_REFERENCE = re.compile(r"!!!(OTL|COM|COC|OPR|ONM|OMV|OMD)[^:]*:(.*)")
 _PRINTED_TEXT = re.compile(r"!!LO:(?:TX|REH):(?:[^:]*:)*?t=([^:]*)")
 _OPENING = re.compile(r"\*\*kern(?<![^\t\r\n\ufeff]\*\*kern)(?=[\t\r\n])")
 _LAST_RECORD = re.compile(r"\*-(?<=[\r\n]\*-)(?:\t+\*-)*[ \t]*[\r\n]")
@@ -29,6 +30,8 @@ _MEANINGFUL = re.compile(r"\*(?:[-+*^vxSXI>]|M[0-9M]|clef|thru|k\[|[a-gA-G][#-]*
 _ENDING = re.compile(r"([1-9])(?:(?:st|nd|rd) ending)?")
 _PADDED = re.compile(r"\. | \.")
 _FIRST_BAR = re.compile(rb"=1(?<=[\r\n=]=1)(?![0-9])(?<!\t==1)")
+_FINAL_BARLINE = re.compile(rb"=(?<=[\r\n]=)(?:=|\w{0,10}\|!)[^\r\n]*")
+_TIME_SIGNATURE = re.compile(rb"\*M(?<=[\r\n]\*M)[0-9]")
 _PATHS = frozenset(("*^", "*v", "*-", "*x", "*+"))
 _SPINES_OF_CHORDS = ("**mxhm", "**harte", "**chord", "**chords", "**jazz")
 _SPINES_WITH_RHYTHM = ("**recip", "**harm", "**jazz")
@@ -47,11 +50,17 @@ def split(text: str) -> Iterator[tuple[str, int]]:
     yield text[start:], line
 
 
-def count_movements(content: Content) -> int:
-    """How many movements `read` will mark. Few files count from bar 1 twice and need parsing."""
-    if len(_FIRST_BAR.findall(content.data.replace(b"\0", b""))) < 2:
-        return 1
-    return len(read(content).notation.movements) or 1
+def count_movements(content: Content) -> int | None:
+    """1, or None if only parsing can tell."""
+    data = as_ascii(content.data)
+    final = _FINAL_BARLINE.search(data)
+    bars = data.count(b"\n=") or data.count(b"\r=")
+    may_hold_movements = (
+        len(_FIRST_BAR.findall(data)) > 1
+        or (final and data.find(b"=", final.end(), data.rfind(b"*-")) >= 0)
+        or is_as_long_as_a_work(bars, len(_TIME_SIGNATURE.findall(data)))
+    )
+    return None if may_hold_movements else 1
 
 
 def read(content: Content) -> Piece:
@@ -82,11 +91,13 @@ class _Parser:
         # Spines that were split or joined under a note: when they were due, and when it ends.
         self.holding: list[tuple[_Spine, float, float]] = []
         self.waiting: list[tuple[int, Sign]] = []  # by part: signs that precede the next event
+        self.open_rest: float | None = None  # when all spines last had rests with no duration
         self.end = 0.0
         self.starts: list[float] = []  # a bar's start is known only at its first event
         self.numbers: list[int | None] = [None]
-        self.metres: list[Metre | None] = [None]
-        self.timed: set[int] = set()  # the bars that have a time signature
+        self.metres: list[Metre | None] = [None]  # those that are stated
+        self.metre: Metre | None = None  # of the last bar that has ended
+        self.headings: dict[int, str] = {}
         self.unfolded = False  # its repeats are written out, so bar numbers recur
         self.references: dict[str, str] = {}
         self.section = ""
@@ -135,7 +146,7 @@ class _Parser:
                     if token != ".":
                         length, notes = parse_token(token)
                         if length is None:
-                            length, notes = self._without_duration(token, tokens)
+                            length, notes = self._without_duration(token, tokens, now)
                         spine.end = now + length
                         if not spine.drums:
                             for duration, pitch, tpc, tie in notes:
@@ -167,31 +178,18 @@ class _Parser:
                 part.name = part.name or (f"{name} {seen[name]}" if total[name] > 1 else name)
         bars = len(self.starts)
         barlines = Barlines([*self.starts, self.end], self.numbers[:bars], self.metres[:bars])
-        if barlines.numbers.count(1) > 1 and not self.unfolded:
-            self._mark_movements(barlines)
         draft = Draft(self.content.origin, self.heads, self.parts, barlines)
+        draft.find_movements, draft.headings = not self.unfolded, self.headings
         draft.title, draft.movement_title = kern_tokens.work_and_movement(self.references)
         draft.composer = self.references.get("COM") or self.references.get("COC", "")
         return draft
 
-    def _mark_movements(self, barlines: Barlines) -> None:
-        signs_at: defaultdict[float, list[Sign]] = defaultdict(list)
-        for _, time, sign in self.parts[0].signs:
-            signs_at[time].append(sign)
-        for slot in movement_slots(
-            barlines.numbers, lambda slot: seam_of(signs_at[self.starts[slot]], slot in self.timed)
-        ):
-            start = self.starts[slot]
-            words = [sign.text for sign in signs_at[start] if isinstance(sign, Words)]
-            self.references.pop("OMV", None)  # it numbers only the first
-            self.parts[0].mark(0, start, Movement())
-            self.parts[0].mark(0, start, Tempo(0, words[0] if words else ""))
-
     def _comment(self, line: str) -> None:
         if reference := _REFERENCE.match(line):
             code, text = reference[1], _printed(reference[2])
-            if code == "OMD" and self.starts and self.spines:
+            if code in ("OMD", "OTL") and self.starts and self.spines:
                 self.waiting.append((1, Words(text)))
+                self.headings.setdefault(len(self.starts), one_line(text))
             elif code == "OMD" and not self.starts:
                 self.waiting.append((1, Tempo(0, text)))
             self.references.setdefault(code, text)
@@ -204,14 +202,16 @@ class _Parser:
         self.waiting.clear()
 
     def _without_duration(
-        self, token: str, tokens: list[str]
+        self, token: str, tokens: list[str], now: float
     ) -> tuple[float, tuple[kern_tokens.Head, ...]]:
         """A token takes its time from another spine; a rest that finds none there takes none."""
         stated = [
             leading_duration(tokens[i]) for i, s in self.beside if s.kind in _SPINES_WITH_RHYTHM
         ]
         if "r" in token:
-            stated += [parse_token(tokens[column])[0] for column, _ in self.sounding]
+            in_others = [parse_token(tokens[column])[0] for column, _ in self.sounding]
+            self.open_rest = None if any(in_others) else now
+            stated += in_others
         elif not any(stated):
             raise ValueError(f"{token[:40]!r} has no duration")
         length = min(filter(None, stated), default=0.0)
@@ -237,13 +237,21 @@ class _Parser:
         for token, spine in changed:
             if spine.kind in _SPINES_WITH_RHYTHM:
                 spine.end = time + (leading_duration(token) or 0)
+                if self.open_rest == now:  # it lasts as long as the chords go on
+                    self._rest_until(spine.end)
             if spine.kind in _SPINES_OF_CHORDS and (symbol := kern_tokens.parse_chord(token)):
                 self.parts[0].mark(0, time, symbol)
+
+    def _rest_until(self, time: float) -> None:
+        for _, spine in self.sounding:
+            spine.end = max(spine.end, time)
 
     def _time_between_notes(self, now: float, spines: list[_Spine]) -> float:
         """When a chord changes on a line where no note starts: by its own rhythm, or half way."""
         since = max(now, self.starts[-1]) if self.starts else now
         release = self._next_release(now)
+        if self.open_rest == now:
+            return max(since, *(spine.end for spine in spines))
         due = [spine.end for spine in spines if since <= spine.end < release and spine.end > now]
         return due[0] if due else since if since > now else (now + release) / 2
 
@@ -262,11 +270,15 @@ class _Parser:
         if self.holding:
             self._release(float("inf"))
         if not still_empty:
-            start = self.starts[-1]
+            start, metre = self.starts[-1], self.metres[-1] or self.metre
+            is_untimed = self.open_rest == start == self._next_release(start)
+            if is_untimed and metre and self.numbers[-1]:  # such rests fill a numbered bar
+                self._rest_until(start + quarters_in(metre))
             for _, spine in self.sounding:
                 if spine.end > start:
                     self.numbers.append(None)
-                    self.metres.append(self.metres[-1])
+                    self.metre = self.metres[-1] or self.metre
+                    self.metres.append(None)
                     still_empty = True
                     break
         number, signs = kern_tokens.parse_barline(token)
@@ -279,7 +291,7 @@ class _Parser:
     def _barline_in_held_notes(self, now: float) -> float:
         """Where a barline falls if no note or rest starts at it: early music has no ties."""
         release = self._next_release(now)
-        metre = self.metres[len(self.starts) - 1]
+        metre = self.metre
         return max(now, min(release, self.starts[-1] + quarters_in(metre))) if metre else release
 
     def _interpret(self, tokens: list[str], now: float) -> None:
@@ -368,13 +380,13 @@ class _Parser:
             if token.startswith('*I"'):
                 self.parts[spine.part - 1].name = _printed(token[3:])
             elif name := kern_tokens.instrument_name(token):
-                self.instruments.setdefault(spine.part, name)
+                known = self.instruments.get(spine.part, "Voice")  # *Ivox may precede *Itenor
+                self.instruments[spine.part] = name if known == "Voice" else known
         elif token.startswith("*>"):
             if spine.part == 1 and "[" not in token:
                 self._section(token.rpartition(">")[2])
         elif metre := kern_tokens.parse_metre(token):
             self.metres[-1] = metre
-            self.timed.add(len(self.metres) - 1)
         elif token == "*thru":
             self.unfolded = True
         elif token in ("*S/fin", "*S-", "*Xstrophe"):

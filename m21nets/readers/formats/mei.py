@@ -8,7 +8,7 @@ from lxml import etree
 
 from m21nets.errors import M21NetsError, ReadError
 from m21nets.readers.builder import build
-from m21nets.readers.content import Content
+from m21nets.readers.content import Content, as_ascii
 from m21nets.readers.draft import Draft
 from m21nets.readers.mei import header
 from m21nets.readers.mei.markup import Copier, counts, name_of
@@ -47,7 +47,7 @@ class _Setting(NamedTuple):
 
 def count_movements(content: Content) -> int:
     """How many movements `read` will mark: the divisions that hold music of their own."""
-    data = _as_ascii(content.data)
+    data = as_ascii(content.data)
     if data.count(b"mdiv") < _TAGS_OF_TWO_DIVISIONS:
         return 1
     count, in_body, awaits_music = 0, False, False
@@ -62,7 +62,7 @@ def count_movements(content: Content) -> int:
             awaits_music = in_body and not found["end"]
         else:
             count, awaits_music = count + 1, False
-    return count
+    return max(count, 1)
 
 
 def read(content: Content) -> Piece:
@@ -84,15 +84,10 @@ def read(content: Content) -> Piece:
     return build(draft)
 
 
-def _as_ascii(data: bytes) -> bytes:
-    """Bytes in which to look for names, even if the file is in UTF-16."""
-    return data.replace(b"\0", b"") if b"\0" in data[:4] else data
-
-
 def _elements(content: Content) -> Iterator["Element"]:
     """Bars and definitions in the order of their ends, then the root."""
     stream = elements(content, chunks_of(content.data), *_TAGS)
-    if b"copyof" not in _as_ascii(content.data):
+    if b"copyof" not in as_ascii(content.data):
         for element in stream:
             yield element
             _release(element)

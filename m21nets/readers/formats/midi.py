@@ -13,11 +13,15 @@ from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart
 from m21nets.readers.midi.tracks import MidiFile, parse_midi
 from m21nets.score.limits import MAX_NOTES, check_size
-from m21nets.score.metre import Metre, checked_metre, quarters_in
+from m21nets.score.metre import Metre, bars_to_fill, checked_metre, quarters_in
 from m21nets.score.piece import Piece
+from m21nets.score.pitch import MOST_SHARPS
 from m21nets.score.signs import Tempo
 
 _NOTE_VALUES = np.array([[8], [6], [5]])  # the finest that count, in notes to a quarter
+_SCORED_SHARE = 0.4  # of the steps that chance does not account for
+# A grid in steps to a beat, how far a note may miss it in steps, and the share that must hit it.
+_SCORE_ON_BEAT, _PERFORMANCE_ON_BEAT = (24, 0.05, 0.5), (4, 0.2, 0.7)
 _CHORD_SPREAD = 0.07  # quarter notes within which a player's onsets are meant as one
 
 
@@ -81,7 +85,7 @@ def _mark_signs(parts: list[DraftPart], file: MidiFile) -> None:
                 parts[0].mark(0, tick / file.division, Tempo(60e6 / max(microseconds, 1)))
     stated = next((track.key_signatures for track in file.tracks if len(track.key_signatures)), ())
     for sign in islice(stated, MAX_NOTES // len(parts)):  # more would be damage
-        for part in parts if abs(sign.key) <= 7 else ():
+        for part in parts if abs(sign.key) <= MOST_SHARPS else ():
             part.mark_key(0, sign.time / file.division, sign.key, "minor" if sign.tonality else "")
 
 
@@ -106,7 +110,7 @@ def _barlines(content: Content, file: MidiFile, end: float) -> Barlines:
     spans = [(start, stop, stated[start]) for start, stop in pairwise([*changes, end])]
     if 2 * sum(stop - start for start, stop, metre in spans if metre[0] == 1) > end:
         return Barlines()
-    counts = [-int((start + 1e-9 - stop) // quarters_in(metre)) for start, stop, metre in spans]
+    counts = [bars_to_fill(stop - start, metre) for start, stop, metre in spans]
     check_size(content.origin, bars=sum(counts))
     edges: list[float] = []
     metres: list[Metre] = []
@@ -120,14 +124,15 @@ def _barlines(content: Content, file: MidiFile, end: float) -> Barlines:
 
 def _is_scored(steps: Ints, division: int) -> bool:
     """Whether the steps between onsets are note values far more often than chance would have it."""
-    exact = (steps % (division // np.gcd(division, _NOTE_VALUES)) == 0).any(axis=0)
-    chance = min(16 / division, 0.7)
-    return bool(np.count_nonzero(exact) >= (chance + 0.4 * (1 - chance)) * len(steps))
+    ticks_of_values = division // np.gcd(division, _NOTE_VALUES)
+    exact = (steps % ticks_of_values == 0).any(axis=0)
+    chance = min(16 / division, 0.7)  # those values mark 16 places in a quarter note
+    return bool(np.count_nonzero(exact) >= (chance + _SCORED_SHARE * (1 - chance)) * len(steps))
 
 
 def _follows_bars(beat: Floats, scored: bool) -> bool:
     """Whether the notes keep to the file's beat: a recording made without a click does not."""
-    places, leeway, share = (24, 0.05, 0.5) if scored else (4, 0.2, 0.7)
+    places, leeway, share = _SCORE_ON_BEAT if scored else _PERFORMANCE_ON_BEAT
     place = beat * places
     return bool(np.count_nonzero(np.abs(place - np.rint(place)) < leeway) > share * len(beat))
 

@@ -10,12 +10,13 @@ from m21nets.errors import M21NetsError, ReadError
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import Draft
+from m21nets.readers.movement_breaks import is_as_long_as_a_work
 from m21nets.readers.musescore.bars import Bars
 from m21nets.readers.musescore.instruments import Instruments
 from m21nets.readers.musescore.values import text_of
 from m21nets.readers.musescore.voices import Notes, StaffReader
 from m21nets.readers.staff_heads import Column, heads_for_draft
-from m21nets.readers.titles import Credit
+from m21nets.readers.titles import Credit, points
 from m21nets.readers.xml import Archive, chunks_of, elements
 from m21nets.score.limits import MAX_XML_MEGABYTES, check_size
 from m21nets.score.piece import Piece
@@ -27,30 +28,25 @@ MEGABYTES = MAX_XML_MEGABYTES
 
 _FRAMES = ("VBox", "HBox", "TBox")
 _TAGS = ("Measure", "Part", "metaTag", "Division", "concertPitch", *_FRAMES)
-_SECTION_BREAK = b"<subtype>section<"
+# A section break, a bar number that goes back, or a final barline.
+_BREAK = re.compile(rb"<(?:subtype>(?:section|end)<|noOffset>-)")
 _END_OF_STAFF = re.compile(rb"</(?:Measure|[HVTF]Box)>\s*</Staff>")
 _BAR = re.compile(rb"<Measure[ >/]")
 _LONGEST_END = 200  # bytes
-_COUNTS_ON = re.compile(rb"<noOffset>[1-9]")
 _CREDIT_KINDS = {"work title": "title", "movement title": "subtitle"}
 
 
-def count_movements(content: Content) -> int:
-    """How many movements `read` will mark. Breaks are saved with the first staff."""
+def count_movements(content: Content) -> int | None:
+    """1, or None if only parsing can tell. Breaks are saved with the first staff."""
     text = bytearray()
     for chunk in _score_chunks(content):
         text += chunk
         if end := _END_OF_STAFF.search(text, max(len(text) - len(chunk) - _LONGEST_END, 0)):
             del text[end.end() :]
             break
-    if _SECTION_BREAK not in text:
-        return 1
-    count, after_break = 1, False
-    for bar in _BAR.split(text)[1:]:  # each with the frames that follow it
-        if b"<multiMeasureRest>" not in bar:
-            count += after_break and not _COUNTS_ON.search(bar)
-            after_break = _SECTION_BREAK in bar and b"<startWithMeasureOne>0" not in bar
-    return count
+    bars = [bar.start() for bar in _BAR.finditer(text)]
+    has_break = bars and _BREAK.search(text, 0, bars[-1])
+    return None if has_break or is_as_long_as_a_work(len(bars), text.count(b"<TimeSig")) else 1
 
 
 def read(content: Content) -> Piece:
@@ -142,6 +138,8 @@ class _Score:
             movement_title=self._tags.get("movementTitle", ""),
             movement_number=self._tags.get("movementNumber", ""),
             credits=self._credits,
+            find_movements=True,
+            headings=bars.headings,
         )
 
     def _main_score(self, root: "Element") -> "Element":
@@ -203,5 +201,4 @@ def _credit(text: "Element") -> Credit:
     if kind.startswith(("user", "frame")):  # as an imported score has, with no meaning of its own
         kind = ""
     align = (text.findtext("align") or "").partition(",")[0]
-    size = re.match("[0-9]{1,3}", text.findtext("size") or "")
-    return Credit(text_of(text.find("text")), kind, float(size[0]) if size else 0.0, align)
+    return Credit(text_of(text.find("text")), kind, points(text.findtext("size")), align)

@@ -1,6 +1,5 @@
 """MusicXML, plain or packed, by part or by time. It is read bar by bar, to keep memory small."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
@@ -12,17 +11,17 @@ from m21nets.readers.builder import build
 from m21nets.readers.content import Content
 from m21nets.readers.draft import HEAD_FIELDS, Draft, DraftPart, Transposition
 from m21nets.readers.musicxml import signs
-from m21nets.readers.musicxml.files import later_movements, score_chunks
+from m21nets.readers.musicxml.files import may_hold_movements, score_chunks
 from m21nets.readers.signatures import only_music21
 from m21nets.readers.silent import HIDDEN
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.readers.voicing import STAFF
-from m21nets.readers.xml import elements, number
+from m21nets.readers.xml import QUARTERS_OF_TYPE, bar_number, elements, number
 from m21nets.score.limits import MAX_QUARTERS, MAX_XML_MEGABYTES, check_size
 from m21nets.score.metre import Metre, quarters_in
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
-from m21nets.score.signs import Fermata, Movement, Sign
+from m21nets.score.signs import Fermata, Sign
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -39,12 +38,11 @@ _HEAD_WIDTH = len(HEAD_FIELDS)
 _TIES = {"start": TIE_START, "stop": TIE_STOP}
 _ACCIDENTALS = {"sharp": "1", "flat": "-1", "double-sharp": "2", "flat-flat": "-2"}
 _SILENT_STAVES = ("ossia", "cue", "alternate")
-_BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9])")
 
 
-def count_movements(content: Content) -> int:
-    """How many movements `read` will mark."""
-    return 1 + len(later_movements(content))
+def count_movements(content: Content) -> int | None:
+    """1, or None if only parsing can tell."""
+    return None if may_hold_movements(content) else 1
 
 
 def read(content: Content) -> Piece:
@@ -56,7 +54,7 @@ def read(content: Content) -> Piece:
         if parent is None:
             break
         label = element.get("number", "")
-        printed = int(digits[1]) if (digits := _BAR_NUMBER.match(label)) else None
+        printed = bar_number(label)
         bars = [(parent, element)] if parent.tag == "part" else [(bar, bar) for bar in element]
         for owner, bar in bars:
             part = parts.get(name := owner.get("id"))
@@ -83,19 +81,15 @@ def read(content: Content) -> Piece:
     draft = Draft(content.origin, heads, [part.found for part in parts.values()], coded_voices=True)
     draft.software = _software(element)
     signs.read_titles(element, draft)
-    if draft.parts and _numbering_restarts(draft.parts[0].bars):
-        for slot in later_movements(content):
-            draft.parts[0].mark(slot, 0, Movement())
+    draft.find_movements = True
+    if parts:
+        draft.headings = signs.headings_of_pages(element, next(iter(parts.values())).new_pages)
     return build(draft)
 
 
 def _software(element: "Element") -> list[str]:
     named = element.getroottree().iterfind("identification/encoding/software")
     return [each.text or "" for each in named]
-
-
-def _numbering_restarts(bars: list[StaffBar]) -> bool:
-    return any(bar.number in (0, 1) for bar in bars[2:])
 
 
 @lru_cache(maxsize=4096)
@@ -115,6 +109,7 @@ class _Part:
         self.number, self.heads, self.found = place, heads, DraftPart()
         self.divisions = 1.0
         self.metre: Metre | None = None
+        self.new_pages: list[int] = []  # their first slots, from page 2 on
         self.silenced: set[tuple[str, int]] = set()  # staves without pitches, and why
         self.codes: dict[tuple[str | int | None, str | None], int] = {}
         self.labels: dict[str, int] = {}
@@ -122,7 +117,9 @@ class _Part:
 
     def read_bar(self, bar: "Element", printed: int | None) -> None:
         heads, lengths, codes, part = self.heads, self.lengths, self.codes, self.number
-        slot, count_before = len(self.found.bars), len(heads)
+        slot, count_before, metre_before = len(self.found.bars), len(heads), self.metre
+        if part == 1 and slot and len(bar) and bar[0].get("new-page") == "yes":
+            self.new_pages.append(slot)
         # `written` adds up the durations in the file, and `time` what they are without rounding.
         time = written = onset = end = padding = longest_rest = 0.0
         layer, code, tie = 1, 0, 0
@@ -202,7 +199,8 @@ class _Part:
         resting = len(heads) == count_before and longest_rest >= end
         if padding > end:  # a skip can fill a bar, but not stretch it
             end = max(end, min(padding, quarters_in(self.metre))) if self.metre else padding
-        self.found.bars.append(StaffBar(end, printed, self.metre, resting))
+        stated_metre = None if self.metre is metre_before else self.metre
+        self.found.bars.append(StaffBar(end, printed, stated_metre, resting))
 
     def _quarters(self, duration: str | None) -> float:
         return number(duration, "duration", 0, MAX_QUARTERS * self.divisions) / self.divisions
@@ -217,7 +215,7 @@ class _Part:
     ) -> tuple[float, float]:
         """A note's length as the file states it, and as it is where that is a rounded tuplet."""
         printed = (
-            signs.QUARTERS.get(note.findtext("type") or "") if tuplet or not duration else None
+            QUARTERS_OF_TYPE.get(note.findtext("type") or "") if tuplet or not duration else None
         )
         if printed:
             printed *= 2 - 0.5 ** len(note.findall("dot"))
@@ -239,7 +237,7 @@ class _Part:
         label = int(name) if numeric else self.labels.setdefault(name, 1000 + len(self.labels))
         if label + 1 >= STAFF:
             raise ValueError("the part has thousands of voices")
-        silent = any(staff_number == each for _, each in self.silenced)
+        silent = any(each in (0, staff_number) for _, each in self.silenced)
         self.codes[voice, staff] = -1 if silent else STAFF * staff_number + label + 1
         return self.codes[voice, staff]
 
@@ -269,18 +267,27 @@ class _Part:
             elif tag == "clef":
                 clef = signs.clef_of(element, _staff(element))
                 self.found.mark(slot, time, clef)
-                self._silence("drums", element, clef.sign == "percussion")
+                self._silence("drums", clef.staff, clef.sign == "percussion")
             elif tag == "staff-details" and (kind := element.findtext("staff-type")):
-                self._silence("spare", element, kind in _SILENT_STAVES)
+                is_top = self.number == _staff(element) == 1  # then it copies no staff above it
+                silent = kind in _SILENT_STAVES and not (is_top and kind == "alternate")
+                self._silence("spare", _staff(element), silent)
             elif tag == "measure-style" and (slash := element.find("slash")) is not None:
                 # Slashes that spare a voice are drawn beside real notes.
                 drawn = slash.get("type") == "start" and slash.find("except-voice") is None
-                self._silence("slashes", element, drawn)
+                self._silence("slashes", _staff(element, "0"), drawn)
 
-    def _silence(self, reason: str, element: "Element", silent: bool) -> None:
-        staff = reason, _staff(element)
-        if silent != (staff in self.silenced):
-            self.silenced ^= {staff}
+    def _silence(self, reason: str, staff: int, silent: bool) -> None:
+        """Start or stop leaving out the notes of a staff, or with 0 those of all."""
+        before = self.silenced
+        if silent:
+            self.silenced = before | {(reason, staff)}
+        else:
+            self.silenced = {
+                each for each in before if each[0] != reason or staff not in (0, each[1])
+            }
+            self.silenced -= {(reason, 0)}
+        if self.silenced != before:
             self.codes.clear()
 
     def _signs(self, element: "Element", slot: int, time: float) -> None:

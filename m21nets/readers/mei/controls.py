@@ -119,6 +119,8 @@ class Controls:
 
     def _octave(self, control: Control, start: Place) -> None:
         end = self._place(control, "endid", "tstamp2")
+        if not end and (value := control.attributes.get("dur")):
+            end = start._replace(offset=start.offset + values.quarters(value) - 2 * _ROUNDED_STAMP)
         if end and control.attributes.get("coll") != "coll":  # that adds an octave, and moves none
             span = (self._time(start), self._time(end) + _ROUNDED_STAMP + SAME_TIME)
             octaves = values.octaves(control.attributes)

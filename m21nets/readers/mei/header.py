@@ -1,10 +1,11 @@
 """The title and composer of an MEI file."""
 
 import re
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from m21nets.readers.mei.markup import name_of, text_of
-from m21nets.readers.titles import Credit, given
+from m21nets.readers.titles import Credit, given, is_description, points
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -13,7 +14,6 @@ _STATEMENTS = ("{*}fileDesc/{*}titleStmt", "*/{*}work", "*/{*}work/{*}titleStmt"
 _MAIN = (None, "main", "uniform", "proper", "work")
 _SUBORDINATE = ("subordinate", "subtitle", "sub", "movement", "movementName")
 _ABOUT_THE_FILE = re.compile(r"(?i)\b(?:electronic|digital|machine.readable|MEI)\b")
-_SIZES = {"small": 8.0, "normal": 10.0, "large": 14.0, "x-large": 18.0, "xx-large": 24.0}
 
 
 def titles(header: "Element") -> tuple[str, str]:
@@ -25,8 +25,13 @@ def titles(header: "Element") -> tuple[str, str]:
         if named:
             main = next((text for each, text in named if each.get("type") in _MAIN), named[0][1])
             lesser = [text for each, text in named if each.get("type") in _SUBORDINATE]
-            return main, next((text for text in lesser if not _ABOUT_THE_FILE.search(text)), "")
+            lesser = [text for text in lesser if not _ABOUT_THE_FILE.search(text)]
+            return main, next((text for text in lesser if _tells_apart(text)), "")
     return "", ""
+
+
+def _tells_apart(subtitle: str) -> bool:
+    return not is_description(subtitle) or any(map(str.isdigit, subtitle))
 
 
 def composer(header: "Element") -> str:
@@ -35,6 +40,10 @@ def composer(header: "Element") -> str:
         people = statement.findall("{*}composer")
         for role in ("composer", "Composer", "cmp", "creator"):
             people += statement.findall(f"{{*}}respStmt/*[@role='{role}']")
+            people += statement.findall(f"{{*}}creator[@role='{role}']")
+        for task in statement.iterfind("{*}respStmt/{*}resp"):  # "Composed by", and then the name
+            if "compos" in text_of(task).lower():
+                people += islice(task.itersiblings("{*}persName", "{*}name"), 1)
         for person in people:
             first = person.find("{*}persName")
             if name := given(_name(person if first is None else first)):
@@ -55,9 +64,7 @@ def printed_credits(definition: "Element") -> list[Credit]:
         kind = each.get("role") or each.get("type") or each.get("label") or ""
         if name in ("title", "composer") and kind != "subtitle":
             kind = name
-        size = _SIZES.get(each.get("fontsize", ""), 0.0)
-        if digits := re.match(r"[0-9]{1,3}(?=[.p]|$)", each.get("fontsize", "")):
-            size = float(digits[0])
+        size = points(each.get("fontsize"))
         if kind or each.get("halign"):
             found.append(Credit(text_of(each), kind, size, each.get("halign", "")))
     return found

@@ -146,6 +146,8 @@ class Layer:
                 self._add_group(name, element, inherited)
             elif name in EDITORIAL:
                 self.collect(edited(element), inherited)
+            elif name == "gap":  # music that is lost or illegible
+                self._add_involved("space", element, symbol_of("space", ()))
             elif name in _NEUMES:
                 raise values.EarlyNotationError("neume notation")
         self.stop = len(lengths)

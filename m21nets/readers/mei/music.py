@@ -1,6 +1,5 @@
 """The bars of an MEI file, read in turn."""
 
-import re
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,7 @@ from m21nets.readers.mei.pitches import Timed, sounding_heads
 from m21nets.readers.mei.staves import Staff, Staves, metre_of, signature_of
 from m21nets.readers.mei.symbols import NO_PITCH
 from m21nets.readers.staff_heads import VOICES_TO_A_STAFF, Repeat, bar_starts, heads_for_draft
-from m21nets.readers.xml import number
+from m21nets.readers.xml import bar_number, number
 from m21nets.score.limits import MAX_BARS, MAX_NOTES, check_size
 from m21nets.score.metre import quarters_in
 from m21nets.score.signs import Barline, BarlineKind, Sign
@@ -33,7 +32,6 @@ _BARLINES: dict[str | None, tuple[BarlineKind, ...]] = {
 }
 _BARS_REPEATED = {"mRpt": "1", "mRpt2": "2", "multiRpt": "2"}
 _VOICES: dict[str | None, int] = {str(n): n for n in range(VOICES_TO_A_STAFF)}
-_BAR_NUMBER = re.compile(r"\s*([0-9]{1,9})")
 _MOST_TUPLET_SPANS = 1000  # in one bar
 _EVENTS_TO_A_NOTE = 2  # rests, chords and signs are counted with the notes while reading
 _WHOLE = 4.0
@@ -70,10 +68,10 @@ class Music:
         for name, element in controls:
             self._keep_control(name, element)
 
-        digits = _BAR_NUMBER.match(measure.get("n") or measure.get("label") or "")
+        printed = bar_number(measure.get("n") or measure.get("label") or "")
         self._mark_barline(measure.get("left"))
         for index in range(count):
-            self._add_bar(length, digits and int(digits[1]) + index)
+            self._add_bar(length, None if printed is None else printed + index)
         self._mark_barline(measure.get("right"))
 
     def heads(self) -> Floats:

@@ -14,12 +14,11 @@ from m21nets.readers.xml import number
 from m21nets.score.limits import check_size
 from m21nets.score.metre import Metre
 from m21nets.score.pitch import alteration_of, midi_of, parse_pitch, tpc_of
-from m21nets.score.signs import Clef, Tempo
+from m21nets.score.signs import USUAL_CLEF_LINES, Clef, Tempo
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-_CLEF_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5}
 _STEP_FIFTHS = [tpc_of(letter) for letter in STEPS]
 _FOR_STAVES = ("key", "clef", "trans", "ppq", "dur", "oct", "mm", "midi")  # the rest is layout
 _MOST_DEFINITIONS = 300_000  # a scoreDef counts once for each staff
@@ -74,8 +73,8 @@ class Staff:
         if self.unpitched != (shape == "perc"):
             self.unpitched = not self.unpitched
             self.changes.append((slot, offset, self.unpitched, *self.signature))
-        if sign := next((each for each in _CLEF_LINES if shape.startswith(each)), None):
-            line = attributes.get(prefix + "line") or str(_CLEF_LINES[sign])
+        if sign := next((each for each in USUAL_CLEF_LINES if shape.startswith(each)), None):
+            line = attributes.get(prefix + "line") or str(USUAL_CLEF_LINES[sign])
             self.clef_octave = -1 if shape == "GG" else values.octaves(attributes, prefix)
             line_number = int(number(line, "@clef.line", 0, 99))
             self.found.mark(slot, offset, Clef(sign, line_number, self.clef_octave, self.number))

@@ -56,7 +56,7 @@ def symbol_of(name: str, items: tuple[tuple[str, str], ...]) -> Symbol:
     is_simple = length is not None and _INVOLVED.isdisjoint(attributes)
     if name != "note" or get("cue") == "true" or get("head.shape") == "slash":
         return Symbol(is_simple and name in ("note", "rest"), length, NO_PITCH, attributes, False)
-    tie = HIDDEN if get("visible") == "false" else 0
+    tie = HIDDEN if "false" in (get("visible"), get("head.visible")) else 0
     for mark in get("tie", "").split():
         tie |= _TIES.get(mark[0], 0)
     step = _LINES.get((get("pname", ""), get("oct", "")), UNSTATED)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM, PRESSURE, SYSTEM = 0x80, 0x90, 0xB0, 0xC0, 0xD0, 0xF0
 END_OF_TRACK = b"\xff\x2f\x00"
+_PITCH_BEND = 0xE0
 _BANK_SELECT = 0
 _DRUM_BANKS = (120, 126, 127)  # General MIDI 2; Yamaha's effects and drums
 _ROLAND = b"\x42\x12\x40"  # in each of its system messages
@@ -54,6 +55,8 @@ def events_of(track: bytes) -> list[Event]:
             status, position = track[position], position + 1
         size = 1 if status & 0xF0 in (PROGRAM, PRESSURE) else 2
         *subject, level = track[position : position + size]
+        if status & 0xF0 == _PITCH_BEND:  # both of its bytes are levels
+            subject = [min(byte, 127) for byte in subject]
         if not status or len(subject) != size - 1 or max(subject, default=0) > 127:
             raise ValueError("an event makes no sense")
         events.append(Event(tick, bytes([status, *subject, min(level, 127)])))
@@ -104,8 +107,13 @@ def drum_changes(tracks: Iterable[list[Event]]) -> dict[int, list[tuple[int, boo
     return changes
 
 
-def mended(events: list[Event], drums: dict[int, list[tuple[int, bool]]]) -> bytes:
-    """A track without drums on melodic channels, in which every note is released."""
+def mended(
+    events: list[Event], drums: dict[int, list[tuple[int, bool]]], file_end: int, division: int
+) -> bytes:
+    """A track without drums on melodic channels, in which every note is released.
+
+    One that ends with a strike goes on to the tick `file_end`, and for a quarter note at least.
+    """
     lost = _never_released(events)
     kept: list[Event] = []
     ringing: dict[int, set[int]] = defaultdict(set)  # lost keys, by channel
@@ -130,6 +138,8 @@ def mended(events: list[Event], drums: dict[int, list[tuple[int, bool]]]) -> byt
         if event.data != END_OF_TRACK:
             kept.append(event)
     end = events[-1].tick if events else 0
+    if any(events[index].tick == end for index in lost):
+        end = max(file_end, end + division)
     for channel, keys in ringing.items():
         release(end, channel, keys)
     return _encoded([*kept, Event(end, END_OF_TRACK)])

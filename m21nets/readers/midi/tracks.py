@@ -28,9 +28,10 @@ _RELEASES = [
     bytes([1, NOTE_OFF + channel, 0, 0]) + b"".join(bytes([0, key, 0]) for key in range(1, 128))
     for channel in range(16)
 ]
-_SETUP_BYTES = 1024  # sounds are chosen at the start of a track
+_SETUP_BYTES = 1024  # most sounds are chosen at the start of a track
 # The choice of a drum bank, perhaps after other controllers that share its status byte.
 _DRUM_BANK = re.compile(rb"([\xb0-\xbf])(?:[\0-\x7f]{3}){0,8}\0[\x78\x7e\x7f]")
+_LATER_DRUM_BANKS = [re.compile(bank + rb"(?<=[\xb0-\xbf]\0.)") for bank in (b"\x78", b"\x7f")]
 _SHORT_META_EVENT = re.compile(rb"\x00\xff(.)([\x00-\x7f])", re.DOTALL)
 
 
@@ -104,8 +105,11 @@ def _may_hold_drums(chunks: list[bytes]) -> bool:
     """Whether a bank or a system message may make drums of notes that are not on channel 10."""
     setup = b"".join(events[:_SETUP_BYTES] for events in chunks)
     channels = {status[0] & 0x0F for status in _DRUM_BANK.findall(setup)}
-    if SYSTEM in setup:
-        channels |= {channel for channel, drums in drum_assignments(setup) if drums}
+    for events in chunks:
+        for bank in _LATER_DRUM_BANKS:
+            channels |= {events[at.start() - 2] & 0x0F for at in bank.finditer(events)}
+        if SYSTEM in events:
+            channels |= {channel for channel, drums in drum_assignments(events) if drums}
     return any(NOTE_ON + channel in events for channel in channels - {9} for events in chunks)
 
 
@@ -116,8 +120,9 @@ def _mended_tracks(content: Content, chunks: list[bytes], division: int) -> list
         for number, chunk in enumerate(chunks, 1):  # noqa: B007 (the message names it)
             listed.append(events_of(chunk))
         drums = drum_changes(listed)
+        end = max((events[-1].tick for events in listed if events), default=0)
         for number, events in enumerate(listed, 1):  # noqa: B007
-            tracks.append(_parse(mended(events, drums), division))
+            tracks.append(_parse(mended(events, drums, end, division), division))
     except _FAULTS as error:
         raise content.damaged(f"is damaged ({error})", f"track {number}") from error
     return tracks

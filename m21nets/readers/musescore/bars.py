@@ -1,14 +1,14 @@
-"""The bars that all staves of a MuseScore file share: lengths, numbers, repeats and movements."""
+"""The bars that all staves of a MuseScore file share: lengths, numbers, repeats and headings."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from m21nets.readers.barring import StaffBar
 from m21nets.readers.musescore import values
-from m21nets.readers.titles import Credit, choose_title
+from m21nets.readers.titles import Credit, is_heading, printed_heading
 from m21nets.score.limits import MAX_BARS
 from m21nets.score.metre import Metre, quarters_in
-from m21nets.score.signs import Barline, Movement, Sign
+from m21nets.score.signs import Barline, Sign
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -25,9 +25,11 @@ class Bars:
         self.starts = [0.0]
         self.signs: list[tuple[int, float, Sign]] = []
         self.metre: Metre = (4, 4)
+        self.headings: dict[int, str] = {}  # by slot; one after a section break may be empty
+        self._stated: Metre | None = None  # the metre that the last bar had
+        self._sections: set[int] = set()  # the slots that follow a section break
         self._division = _TICKS
         self._next_number = 1
-        self._after_break = False
         self._credits: list[Credit] = []  # in the frames since the last bar
 
     def set_division(self, text: str | None) -> None:
@@ -55,13 +57,14 @@ class Bars:
                 marks["noOffset"].text, "noOffset", -MAX_BARS, MAX_BARS
             )
         counted = "irregular" not in marks or marks["irregular"].text == "0"
-        # A section whose bars count on, as a trio or a coda may, is no movement of its own.
-        if not slot or (self._after_break and self._next_number <= 1):
-            self.signs.append((slot, 0.0, Movement(self._heading())))
-        self.found.append(StaffBar(length, self._next_number if counted else None, self.metre))
+        if (heading := self._heading()) or slot in self._sections:
+            self.headings[slot] = heading
+        metre = None if self.metre is self._stated else self.metre
+        self._stated = self.metre
+        self.found.append(StaffBar(length, self._next_number if counted else None, metre))
         self.starts.append(self.starts[-1] + length)
         self._next_number += counted
-        self._after_break, self._credits = False, []
+        self._credits = []
         if "startRepeat" in marks:
             self.signs.append((slot, 0.0, Barline("repeat start")))
         if "endRepeat" in marks:
@@ -70,20 +73,23 @@ class Bars:
             self._take_break(measure)
 
     def all_signs(self) -> list[tuple[int, float, Sign]]:
-        """With the final barline that MuseScore draws, unasked, at the end of each movement."""
-        ends = {slot for slot, _, sign in self.signs if slot and isinstance(sign, Movement)}
-        ends.add(len(self.found))
+        """With the final barline that MuseScore draws, unasked, at the end of each section."""
+        ends = {*self._sections, len(self.found)}
         ends -= {slot for slot, _, sign in self.signs if sign == Barline("double")}
         return self.signs + [(slot, 0.0, Barline("final")) for slot in ends]
 
     def _heading(self) -> str:
         """The title of a movement. Above the first there also stands the title of the work."""
-        kinds = ("subtitle",) if not self.found else ("title", "subtitle", "")
+        if not self.found:
+            subtitle = printed_heading([each for each in self._credits if each.kind == "subtitle"])
+            return subtitle if is_heading(subtitle) else ""
+        kinds = ("title", "subtitle", "")
         named = [each._replace(kind="title") for each in self._credits if each.kind in kinds]
-        return choose_title("", "", named)
+        return printed_heading(named) if named else ""
 
     def _take_break(self, element: "Element") -> None:
         for each in element.iterchildren("LayoutBreak"):
-            is_section = each.findtext("subtype") == "section"
-            if is_section and each.findtext("startWithMeasureOne") != "0":
-                self._after_break, self._next_number = bool(self.found), 1
+            if each.findtext("subtype") == "section" and self.found:
+                self._sections.add(len(self.found))
+                if each.findtext("startWithMeasureOne") != "0":
+                    self._next_number = 1

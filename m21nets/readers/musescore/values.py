@@ -4,21 +4,16 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from m21nets.readers.xml import number
+from m21nets.readers.xml import QUARTERS_OF_TYPE, number
 from m21nets.score.chord_symbols import ChordSymbol, chord_symbol, parse_chord_symbol
 from m21nets.score.limits import MAX_QUARTERS
-from m21nets.score.signs import Clef
+from m21nets.score.signs import USUAL_CLEF_LINES, Clef
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 TPC_OF_C = 14  # MuseScore counts fifths from F double flat, which is -1
-_TYPES = "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
-_QUARTERS: dict[str | None, float] = {
-    name: 16 / 2**index for index, name in enumerate(_TYPES.split())
-}
 _CLEF = re.compile(r"([GFC]|TAB)((?<!TAB)[1-5](?![0-9]))?_?(8v[ab]|15m[ab])?")
-_CLEF_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5}
 OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2, "15mb": -2, "22ma": 3, "22mb": -3}
 
 
@@ -36,10 +31,10 @@ def child_integer(element: "Element", tag: str, low: int, high: int, default: in
 @lru_cache(maxsize=256)
 def quarters(kind: str | None, dots: str | None) -> float:
     """The length of a note value."""
-    if kind not in _QUARTERS:
+    if kind is None or kind not in QUARTERS_OF_TYPE:
         raise ValueError(f"<durationType> holds {(kind or '')[:20]!r}, not a note value")
     dotted: float = 2 - 0.5 ** integer(dots or "0", "dots", 0, 9)
-    return _QUARTERS[kind] * dotted
+    return QUARTERS_OF_TYPE[kind] * dotted
 
 
 @lru_cache(maxsize=1024)
@@ -62,7 +57,7 @@ def clef(name: str | None, staff: int) -> Clef | None:
     if not match:
         return None
     sign, line, octave = match.groups()
-    return Clef(sign, int(line or _CLEF_LINES[sign]), OCTAVES.get(octave, 0), staff)
+    return Clef(sign, int(line or USUAL_CLEF_LINES[sign]), OCTAVES.get(octave, 0), staff)
 
 
 def text_of(element: "Element | None") -> str:

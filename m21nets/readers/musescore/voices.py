@@ -30,6 +30,7 @@ from m21nets.readers.staff_heads import (
 from m21nets.readers.ties import TIE_START, TIE_STOP
 from m21nets.score.limits import MAX_BARS
 from m21nets.score.metre import checked_metre
+from m21nets.score.pitch import writable_signature
 from m21nets.score.signs import Barline, BarlineKind, Ending, Fermata, Sign, Tempo, Words
 
 if TYPE_CHECKING:
@@ -230,7 +231,7 @@ class StaffReader:
     def _sounding(self, sharps: int) -> int:
         """The signature of one that is saved as it is shown."""
         sharps += 0 if self._instruments.concert_pitch else self._staff.fifths
-        return sharps if abs(sharps) <= 7 else (sharps + 5) % 12 - 5
+        return writable_signature(sharps)
 
     def _jump(self, element: "Element") -> None:
         if element.tag == "location":

@@ -1,16 +1,16 @@
-"""The bytes of a MusicXML file: its place in an archive, and where its movements start."""
+"""The bytes of a MusicXML file: its place in an archive, and whether it may hold movements."""
 
 import re
 from collections.abc import Iterator
 
-from m21nets.readers.content import Content
-from m21nets.readers.movements import Seam, movement_slots
+from m21nets.readers.content import Content, as_ascii
+from m21nets.readers.movement_breaks import is_as_long_as_a_work
 from m21nets.readers.xml import Archive, chunks_of, elements, root_name
 
 _CONTAINER = "META-INF/container.xml"
 _BAR = re.compile(rb"""<measure(?=[\s>/])(?:[^<>]*?\snumber\s*=\s*["']\s*([0-9]{1,9})(?![0-9]))?""")
-_WORDS = re.compile(rb"<(?:words|rehearsal)[^<>]*>([^<]*)")
-_COMMENT = re.compile(rb"<!--[^-]*(?:-[^-]+)*-->")
+# A heavy barline with no repeat sign.
+_FINAL_BARLINE = re.compile(rb"light-heavy(?:[^<]*<(?!repeat|/barline)){0,20}[^<]*</barline")
 
 
 def score_chunks(content: Content) -> Iterator[bytes]:
@@ -34,23 +34,16 @@ def score_chunks(content: Content) -> Iterator[bytes]:
     return archive.chunks(str(scores[0]))
 
 
-def later_movements(content: Content) -> list[int]:
-    """The bars, counted from 0, at which further movements start. The XML is only scanned."""
+def may_hold_movements(content: Content) -> bool:
+    """Whether the first part shows any sign of a second movement. The XML is only scanned."""
     xml, end = _first_part(content)
     numbers = _BAR.findall(xml, 0, end)
-    if b"1" not in numbers[2:] and b"0" not in numbers[2:]:
-        return []
-    xml = _COMMENT.sub(b"", xml[:end])
-    bars = list(_BAR.finditer(xml))
-    edges = [*(bar.start() for bar in bars), len(xml)]
-
-    def seam(slot: int) -> Seam:
-        before, after = xml[edges[slot - 1] : edges[slot]], xml[edges[slot] : edges[slot + 1]]
-        final = b"light-heavy" in before and b"backward" not in before
-        words = b" ".join(_WORDS.findall(after)).decode(errors="replace")
-        return Seam(final, b"<beats>" in after, words)
-
-    return movement_slots([int(bar[1]) if bar[1] else None for bar in bars], seam)
+    last_bar = xml.rfind(b"</measure>", 0, max(xml.rfind(b"</measure>", 0, end), 0))
+    return (
+        not {b"0", b"1"}.isdisjoint(numbers[2:])
+        or _FINAL_BARLINE.search(xml, 0, last_bar) is not None
+        or is_as_long_as_a_work(len(numbers), xml.count(b"<beats>", 0, end))
+    )
 
 
 def _first_part(content: Content) -> tuple[bytes, int]:
@@ -63,7 +56,6 @@ def _first_part(content: Content) -> tuple[bytes, int]:
             if b"</part>" in chunk and b"<score-partwise" in chunks[0]:
                 break
         xml = b"".join(chunks)
-    if b"\0" in xml[:8]:
-        xml = xml.replace(b"\0", b"")  # the tags of UTF-16 become ASCII
+    xml = as_ascii(xml)
     end = xml.find(b"</part>")
     return xml, len(xml) if end < 0 or root_name(xml) == "score-timewise" else end

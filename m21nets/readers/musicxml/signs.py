@@ -1,24 +1,31 @@
 """What the elements of MusicXML other than notes mean: titles, clefs, barlines, tempo, chords."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from m21nets.readers.draft import Draft
-from m21nets.readers.titles import Credit
-from m21nets.readers.xml import number
+from m21nets.readers.titles import Credit, points, printed_heading
+from m21nets.readers.xml import QUARTERS_OF_TYPE, number
 from m21nets.score.chord_symbols import NO_CHORD, SUFFIXES, ChordSymbol, chord_symbol
 from m21nets.score.metre import Metre, checked_metre
 from m21nets.score.pitch import tpc_of
-from m21nets.score.signs import Barline, BarlineKind, Clef, Ending, Sign, Tempo, Words
+from m21nets.score.signs import (
+    USUAL_CLEF_LINES,
+    Barline,
+    BarlineKind,
+    Clef,
+    Ending,
+    Sign,
+    Tempo,
+    Words,
+)
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-_TYPES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
-QUARTERS = {name: 32 / 2**index for index, name in enumerate(_TYPES.split())}
-_USUAL_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5}
 _BAR_STYLES: dict[str | None, BarlineKind] = {
     "light-light": "double",
     "heavy-heavy": "double",
@@ -45,13 +52,40 @@ def read_titles(root: "Element", draft: Draft) -> None:
     draft.movement_title = text_at(root, "movement-title")
     draft.movement_number = text_at(root, "movement-number")
     draft.composer = text_at(root, "identification/creator[@type='composer']")
+    draft.credits = [credit for page, credit in _credits(root) if page == 1]
+
+
+def headings_of_pages(root: "Element", new_pages: list[int]) -> dict[int, str]:
+    """The title of each later page that has one, by its first slot. A running head is none."""
+    printed = list(_credits(root)) if new_pages else []
+    uses = Counter(credit.text for _, credit in printed)
+    pages: defaultdict[int, list[Credit]] = defaultdict(list)
+    for page, credit in printed:
+        if 1 < page <= len(new_pages) + 1 and uses[credit.text] == 1:
+            pages[new_pages[page - 2]].append(credit)
+    return {slot: title for slot, credits in pages.items() if (title := printed_heading(credits))}
+
+
+def _credits(root: "Element") -> Iterator[tuple[int, Credit]]:
     for credit in root.iterfind("credit"):
-        words = credit.findall("credit-words")
-        if words and credit.get("page", "1") == "1":
-            text = "".join(each.text or "" for each in words)
-            align = words[0].get("justify") or words[0].get("halign") or ""
-            size = figure(words[0].get("font-size"))
-            draft.credits.append(Credit(text, credit.findtext("credit-type") or "", size, align))
+        page, words = int(figure(credit.get("page", "1"))), credit.findall("credit-words")
+        kinds = [each.text or "" for each in credit.findall("credit-type")]
+        align = words and (words[0].get("halign") or words[0].get("justify"))
+        for index, (text, size) in enumerate(_paragraphs(words)):
+            kind = kinds[index] if index < len(kinds) else ""
+            yield page, Credit(text, kind, size, align or "")
+
+
+def _paragraphs(words: list["Element"]) -> list[tuple[str, float]]:
+    """The texts of one credit: a new line in another size starts another, as a subtitle does."""
+    found: list[tuple[list[str], float]] = []
+    for each in words:
+        text, size = each.text or "", points(each.get("font-size"))
+        new_line = found and (text.startswith("\n") or found[-1][0][-1].endswith("\n"))
+        if not found or (new_line and size not in (0, found[-1][1])):
+            found.append(([], size))
+        found[-1][0].append(text)
+    return [("".join(texts), size) for texts, size in found]
 
 
 def metre_of(time: "Element") -> Metre | None:
@@ -70,7 +104,7 @@ def clef_of(clef: "Element", staff: int) -> Clef:
     """A clef of any kind, percussion and tablature included."""
     texts = {child.tag: child.text for child in clef}
     sign = (texts.get("sign") or "").strip()
-    line = int(figure(texts.get("line"))) or _USUAL_LINES.get(sign, 0)
+    line = int(figure(texts.get("line"))) or USUAL_CLEF_LINES.get(sign, 0)
     return Clef(sign, line, int(figure(texts.get("clef-octave-change"))), max(staff, 1))
 
 
@@ -96,7 +130,7 @@ def signs_of_direction(direction: "Element") -> Iterator[Sign]:
             tempo = figure(child.get("tempo")) or tempo
             jump = next((name for key, name in _JUMPS.items() if child.get(key, "no") != "no"), "")
         elif child.tag == "metronome":
-            beat = QUARTERS.get(child.findtext("beat-unit") or "", 0)
+            beat = QUARTERS_OF_TYPE.get(child.findtext("beat-unit") or "", 0)
             beat *= 2 - 0.5 ** len(child.findall("beat-unit-dot"))
             tempo = beat * figure(child.findtext("per-minute"))
         else:
