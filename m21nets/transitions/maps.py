@@ -16,9 +16,16 @@ from m21nets.transitions.labels import (
     distinct,
     listing,
     motif_names,
+    numbered,
 )
 from m21nets.transitions.network import TRNetwork
-from m21nets.transitions.selection import DEFAULT_NODES, MOTIFS_SHOWN, check_max_nodes, choose_cells
+from m21nets.transitions.selection import (
+    DEFAULT_NODES,
+    MOTIFS_SHOWN,
+    Choice,
+    check_max_nodes,
+    choose_cells,
+)
 
 
 def transition_map(
@@ -37,7 +44,7 @@ def transition_map(
     cells = Cells(*np.array([choice[:3] for choice in choices]).T)
     graph = TransitionMap.of(network, cells, *_links(network.index, cells))
     labeller, several = Labeller(network), _has_several_pieces(network)
-    names = motif_names(motifs)
+    names = _names(choices, motifs)
     labels, hints = [], []
     for node, choice in enumerate(choices):
         positions = graph.positions(node, PLACES_LISTED)
@@ -48,10 +55,11 @@ def transition_map(
         hints.append(bar_text(first.piece, first.start) if first.piece else "")
         attributes["role"], attributes["motif"] = choice.role, choice.motif
         if choice.role == "motif":
-            attributes["entries"] = len(motifs[choice.motif - 1].occurrences)
-        if choice.role in ("motif", "variant"):
-            name = names[choice.motif - 1]
-            attributes["name"] = name if choice.role == "motif" else f"{name}: {choice.kind}"
+            entries = motifs[choice.motif - 1].occurrences
+            attributes["entries"] = len(entries)
+            attributes["first_entry"] = bar_text(entries[0].piece, entries[0].start)
+        if node in names:
+            attributes["name"] = names[node]
         texts = [f"{p.piece.name}: {p}" if several and p.piece else str(p) for p in places]
         attributes["where"] = listing(texts, choice.occurrences - len(texts))
         if first.piece is not None:
@@ -61,6 +69,17 @@ def transition_map(
     for node, label in enumerate(distinct(labels, hints)):
         graph.nodes[node]["label"] = label
     return graph
+
+
+def _names(choices: Sequence[Choice], motifs: Sequence[Motif]) -> dict[int, str]:
+    """A different name for each node that is a motif or a variant."""
+    of_motifs, names = motif_names(motifs), {}
+    for node, choice in enumerate(choices):
+        if choice.role == "motif":
+            names[node] = of_motifs[choice.motif - 1]
+        elif choice.role == "variant":
+            names[node] = f"{of_motifs[choice.motif - 1]}: {choice.kind}"
+    return dict(zip(names, numbered(list(names.values())), strict=True))
 
 
 def _has_several_pieces(network: TRNetwork) -> bool:

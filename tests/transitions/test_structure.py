@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.structure import explained_share
-from m21nets import M21NetsError, Piece, read, structure_map
+from m21nets import M21NetsError, Piece, analyze, read, structure_map
+from m21nets.transitions.structure import building
 from m21nets.transitions.structure.figures import _candidates, choose_figures, with_variants_marked
 from m21nets.transitions.structure.lines import Lines
 from tests.melodies import melody
@@ -100,6 +101,17 @@ def test_the_best_motif_is_joined_to_every_segment_in_which_it_sounds():
     kinds = [graph.nodes[node]["kind"] for node in graph.successors(motif)]
     in_segments = [count for count, kind in zip(counts, kinds, strict=True) if kind == "segment"]
     assert sum(in_segments) == graph.nodes[motif]["count"]
+
+
+def test_a_segment_in_which_no_note_begins_is_no_node():
+    analysis = analyze(REEL)
+    *segments, last = analysis.form.segments
+    held = replace(last, label="Z", start=analysis.piece.timing.onset[-1] + 0.1)
+    form = replace(analysis.form, segments=(*segments, replace(last, end=held.start), held))
+    graph = building.structure_map([analysis.piece], analysis.motifs, lambda _: form)
+    assert "Section B" in by_label(graph)
+    assert "Section Z" not in by_label(graph)
+    assert all(map(graph.occurrences, graph))
 
 
 def test_a_reel_has_its_two_strains():

@@ -144,3 +144,16 @@ def test_an_svg_needs_neither_matplotlib_nor_music21(tmp_path):
     )
     command = [sys.executable, "-c", program, tmp_path / "map.svg"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "set()\n"
+
+
+def test_both_maps_give_a_motif_the_same_count_and_first_bar():
+    analysis = m21nets.analyze("corpus:mozart/k155/movement1")
+    assert any(m.statement is not m.occurrences[0] for m in analysis.motifs[:5])
+    names = [name for _, name in analysis.map.nodes(data="name") if name]
+    assert len(set(names)) == len(names)
+
+    def captions(graph):
+        written = [text for text in texts(graph) if text != "…"]
+        return [written[written.index(name) + 1] for name in names if ":" not in name]
+
+    assert captions(analysis.map) == captions(analysis.structure)

@@ -31,13 +31,15 @@ class Passage:
         """All the notes of each piece or segment."""
         if not self.segments:
             return [Occurrence(piece, np.arange(len(piece)), "exact") for piece in self.pieces]
-        piece, found = self.pieces[0], []
-        for segment in self.segments:
-            rows = np.arange(*np.searchsorted(piece.timing.onset, [segment.start, segment.end]))
-            same = segment.label == self.segments[0].label
-            if len(rows):
-                found.append(Occurrence(piece, rows, "exact" if same else "varied"))
-        return found
+        piece, first = self.pieces[0], self.segments[0].label
+        return [
+            Occurrence(piece, _rows_in(piece, each), "exact" if each.label == first else "varied")
+            for each in self.segments
+        ]
+
+
+def _rows_in(piece: Piece, segment: Segment) -> Ints:
+    return np.arange(*np.searchsorted(piece.timing.onset, [segment.start, segment.end]))
 
 
 def passages_of_forms(forms: Sequence[Form], most: int) -> list[Passage]:
@@ -85,6 +87,8 @@ def _groups(form: Form, most: int) -> dict[str, list[Segment]]:
     segments = form.segments
     while len(segments) == 1 and segments[0].segments:
         segments = segments[0].segments
+    # Nothing makes a segment in which no note begins.
+    segments = tuple(each for each in segments if len(_rows_in(form.piece, each)))
     if len(segments) < 2 or most < 2:
         return {}
     groups = _grouped(segments, group_name)

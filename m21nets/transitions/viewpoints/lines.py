@@ -8,6 +8,7 @@ import numpy as np
 from m21nets.numeric.arrays import Floats, Ints
 from m21nets.score.bars import bar_and_beat
 from m21nets.score.piece import Piece
+from m21nets.score.positions import Position
 
 
 class Place(NamedTuple):
@@ -43,6 +44,8 @@ class Place(NamedTuple):
         if self.piece is None:
             return f"sequence {self.sequence + 1}, symbol {self.position + 1}"
         part = "" if self.part is None else f"{self.piece.parts[self.part]}, "
+        if self.piece.metred and self.bar is not None and self.beat is not None:
+            return f"{part}{Position(self.bar, self.beat, seconds=0, metred=True)}"
         return f"{part}{self.piece.position(self.start)}"
 
     def __repr__(self) -> str:

@@ -159,7 +159,7 @@ def transition_card(graph: TransitionMap, node: Any) -> Card:
     if place.piece and place.notes is not None:
         title = with_signs(title)
         if len(graph.network.pieces) == 1:
-            caption += f" · {bar_text(place.piece, place.start)}"
+            caption += f" · {about.get('first_entry') or bar_text(place.piece, place.start)}"
         if is_melodic(graph.network):
             most = MOST_NOTES if role == "motif" else _FEWER_NOTES
             staff, title = staff_of(place.piece, place.notes, most), _symbols(about, place.notes)
