@@ -1,6 +1,7 @@
 """A graph as Gephi can take it: unique ids, one edge per pair, and one type per column."""
 
 import math
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -21,15 +22,16 @@ _TYPES: dict[frozenset[type], str] = {
     frozenset([int, float]): "double",
 }
 _XML_ESCAPES = {
-    **dict.fromkeys([*range(32), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], "\ufffd"),
-    **{ord(character): f"&#{ord(character)};" for character in "\t\n\r"},
-    **str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}),
+    "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;",
+    **{character: f"&#{ord(character)};" for character in "\t\n\r"},
 }
+# Those, and the characters that XML cannot hold at all.
+_XML_SPECIAL = re.compile('[&<>"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
 
 
 def xml_text(value: object) -> str:
     """Text that stays text inside an XML element or a quoted attribute."""
-    return str(value).translate(_XML_ESCAPES)
+    return _XML_SPECIAL.sub(lambda found: _XML_ESCAPES.get(found[0], "\ufffd"), str(value))
 
 
 class Column(NamedTuple):

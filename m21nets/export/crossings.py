@@ -10,7 +10,7 @@ from m21nets.numeric.arrays import Floats, Ints
 
 _Packer: TypeAlias = Callable[[Ints, Floats], Floats]  # a row and its targets, to its places
 
-_SWEEPS = 4
+_SWEEPS = 6
 _PLACES = np.linspace(-0.5, 0.5, 16)  # across the page, at which sifting tries each node
 _MOST_EDGES_SIFTED = 400  # counting crossings takes quadratic time
 _SLANT_COST = 0.4  # crossings that it is worth to stand an edge of 45 degrees upright
@@ -40,7 +40,8 @@ def reduce_crossings(
             # The first sweep builds on the rows below; later ones weigh both sides.
             own = own if sweep else own[own[:, 1] < own[:, 0]]
             x[row] = pack(row, _amid_neighbours(row, own, x, y))
-    if len(edges) > _MOST_EDGES_SIFTED:
+    # Sweeps are enough where all edges join neighbouring rows, as those between cards do.
+    if len(edges) > _MOST_EDGES_SIFTED or (abs(np.diff(row_of[edges])) <= 1).all():
         return x
     bottoms, tops = np.sort(y[edges], axis=1).T
     for row, own in work:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from m21nets.motifs.results import Motif
+from m21nets.score.bars import bar_indexes
 from m21nets.score.piece import Piece
 from m21nets.transitions.network import TRNetwork
 from m21nets.transitions.viewpoints.lines import Place
@@ -114,8 +115,9 @@ def motif_names(motifs: Sequence[Motif]) -> list[str]:
 
 def bar_text(piece: Piece, time: float) -> str:
     """A time as "bar 3", or as "4.8 s" where the metre is unknown."""
-    position = piece.position(time)
-    return f"bar {position.bar}" if piece.metred else str(position)
+    if piece.metred:
+        return f"bar {piece.bars['number'][bar_indexes(piece.bars, time)]}"
+    return str(piece.position(time))
 
 
 def listing(texts: Sequence[str], left_out: int) -> str:

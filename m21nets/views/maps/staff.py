@@ -17,7 +17,7 @@ from m21nets.score.staff_signs import signature
 from m21nets.transitions.structure.lines import staff_positions
 from m21nets.views.maps.font import UNITS_PER_SPACE, outlines
 from m21nets.views.maps.rhythm import REST, Value, written_values
-from m21nets.views.maps.shapes import Glyph, Path, Shape, Text, polyline, rounded, segment
+from m21nets.views.maps.shapes import Glyph, Path, Shape, Text, polyline, rounded
 
 SPACE = 5.0  # between two lines of the staff; the sizes below are in such spaces
 _HEAD, _ACCIDENTAL, _CLEF, _DOT, _BARLINE, _FLAG = 1.25, 1.15, 3.2, 0.6, 0.9, 0.6
@@ -29,6 +29,7 @@ _MIDDLE_LINES = {"treble": 41, "bass": 29}  # B4 and D3, in steps from the C of 
 _CLEF_HEIGHTS = {"treble": -2, "bass": 2}
 _SHARP_HEIGHTS, _FLAT_HEIGHTS = (4, 1, 5, 2, -1, 3, 0), (0, 3, -1, 2, -2, 1, -3)  # in the treble
 _VALUES_PER_NOTE = 1.2  # rests and ties take room too
+_STEP = SPACE / 2  # pixels from one height to the next
 _SKETCH_STEP, _SKETCH_HEIGHT = 9.0, 28.0  # pixels
 
 
@@ -126,7 +127,7 @@ class _Pen:
 
     def begin_bar(self, with_line: bool) -> None:
         if self._last and with_line:
-            self._line(self._x, -4, self._x, 4)
+            self._upright(self._x, -4, 4)
             self._x += _BARLINE
             self._alterations = {}
 
@@ -146,15 +147,13 @@ class _Pen:
     def finish(self) -> Staff:
         """All that has been written, on its five lines."""
         width = SPACE * self._x
-        staff = "".join(segment(0, SPACE * line, width, SPACE * line) for line in range(-2, 3))
+        staff = "".join(_level(0, height, self._x) for height in range(-4, 5, 2))
         shapes: list[Shape] = [
             Path(staff, stroke=MUTED, width=0.5),
             Path("".join(self._lines), stroke=INK, width=0.7),
             Path("".join(self._solids), INK),
         ]
-        return Staff(
-            shapes + self._glyphs, width, SPACE * self._highest / 2, -SPACE * self._lowest / 2
-        )
+        return Staff(shapes + self._glyphs, width, _STEP * self._highest, -_STEP * self._lowest)
 
     def _head(self, value: Value, height: int, tpc: int) -> _Note:
         alteration = alteration_of(tpc)
@@ -167,7 +166,7 @@ class _Pen:
         note = _Note(value, self._x, height)
         self._put({-2: "whole", -1: "half"}.get(value.flags, "black"), note.x, height, reach=1)
         for ledger in (*range(6, height + 1, 2), *range(-6, height - 1, -2)):
-            self._line(note.x - 0.3, ledger, note.x + _HEAD + 0.3, ledger)
+            self._lines.append(_level(note.x - 0.3, ledger, _HEAD + 0.6))
         if value.tied_back and self._last:
             self._tie(self._last.x + _HEAD, note.x, height)
         self._advance(value, height | 1)
@@ -189,7 +188,8 @@ class _Pen:
         levels = [direction * (note.height - slope * x) for note, x in zip(notes, xs, strict=True)]
         base = direction * (max(levels) + length)
         for note, x in zip(notes, xs, strict=True):
-            self._line(x, note.height, x, base + slope * x)
+            self._upright(x, note.height, base + slope * x)
+        self._reach(*sorted(base + slope * x for x in (xs[0], xs[-1])))
         value, middle = notes[0].value, (xs[0] + xs[-1]) / 2
         if len(notes) == 1 and value.flags > 0:
             self._put(f"flag{value.flags}{'up' if direction > 0 else 'down'}", xs[0], base)
@@ -197,12 +197,16 @@ class _Pen:
         for level in range(most if len(notes) > 1 else 0):
             edge = base - direction * 2 * _BEAM_PITCH * level
             for left, right in _beam_spans([note.value.flags > level for note in notes], xs):
-                outer = [(x, edge + slope * x) for x in (left, right)]
-                inner = [(x, height - direction * 2 * _BEAM) for x, height in outer[::-1]]
-                self._solids.append(polyline([_point(*corner) for corner in outer + inner]) + "z")
+                self._beam(left, edge + slope * left, right - left, slope, direction)
         if tuplet := next((note.value.tuplet for note in notes if note.value.tuplet > 1), None):
             beyond = base + slope * middle + (0.8 if direction > 0 else -3.6)
             self._put(f"tuplet{tuplet}", middle - 0.5, beyond, reach=2.5)
+
+    def _beam(self, left: float, height: float, width: float, slope: float, direction: int) -> None:
+        """From its outer left corner; it thickens towards the heads."""
+        (x, y), (across, down) = _point(left, height), _point(width, slope * width)
+        thickness, edge = direction * _BEAM * SPACE, f"{across:.1f} {down:.1f}"
+        self._solids.append(f"M{x:.1f} {y:.1f}v{thickness:g}l{edge}v{-thickness:g}z")
 
     def _tie(self, left: float, right: float, height: int) -> None:
         side = 1 if height >= 0 else -1
@@ -217,16 +221,20 @@ class _Pen:
         self._glyphs.append(Glyph(name, *_point(x, height), SPACE / UNITS_PER_SPACE))
         self._reach(height - reach, height + reach)
 
-    def _line(self, x1: float, height1: float, x2: float, height2: float) -> None:
-        self._lines.append(segment(*_point(x1, height1), *_point(x2, height2)))
-        self._reach(height2, height2)
+    def _upright(self, x: float, start: float, stop: float) -> None:
+        self._lines.append(f"M{SPACE * x:.1f} {-_STEP * start:.1f}V{-_STEP * stop:.1f}")
 
     def _reach(self, low: float, high: float) -> None:
         self._lowest, self._highest = min(self._lowest, low), max(self._highest, high)
 
 
 def _point(x: float, height: float) -> tuple[float, float]:
-    return SPACE * x, -SPACE * height / 2
+    return SPACE * x, -_STEP * height
+
+
+def _level(left: float, height: float, width: float) -> str:
+    """The path data of a line of the staff, or of a ledger line."""
+    return f"M{SPACE * left:.1f} {-_STEP * height:.1f}h{SPACE * width:.1f}"
 
 
 def _beam_spans(beamed: Sequence[bool], xs: Sequence[float]) -> Iterator[tuple[float, float]]:
