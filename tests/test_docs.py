@@ -10,8 +10,8 @@ import shlex
 from contextlib import redirect_stdout
 from pathlib import Path
 
-import matplotlib
 import pytest
+from matplotlib import pyplot
 
 from docs import make_reference
 from m21nets.cli.main import main
@@ -26,6 +26,13 @@ EXAMPLE = re.compile(
 COMMAND = re.compile(r"^\$ m21nets (.*)\n((?:(?!\$ ).*\n)*)", re.M)
 PUBLIC = {name: thing for name, thing in make_reference.documented().items() if callable(thing)}
 DOWNLOADED = re.compile("example:bwv847-(fugue|prelude)")
+
+
+@pytest.fixture(autouse=True)
+def _figures_stay_off_screen_and_are_closed():
+    pyplot.switch_backend("agg")
+    yield
+    pyplot.close("all")
 
 
 def examples(page):
@@ -58,7 +65,6 @@ def test_examples_print_what_they_claim(page, cli, tmp_path, monkeypatch, reques
     if any(DOWNLOADED.search(example[0]) for example in examples(page)):
         monkeypatch.setenv("M21NETS_DATA", str(request.getfixturevalue("shared") / "data/bwv847"))
     monkeypatch.chdir(tmp_path)
-    matplotlib.use("agg")
     wrong = [
         f"{source}\n--- claims\n{claimed}--- prints\n{printed}"
         for source, claimed, printed in outputs(page, cli)
@@ -113,7 +119,6 @@ def test_the_reference_is_that_of_the_docstrings():
 def test_the_notebook_runs_and_shows_its_results(shared, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("M21NETS_DATA", str(shared / "data/bwv847"))
     monkeypatch.chdir(tmp_path)
-    matplotlib.use("agg")
     names = {}
     for cell in json.loads((ROOT / "docs/bwv847.ipynb").read_text("utf-8"))["cells"]:
         if cell["cell_type"] == "code":

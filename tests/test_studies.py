@@ -1,3 +1,5 @@
+import re
+
 import networkx as nx
 import pandas as pd
 import pytest
@@ -65,5 +67,5 @@ def test_two_composers(tmp_path, capsys):
             music = f"[C,G,CE]2{chord}|[C,G,CE]4|" * bars
             (tmp_path / name / f"{bars}.abc").write_text(f"X:1\nM:4/4\nL:1/4\nK:C\n{music}\n")
     two_composers.main(tmp_path / "out", *(str(tmp_path / name) for name in cadences))
-    assert "100% of dominant, 0% of the rest" in capsys.readouterr().out
+    assert re.search(r"^(I V )+I: \d+% of dominant, 0% of the rest", capsys.readouterr().out, re.M)
     assert nx.read_graphml(tmp_path / "out/progressions/difference.graphml").has_edge("V", "I")

@@ -19,8 +19,7 @@ from m21nets import Piece, local_keys, read
 from m21nets.form.bars import after_fermatas, describe_bars
 from m21nets.score.bars import bar_and_beat
 from m21nets.score.metre import bar_lengths, beat_lengths
-from m21nets.score.signs import Barline, Notation
-from m21nets.score.timing import snap
+from m21nets.score.signs import Notation
 
 SHORTEST_PHRASE = 4  # bars; shorter units are ideas within a phrase
 NEAR_A_SIGN = 10  # bars; farther away, a section may well begin without one
@@ -60,22 +59,6 @@ def without_repeat_signs(piece: Piece):
 def without_endings(piece: Piece):
     """Kern marks its endings by section labels, which are not to be used."""
     return replace(piece, notation=piece.notation._replace(endings=()))
-
-
-def read_dcml(notes):
-    """A table of notes, with the repeat signs from the table of measures beside it."""
-    piece = read(notes)
-    measures = notes.parents[1] / "measures" / notes.name.replace(".notes.", ".measures.")
-    with measures.open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    repeats = [row["repeats"] for row in rows]
-    edges = snap(np.cumsum([0, *(float(row["duration_qb"]) for row in rows)])).tolist()
-    signs = [Barline("repeat end", edges[n + 1]) for n, word in enumerate(repeats) if "end" in word]
-    signs += [
-        Barline("repeat start", edges[n]) for n, word in enumerate(repeats) if "start" in word
-    ]
-    barlines = tuple(sorted(signs, key=lambda sign: sign.time))
-    return replace(piece, notation=piece.notation._replace(barlines=barlines))
 
 
 def labelled_bars(score, piece):
@@ -168,7 +151,7 @@ def repeat_sign_sections(data, held_out):
     scores = sorted(path for name in REPEATING for path in data.glob(f"keys/{name}/notes/*.tsv"))
     for number, score in enumerate(scores):
         if (number % 3 == 2) == held_out:
-            piece = read_dcml(score)
+            piece = read(score)
             bars = describe_bars(piece, local_keys(piece), [])
             signs = bars.repeat_start | bars.repeat_end
             near = np.convolve(signs, np.ones(2 * NEAR_A_SIGN + 1))[NEAR_A_SIGN:-NEAR_A_SIGN] > 0

@@ -78,6 +78,7 @@ class Recipe:
         which = suffix_of(portion.origin), portion.movement
         digest = hashlib.sha256(json.dumps([options, which]).encode())
         digest.update(portion.data)
+        digest.update(portion.companion)
         return digest.digest()
 
 
