@@ -24,6 +24,9 @@ _WARM_UP = 100  # updates
 _DECAY = 0.7  # the last share of the updates, over which the learning rate falls to nothing
 _AVERAGED = 400  # about so many of the latest updates count in the weights that are kept
 _CHECKPOINT_EVERY = 250
+# Late in training the chords still gain, but the keys are learned by heart. A mean of the weights
+# from midway and from the end does better on the validation works than either.
+_MIDWAY, _FINAL_SHARE = 0.44, 0.3
 _TASK_WEIGHTS = {
     "local": 1.0, "key": 0.4, "tonicized": 0.5, "key_change": 2.0, "step_chord": 0.3,
     "chord": 1.0, "position": 0.5, "chord_change": 0.7, "cadence": 6.0, "phrase_end": 2.0,
@@ -42,7 +45,8 @@ def fit(
     torch.set_flush_denormal(True)
     network = Network(WIDTH)
     average, optimizer = copy.deepcopy(network), Optimizer(network, _WEIGHT_DECAY)
-    parts = {"network": network, "average": average, "optimizer": optimizer}
+    midway = copy.deepcopy(network)
+    parts = {"network": network, "average": average, "midway": midway, "optimizer": optimizer}
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -74,6 +78,8 @@ def fit(
                 share = max(1 / _AVERAGED, min(8 / done, 1))
                 torch._foreach_lerp_(list(average.parameters()), weights, share)
             history.append(losses.detach())
+        if done <= max(_MIDWAY * updates, _CHECKPOINT_EVERY):
+            midway.load_state_dict(average.state_dict())
         with atomic_write(checkpoint) as file:
             torch.save({"updates": done} | {n: p.state_dict() for n, p in parts.items()}, file)
         means = zip(_TASK_WEIGHTS, torch.stack(history).mean(0).tolist(), strict=True)
@@ -81,7 +87,9 @@ def fit(
         print(
             f"{done} of {updates}, {time.process_time() - began:.0f} s: {report}", file=sys.stderr
         )
-    return average
+    with torch.no_grad():
+        torch._foreach_lerp_(list(midway.parameters()), list(average.parameters()), _FINAL_SHARE)
+    return midway
 
 
 def _losses(outputs: Outputs, batch: dict[str, Tensor]) -> Tensor:

@@ -17,7 +17,7 @@ from m21nets.numeric.paths import best_path, run_means
 from m21nets.score.piece import Piece
 
 # A change costs so much for each nat of surprise, against steps of time in the right chord.
-_CHORD_COST, _POSITION_COST = 0.07, 0.25
+_CHORD_COST, _POSITION_COST = 0.1, 0.4
 _LONGEST_FRAME = 2  # units; a longer note or rest weighs no more
 _FRENCH_TONE, _GERMAN_TONE = 8, 9  # semitones above the raised fourth
 _FOURTH_TONE_SHARE = 0.05  # of the sound of an augmented sixth; with less, it is the Italian one
@@ -31,7 +31,7 @@ _POSSIBLE = np.array(
 )
 _POSSIBLE[_MAJOR, SIX_FOUR] = True
 
-_LEAST_PROBABILITY = np.array([0.44, 0.28, 0.28, 0.2])  # for each of CADENCES, where its F1 is best
+_LEAST_PROBABILITY = np.array([0.48, 0.32, 0.28, 0.2])  # for each of CADENCES, where its F1 is best
 _FAINT = 0.04  # a frame that is less likely to hold a cadence is no peak
 _REACH = 1.5  # steps on either side of a peak whose evidence is for the same cadence
 _PEAK_BIAS = 0.9  # the evidence at a peak overstates the chance of a cadence
