@@ -9,7 +9,7 @@ from m21nets.corpus.comparison.counting import Codes, Counts, Sample, codes_of
 from m21nets.numeric.arrays import Floats, Ints
 
 _MOST_OVERLAP = 0.5  # the share of a pattern's symbols that may lie within better patterns
-_LEAST_KEPT = 0.8  # a longer pattern is listed instead if it is in this share of a pattern's pieces
+_LEAST_KEPT = 0.85  # a longer form is listed instead if it is in this share of a pattern's pieces
 
 
 class Finding(NamedTuple):
