@@ -22,7 +22,10 @@ _TYPES: dict[frozenset[type], str] = {
     frozenset([int, float]): "double",
 }
 _XML_ESCAPES = {
-    "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;",
+    "&": "&amp;",
+    "<": "&lt;",
+    ">": "&gt;",
+    '"': "&quot;",
     **{character: f"&#{ord(character)};" for character in "\t\n\r"},
 }
 # Those, and the characters that XML cannot hold at all.

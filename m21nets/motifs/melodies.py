@@ -21,6 +21,7 @@ _RHYTHMS_PER_DOUBLING = 4
 _BARS_BETWEEN_LINES = 2
 _PULSES_PER_BAR = 7  # stands in for the metre of a performance
 _HALF_BEAT_STRENGTH = 0.1
+_SAME_PHASE = 0.01  # beats
 _ROUNDING = 1e-4  # quarter notes; keeps a note on a barline from falling just before it
 PITCHES = 256  # room for any pitch and its octaves, when a moment and a pitch make one number
 _LONGEST_HOLD = 16  # moments through which a long note is followed, which keeps the work linear
@@ -197,7 +198,7 @@ def _metre(piece: Piece, onset: Floats, usual_ioi: float) -> dict[str, Floats]:
     bar_length = bar_lengths(bars)[bar]
     since_downbeat = onset - (bars["start"] - bars["missing"])[bar] + _ROUNDING
     beat_phase = since_downbeat / beat_lengths(bars)[bar] % 1
-    on_half_beat = np.abs(beat_phase - 0.5) < 0.01
+    on_half_beat = np.abs(beat_phase - 0.5) < _SAME_PHASE
     return {
         "bar_length": bar_length,
         "bar_phase": since_downbeat / bar_length % 1,

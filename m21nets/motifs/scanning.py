@@ -26,7 +26,8 @@ _OTHER_FORM_PENALTY = 2
 _WORST_BOUNDARY = -6  # log-odds
 _SEED_BONUS = 99  # no hit may displace the seed itself
 _SHORTEST_RETROGRADE = 5  # notes; a shorter figure turns up backwards by chance
-_USUAL_HITS = 24  # for each seed, and one more for every three of its lengths in the music
+# The hits kept for each seed, with one more for every so many of its lengths in the music.
+_USUAL_HITS, _LENGTHS_PER_HIT = 24, 3
 
 
 def _point_tables() -> tuple[Ints, Ints]:
@@ -155,7 +156,9 @@ def _best_hits(hits: Matches, merit: Floats, perfect: Bools, places: int) -> Int
     best = np.flatnonzero(merit == best_merit[block])
     best = best[_opens_group(block[best])]  # of equals, the first
     best = best[np.lexsort((-merit[best], hits.seed[best]))]
-    among_the_few = ranks(hits.seed[best]) < _USUAL_HITS + places // (3 * length[best])
+    among_the_few = ranks(hits.seed[best]) < _USUAL_HITS + places // (
+        _LENGTHS_PER_HIT * length[best]
+    )
     return np.sort(best[among_the_few | perfect[best]])
 
 

@@ -12,7 +12,9 @@ from m21nets.numeric.ragged import ranks, window_sums
 from m21nets.sequences.suffixes import longest_repeats
 
 SHORTEST, LONGEST = 3, 48  # notes in a motif
-_MOST_SEEDS = 300
+_FEWEST_SEEDS, _ALWAYS_AFFORDABLE, _MOST_SEEDS = 8, 40, 300
+_SEED_FACTOR, _SEED_EXPONENT = 1.5, 0.55  # of the power of the notes that is added to the fewest
+_SALIENT_PER_COMPRESSING, _FEWEST_COMPRESSING = 4, 2  # seeds of the two sorts
 _MOST_WORK = 10_000_000  # seeds times places, beyond which a large set gets fewer seeds
 _CELLS_AT_ONCE = 1 << 16
 _SPARE_CELLS = 8  # cells kept from each batch, for each seed that is wanted
@@ -61,14 +63,15 @@ def choose_seeds(melodies: Melodies, salience: Salience) -> Seeds:
     by_start = np.lexsort((-score, first))
     score[by_start] -= _SAME_START_PENALTY * np.log1p(ranks(first[by_start]))
     salient = Seeds(first, length).take(np.argsort(-score, kind="stable")[:wanted])
-    compressing = _most_compressing(melodies, wanted // 4 + 2)
+    further = _FEWEST_COMPRESSING + wanted // _SALIENT_PER_COMPRESSING
+    compressing = _most_compressing(melodies, further)
     return _without_ostinatos(melodies, Seeds(*np.hstack([salient, compressing])))
 
 
 def _seed_count(places: int) -> int:
     """About the square root of the notes: 27 for a tune of 100, 75 for a fugue of 1,000."""
-    usual = 8 + 1.5 * places**0.55
-    affordable = 40 + _MOST_WORK / places
+    usual = _FEWEST_SEEDS + _SEED_FACTOR * places**_SEED_EXPONENT
+    affordable = _ALWAYS_AFFORDABLE + _MOST_WORK / places
     return int(min(usual, affordable, _MOST_SEEDS))
 
 

@@ -162,7 +162,8 @@ def steps_along(piece: Piece, rows: Ints) -> Ints:
     """The steps on the staff from each note to the next; without spelling, the likeliest."""
     if piece.spelled:
         return np.diff(piece.cached(staff_positions)[rows])
-    semitones = np.diff(piece.notes["pitch"][rows].astype(np.int64))
+    pitch: Ints = piece.notes["pitch"][rows].astype(np.int64)
+    semitones = np.diff(pitch)
     return staff_steps(interval_size(semitones)).astype(np.int64)
 
 
