@@ -1,5 +1,3 @@
-import re
-
 import networkx as nx
 import pandas as pd
 import pytest
@@ -67,5 +65,6 @@ def test_two_composers(tmp_path, capsys):
             music = f"[C,G,CE]2{chord}|[C,G,CE]4|" * bars
             (tmp_path / name / f"{bars}.abc").write_text(f"X:1\nM:4/4\nL:1/4\nK:C\n{music}\n")
     two_composers.main(tmp_path / "out", *(str(tmp_path / name) for name in cadences))
-    assert re.search(r"^(I V )+I: \d+% of dominant, 0% of the rest", capsys.readouterr().out, re.M)
+    # The longest form that nearly all the pieces have: only the shortest piece lacks it.
+    assert "I V I V I V I: 90% of dominant, 0% of the rest" in capsys.readouterr().out
     assert nx.read_graphml(tmp_path / "out/progressions/difference.graphml").has_edge("V", "I")
