@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import isfinite
 from numbers import Real
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -240,7 +241,7 @@ class Piece(Displayable):
         float
             To the nearest millisecond.
         """
-        return round(float(self.tempo_map.seconds(time)), 3)
+        return round(float(self.tempo_map.seconds(_checked_time("time", time))), 3)
 
     def position(self, time: float) -> Position:
         """Where a time falls: its ``bar``, ``beat`` and ``seconds``, and the flag ``metred``.
@@ -255,7 +256,7 @@ class Piece(Displayable):
         Position
             As text it is "bar 3, beat 2", or "4.8 s" where the metre is unknown.
         """
-        bar, beat = bar_and_beat(self.bars, np.float64(time))
+        bar, beat = bar_and_beat(self.bars, np.float64(_checked_time("time", time)))
         return Position(int(bar), float(beat), self.seconds(time), self.metred)
 
     def span_text(self, start: float, end: float) -> str:
@@ -271,6 +272,7 @@ class Piece(Displayable):
         str
             Such as "bars 3–8", or "4.8–20.0 s" where the metre is unknown.
         """
+        start, end = _checked_time("start", start), _checked_time("end", end)
         last = self.position(max(start, end - _JUST_BEFORE))._replace(seconds=self.seconds(end))
         return span_text(self.position(start), last)
 
@@ -378,8 +380,13 @@ class Piece(Displayable):
         list of str
             Such as ``"Ab4"``.
         """
-        pitch, tpc = self.notes["pitch"][rows], self.notes["tpc"][rows]
-        return list(map(pitch_name, pitch.tolist(), tpc.tolist()))
+        try:
+            pitch, tpc = self.notes["pitch"][rows], self.notes["tpc"][rows]
+            return list(map(pitch_name, pitch.tolist(), tpc.tolist()))
+        except (IndexError, TypeError) as error:
+            raise OptionError(
+                f"rows={rows!r}: give a slice, or a list of row numbers below {len(self)}"
+            ) from error
 
     def to_rows(self) -> list[dict[str, Any]]:
         """The table of notes as plain values, with names of notes and parts, and seconds."""
@@ -413,3 +420,12 @@ class Piece(Displayable):
 
     def __repr__(self) -> str:
         return f"<Piece {self.title or self.origin!r}: {len(self)} notes, {self.length_text}>"
+
+
+def _checked_time(name: str, time: float) -> float:
+    try:
+        if isfinite(time):
+            return time
+    except TypeError:
+        pass
+    raise OptionError(f"{name}={time!r}: give a time in quarter notes")

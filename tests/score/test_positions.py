@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from m21nets import Piece
+from m21nets.errors import OptionError
 from m21nets.score.positions import TempoMap
 from m21nets.score.signs import Tempo
 from tests.readers.samples import piece_of
@@ -33,3 +34,13 @@ def test_seconds_rise_and_lead_back_to_quarter_notes(figures):
     quarters = np.arange(-2, 60, 0.5)
     assert (np.diff(tempos.seconds(quarters)) > 0).all()
     assert tempos.quarters(tempos.seconds(quarters)) == pytest.approx(quarters)
+
+
+@pytest.mark.parametrize("wrong", ["x", None, float("nan")])
+def test_what_is_no_time_or_row_gets_our_error(wrong):
+    piece = Piece.from_notes([0], [1], [60])
+    for method in (piece.seconds, piece.position, lambda end: piece.span_text(0, end)):
+        with pytest.raises(OptionError, match="quarter notes"):
+            method(wrong)
+    with pytest.raises(OptionError, match="row numbers"):
+        piece.note_names(wrong)

@@ -44,6 +44,7 @@ def composer(header: "Element") -> str:
         for task in statement.iterfind("{*}respStmt/{*}resp"):  # "Composed by", and then the name
             if "compos" in text_of(task).lower():
                 people += islice(task.itersiblings("{*}persName", "{*}name"), 1)
+                break
         for person in people:
             first = person.find("{*}persName")
             if name := given(_name(person if first is None else first)):
