@@ -31,10 +31,12 @@ _POSSIBLE = np.array(
 )
 _POSSIBLE[_MAJOR, SIX_FOUR] = True
 
-_LEAST_PROBABILITY = np.array([0.48, 0.32, 0.28, 0.2])  # for each of CADENCES, where its F1 is best
+# For each of CADENCES: what turns the evidence at a peak into a calibrated probability, and the
+# threshold at which its F1 is best.
+_CALIBRATION = np.array([0.9, 0.65, 0.85, 0.9])
+_LEAST_PROBABILITY = np.array([0.48, 0.23, 0.265, 0.2])
 _FAINT = 0.04  # a frame that is less likely to hold a cadence is no peak
 _REACH = 1.5  # steps on either side of a peak whose evidence is for the same cadence
-_PEAK_BIAS = 0.9  # the evidence at a peak overstates the chance of a cadence
 _FERMATA_ODDS = 20.0  # a fermata ends a phrase, which the network cannot see
 
 
@@ -131,7 +133,7 @@ def _arrivals(frames: Steps, cadence: Floats, fermatas: Sequence[float]) -> Iter
             continue
         nearby = evidence[first:stop].sum(axis=0)
         evidence[first:stop] = 0
-        nearby *= _PEAK_BIAS / max(nearby.sum(), 1)
+        nearby *= _CALIBRATION / max(nearby.sum(), 1)
         kind = int((nearby / _LEAST_PROBABILITY).argmax())
         if nearby[kind] >= _LEAST_PROBABILITY[kind]:
             yield Arrival(float(times[peak]), CADENCES[kind], float(nearby[kind]))

@@ -12,7 +12,7 @@ from m21nets.score.piece import Piece
 
 # A change of key must gain so many steps in the right key, and so many more for each nat of the
 # network's surprise. Analysts mark briefer keys in shorter music, so there the second part shrinks.
-_LEAST_COST, _COST_OF_SURPRISE = 0.3, 3.2
+_LEAST_COST, _COST_OF_SURPRISE = 0.3, 2.5
 _FULL_LENGTH = 800  # steps
 # The network's state is far larger than the piece. So a prediction is kept only for
 # the latest piece, and only if that has no more notes than this.
