@@ -1,5 +1,6 @@
 """Writing results into a music21 stream, to be opened in MuseScore or the like."""
 
+import gc
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,7 +30,13 @@ _ROUNDING = 0.13  # quarter notes by which writing a performance down may move a
 
 def copy_of(score: Stream) -> Stream:
     """A deep copy in linear time; music21's own searches all slurs for each slurred note."""
-    copied: Stream = score._deepcopySubclassable({})
+    collecting = gc.isenabled()
+    gc.disable()  # it would search the growing copy again and again, and find nothing
+    try:
+        copied: Stream = score._deepcopySubclassable({})
+    finally:
+        if collecting:
+            gc.enable()
     elements = list(copied.recurse())
     copy_by_id = {id(element.derivation.origin): element for element in elements}
     for each in elements:
