@@ -43,7 +43,7 @@ def marking_rows() -> Iterator[list[object]]:
 def main(data: Path) -> None:
     paths = scores(data)
     m21nets.mark_motifs(m21nets.mark_harmony(paths["Chorale"]))  # loads the weights
-    header = ["Fresh stream", "Notes", "harmonies, ms", "chordify and numerals, ms", "Target 20x"]
+    header = ["Fresh stream", "Notes", "harmonies, ms", "chordify and numerals, ms", "Ahead"]
     print_table(header, stream_rows(paths))
     header = ["harmonies: notes", "Quarter notes", "µs a note", "Peak bytes a note"]
     print_table(header, growth_rows(m21nets.read(paths["Fugue"]), m21nets.harmonies, 100))

@@ -9,14 +9,7 @@ import numpy as np
 from music21 import analysis, converter, corpus, stream
 
 import m21nets
-from benchmarks.timing import (
-    M21NETS,
-    best_seconds,
-    music21_key_process,
-    peak_bytes,
-    print_table,
-    process,
-)
+from benchmarks.timing import best_seconds, peak_bytes, print_table
 
 ROUNDS = 3
 
@@ -81,13 +74,9 @@ def scores(data: Path) -> dict[str, Path]:
 def main(data: Path) -> None:
     paths = scores(data)
     fugue = paths["Fugue"]
-    m21nets.find_key(fugue)  # loads the weights, which the cold start below includes
-    header = ["Fresh stream", "Notes", "find_key, ms", 'analyze("key"), ms', "Target 2x"]
-    print_table([*header, "local_keys, ms", "floatingKey, ms", "Target 30x"], stream_rows(paths))
-
-    ours, theirs = best_seconds(process(*M21NETS, "key", fugue), music21_key_process(fugue))
-    row = ["key", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"]
-    print_table(["Cold start", "m21nets, s", "music21, s", "Target 2x"], [row])
+    m21nets.find_key(fugue)  # loads the weights
+    header = ["Fresh stream", "Notes", "find_key, ms", 'analyze("key"), ms', "Ahead"]
+    print_table([*header, "local_keys, ms", "floatingKey, ms", "Ahead"], stream_rows(paths))
     header = ["local_keys: notes", "Quarter notes", "µs a note", "Peak bytes a note"]
     print_table(header, growth_rows(m21nets.read(fugue), m21nets.local_keys, 1000))
 

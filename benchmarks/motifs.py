@@ -7,7 +7,7 @@ import numpy as np
 from music21 import converter
 
 import m21nets
-from benchmarks.timing import M21NETS, best_seconds, music21_key_process, print_table, process
+from benchmarks.timing import best_seconds, print_table
 
 FILES = {
     "Fugue 2": "wtc1/wtc1f02.krn",
@@ -28,13 +28,7 @@ def beside_parsing(kern):
             rounds=3,
         )
         times = f"{1000 * ours:.0f}", f"{1000 * theirs:.0f}"
-        yield name, len(m21nets.read(path)), *times, f"{ours / theirs:.2f}", "0.5 at most"
-
-
-def cold_start(kern):
-    path = kern / FILES["Fugue 2"]
-    ours, theirs = best_seconds(process(*M21NETS, "motifs", path), music21_key_process(path))
-    yield "Fugue 2", f"{1000 * ours:.0f}", f"{1000 * theirs:.0f}", f"{ours / theirs:.2f}"
+        yield name, len(m21nets.read(path)), *times, f"{ours / theirs:.2f}"
 
 
 def growth(kern):
@@ -52,10 +46,8 @@ def growth(kern):
 
 def main(data):
     kern = data / "formats" / "kern"
-    header = "Motifs", "Notes", "Reading and finding, ms", "music21 parsing, ms", "Ratio", "Target"
+    header = "Motifs", "Notes", "Reading and finding, ms", "music21 parsing, ms", "Ratio"
     print_table(header, beside_parsing(kern))
-    header = "From a cold start", "m21nets motifs, ms", "music21 parsing and key, ms", "Ratio"
-    print_table(header, cold_start(kern))
     print_table(("Motifs of", "Notes", "ms", "Microseconds a note"), growth(kern))
 
 

@@ -75,9 +75,9 @@ def main(data: Path) -> None:
             "Symbols to map",
             "Symbols",
             "Seconds",
-            "Times the bare arrays of real melodies (target 10)",
+            "Times the bare arrays of real melodies",
             "Times those of this input",
-            "Bytes a symbol (target 100)",
+            "Bytes a symbol",
         ],
         (row for size, sequences in melodies.items() for row in map_rows(sequences, size)),
     )

@@ -19,7 +19,6 @@ from benchmarks.timing import best_seconds, print_table
 from m21nets import read, read_all
 from m21nets.readers.music21_corpus import corpus_folder
 
-TARGETS = {"kern": 50, "MusicXML": 15, "MIDI": 200, "ABC": None}
 _PEAK = """
 import re, sys, warnings
 warnings.simplefilter("ignore")
@@ -77,9 +76,8 @@ def speed(kind: str, path: Path) -> tuple[object, ...]:
     parse = partial(converter.parse, path, forceSource=True, storePickle=False)
     ours = min(cold_read(path) for _ in range(30 if notes < 2000 else 5))
     (theirs,) = best_seconds(parse, rounds=3 if notes < 2000 else 1, clock=time.process_time)
-    target = f"{TARGETS[kind]}x" if TARGETS[kind] else ""
     times = (f"{1000 * seconds:.2f}" for seconds in (ours, theirs))
-    return kind, f"{path.parent.name}/{path.name}", notes, *times, f"{theirs / ours:.0f}x", target
+    return kind, f"{path.parent.name}/{path.name}", notes, *times, f"{theirs / ours:.0f}x"
 
 
 def memory(kind: str, small: Path, large: Path) -> tuple[object, ...]:
@@ -90,14 +88,14 @@ def memory(kind: str, small: Path, large: Path) -> tuple[object, ...]:
         / 1024
         for start in (_OURS, _THEIRS)
     )
-    return kind, large.name, f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.1%}", "20%"
+    return kind, large.name, f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.1%}"
 
 
 def main(data: Path) -> None:
     warnings.simplefilter("ignore")
     files = inputs(data)
     print_table(
-        ("Format", "File", "Notes", "m21nets ms", "music21 ms", "Ratio", "Target"),
+        ("Format", "File", "Notes", "m21nets ms", "music21 ms", "Ratio"),
         (speed(kind, path) for kind, paths in files.items() for path in paths),
     )
     score = converter.parse(files["MusicXML"][2], forceSource=True, storePickle=False)
@@ -117,8 +115,8 @@ def main(data: Path) -> None:
     )
     if sys.platform == "linux":
         print_table(
-            ("Format", "File", "m21nets MB", "music21 MB", "Share", "Target"),
-            (memory(kind, paths[0], paths[-1]) for kind, paths in files.items() if TARGETS[kind]),
+            ("Format", "File", "m21nets MB", "music21 MB", "Share"),
+            (memory(kind, paths[0], paths[-1]) for kind, paths in files.items() if kind != "ABC"),
         )
 
 

@@ -93,7 +93,7 @@ def report_families(data: Path) -> None:
         "Edit distance of intervals": retrieval(-interval_distances(pieces), family),
     }
     print_table(
-        ["Settings", "Mean average precision (target 0.90)", "Right family first (0.98)"],
+        ["Settings", "Mean average precision", "Right family first"],
         ([name, *(f"{mean:.3f}" for mean in rows.mean(axis=0))] for name, rows in results.items()),
     )
     essen = Melodies.of(map(melody_of, iter_pieces("corpus:essenFolksong")))
@@ -212,22 +212,18 @@ def main(data: Path, wanted: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         if "slips" in wanted:
             rows = (slip_row(run_on_tunes(size, Path(scratch))[0]) for size in (2_000, 12_900))
-            print_table(["Tunes", "Among the first three (target 0.98)"], rows)
+            print_table(["Tunes", "Among the first three"], rows)
         if "scale" in wanted:
             runs = [run_on_tunes(size, Path(scratch)) for size in (2_000, 20_000)]
             print_table(
                 [
                     *("Tunes", "Run, s", "Peak memory, MB", "Index, MB"),
-                    *(
-                        "Run over one without families (at most 2)",
-                        "similar, s",
-                        "Search command, s",
-                    ),
+                    *("Run over one without families", "similar, s", "Search command, s"),
                 ],
                 (scale_row(*run) for run in runs),
             )
             print_table(
-                ["Errors", "ms a query", "edlib, tune by tune (target 10x)", "edlib, end to end"],
+                ["Errors", "ms a query", "edlib, tune by tune", "edlib, end to end"],
                 speed_rows(runs[-1][0]),
             )
 

@@ -68,11 +68,6 @@ def music21_command(*paths: Path, chords: bool = False) -> list[str | Path]:
     return [sys.executable, "-c", _PEER, "chords" if chords else "key", *paths]
 
 
-def music21_key_process(path: Path) -> Callable[[], object]:
-    """A job in which music21 parses a file and finds its key, from a cold start."""
-    return process(*music21_command(path))
-
-
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print Markdown, a row as soon as it is measured."""
     print("|", " | ".join(header), "|\n|" + " --- |" * len(header))

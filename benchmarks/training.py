@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import m21nets
-from benchmarks.timing import M21NETS, best_seconds, music21_key_process, print_table, process
+from benchmarks.timing import M21NETS, best_seconds, music21_command, print_table, process
 from m21nets.composites.patterns import training_set
 from m21nets.scales.tasks import mode_task, tonic_task
 
@@ -29,7 +29,7 @@ def side_by_side():
             return network.fit_seeds(*task, SEEDS)
 
         (slow,), (fast,) = best_seconds(one_by_one, rounds=1), best_seconds(together, rounds=3)
-        yield name, f"{slow:.2f}", f"{fast:.3f}", f"{slow / fast:.0f}x", "10x"
+        yield name, f"{slow:.2f}", f"{fast:.3f}", f"{slow / fast:.0f}x"
 
 
 def cold_starts(fugue):
@@ -38,8 +38,9 @@ def cold_starts(fugue):
         ("key", "--method", "scale-network"),
         ("composites",),
     ):
-        ours, peer = best_seconds(process(*M21NETS, *words, fugue), music21_key_process(fugue))
-        yield f"`{' '.join(words)}`", f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}x", "2x"
+        jobs = process(*M21NETS, *words, fugue), process(*music21_command(fugue))
+        ours, peer = best_seconds(*jobs)
+        yield f"`{' '.join(words)}`", f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}x"
 
 
 def surprises(fugue):
@@ -55,12 +56,8 @@ def surprises(fugue):
 
 def main(data):
     fugue = data / "bwv847" / "wtc1f02.krn"
-    print_table(
-        [f"{SEEDS} seeds", "One by one, s", "Side by side, s", "Ratio", "Target"], side_by_side()
-    )
-    print_table(
-        ["Cold start on a fugue", "s", "music21's key, s", "Ratio", "Target"], cold_starts(fugue)
-    )
+    print_table([f"{SEEDS} seeds", "One by one, s", "Side by side, s", "Ratio"], side_by_side())
+    print_table(["Cold start on a fugue", "s", "music21's key, s", "Ratio"], cold_starts(fugue))
     print_table(["Notes", "`surprise`, ms per 1,000 notes"], surprises(fugue))
     with tempfile.TemporaryDirectory() as folder:
         (seconds,) = best_seconds(process(*M21NETS, "reproduce", "-o", folder), rounds=1)

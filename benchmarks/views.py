@@ -16,7 +16,7 @@ import numpy as np
 from matplotlib import pyplot
 
 import m21nets
-from benchmarks.timing import M21NETS, best_seconds, music21_key_process, print_table, process
+from benchmarks.timing import M21NETS, best_seconds, print_table, process
 from m21nets.views.corpus_report import write_corpus_report
 
 LARGE = 20_000
@@ -70,23 +70,14 @@ def keyscapes(paths: list[Path]) -> Iterator[list[object]]:
             jobs = (partial(job, score, png) for job in (our_keyscape, their_keyscape))
             ours, theirs = best_seconds(*jobs, rounds=2)
             result = "PNG" if png else "figure"
-            yield [
-                path.name,
-                result,
-                f"{ours:.3f}",
-                f"{theirs:.2f}",
-                f"{theirs / ours:.1f}x",
-                "10x",
-            ]
+            yield [path.name, result, f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"]
 
 
-def cold_starts(paths: list[Path], folder: Path) -> Iterator[list[object]]:
+def engravings(paths: list[Path], folder: Path) -> Iterator[list[object]]:
     for path in paths:
         analyze = partial(process, *M21NETS, "analyze", path, "-o", folder)
-        jobs = analyze("--no-engrave"), music21_key_process(path), analyze()
-        ours, theirs, engraved = best_seconds(*jobs)
-        ratio = f"{theirs / ours:.2f}x"
-        yield [path.name, f"{ours:.2f}", f"{theirs:.2f}", ratio, f"{engraved:.2f}"]
+        seconds = best_seconds(analyze("--no-engrave"), analyze(), rounds=3)
+        yield [path.name, *(f"{each:.2f}" for each in seconds)]
 
 
 def long_piece(count: int) -> m21nets.Piece:
@@ -180,14 +171,11 @@ def main(data: Path | None) -> None:
         matplotlib.use("agg")
         fugue, chorale = data / "bwv847/wtc1f02.krn", corpus_file("bach/bwv66.6")
         paths = [chorale, fugue, corpus_file("mozart/k80/movement1")]
-        print_table(
-            ["Keyscape of", "as", "m21nets (s)", "music21 (s)", "ratio", "target"], keyscapes(paths)
-        )
+        header = ["Keyscape of", "as", "m21nets (s)", "music21 (s)", "ratio"]
+        print_table(header, keyscapes(paths))
         with tempfile.TemporaryDirectory() as folder:
-            print_table(
-                ["Cold start", "analyze (s)", "music21 key (s)", "ratio", "engraved (s)"],
-                cold_starts(paths, Path(folder)),
-            )
+            header = ["Cold start", "analyze (s)", "engraved (s)"]
+            print_table(header, engravings(paths, Path(folder)))
 
 
 if __name__ == "__main__":
