@@ -111,13 +111,15 @@ def save_arrays(
     version: int,
     details: Mapping[str, Any],
     arrays: Mapping[str, NDArray[Any]],
+    compressed: bool = True,
 ) -> None:
     """Save arrays and a JSON header as a NumPy ``.npz`` archive, without pickle."""
     about = {"kind": kind, "version": version, "details": details, "arrays": list(arrays)}
     header = json.dumps(about).encode()
     members: dict[str, Any] = {"header": np.frombuffer(header, np.uint8), **arrays}
     with atomic_write(path) as file:
-        np.savez_compressed(file, **members)
+        save = np.savez_compressed if compressed else np.savez
+        save(file, **members)
 
 
 def load_arrays(path: FilePath, kind: str, newest_version: int) -> Saved:

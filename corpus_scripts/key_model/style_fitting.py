@@ -23,7 +23,7 @@ _CLASSIFIER_PENALTY = 3e-3
 _OTHER_WEIGHT = 3.0  # of all other music, against each style, in the classifier
 _ITERATIONS = 50
 # Log odds added to the modes of tunes: with them, about two modal tunes in three are found.
-_TUNE_PRIOR = {"mixolydian": 0.75, "dorian": 0.3}
+_TUNE_PRIOR = {"mixolydian": 0.85, "dorian": 0.3}
 
 
 class Case(NamedTuple):

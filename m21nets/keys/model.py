@@ -62,11 +62,12 @@ class Model:
         return cls({name: values.reshape(shapes[name]) for name, values in parts})
 
     def save(self, path: FilePath) -> None:
-        """As one array, which loads several times as fast as a hundred small ones."""
+        """As one uncompressed array, which is the quickest to load."""
         shapes = {name: values.shape for name, values in self.weights.items()}
-        joined = np.concatenate([values.ravel() for values in self.weights.values()])
+        parts = [values.astype(np.float16).ravel() for values in self.weights.values()]
         details = {"inputs": feature_names(), "shapes": shapes}
-        save_arrays(path, _KIND, _VERSION, details, {"weights": joined.astype(np.float16)})
+        arrays = {"weights": np.concatenate(parts)}
+        save_arrays(path, _KIND, _VERSION, details, arrays, compressed=False)
 
     @cached_property
     def key_layers(self) -> Layers:

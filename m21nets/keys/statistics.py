@@ -18,6 +18,8 @@ _CHORDS = on_every_tonic(_TRIADS).reshape(24, 12)
 _REGISTERS = {"lowest": -1.8, "low": -0.6, "high": 0.6, "highest": 1.8}  # standard deviations
 _COVERING = 4  # a held note hides at most this many lower ones from the leading line
 _HALF_CERTAIN = 8  # steps
+_LONGEST_NOTE = 4  # steps; a longer one weighs no more
+_BREATH = 0.4  # steps of silence that end a phrase
 _RARE = 0.04  # up to this share of the time, it matters just how rare a pitch class is
 
 
@@ -28,7 +30,7 @@ def statistics_of(sounds: Sounds, steps: Steps, features: KeyFeatures) -> Named:
     moves = np.flatnonzero(np.diff(low))
     triad = ((of_steps["sounding"] + of_steps["bass"] / 2) @ _CHORDS.T).argmax(axis=1)
     major, minor = np.bincount(triad, time, 24).reshape(2, 12)
-    line, lengths = _leading_line(sounds, steps)
+    line, lengths, rests = _leading_line(sounds, steps)
     on_barline = features.steps.scalars["on a barline"]
     counted: Named = {
         "top": _count(high, time),
@@ -37,6 +39,7 @@ def statistics_of(sounds: Sounds, steps: Steps, features: KeyFeatures) -> Named:
         "bass on barlines": shares(np.add(on_barline, 1e-6) @ of_steps["bass at the start"]),
         "major triads": major,
         "minor triads": minor,
+        **_landmarks(line, lengths, rests),
         **_registers(sounds, steps),
         **_by_interval("sounding with", _sounding_together(of_steps["sounding"] ** 2)),
         **_by_interval("bass under", _pairs(high, low, time)),
@@ -73,10 +76,28 @@ def _pairs(pitch: Ints, other: Ints, weight: Floats | None = None) -> Floats:
     return shares(np.bincount(cell, weight, 144)).reshape(12, 12)
 
 
+def _landmarks(line: Ints, lengths: Floats, rests: Floats) -> dict[str, Floats]:
+    """A composite for each kind of place at which a melody rests or turns."""
+    into, out_of = np.diff(line, prepend=line[0]), np.diff(line, append=line[-1])
+    ends = rests > _BREATH
+    places = {
+        "phrase starts": np.roll(ends, 1),
+        "phrase ends": ends,
+        "phrase ends from above": ends & (into < 0),
+        "section ends": lengths >= _LONGEST_NOTE,
+        "low points": (into < 0) & (out_of >= 0),
+        "high points": (into > 0) & (out_of <= 0),
+        "repeated notes": into == 0,
+        "notes reached by leap": np.abs(into) > 2,
+    }
+    # Where there is no such place, every note counts alike.
+    return {name: _count(line, at + 1e-6) for name, at in places.items()}
+
+
 def _registers(sounds: Sounds, steps: Steps) -> dict[str, Floats]:
     """A composite for each of four overlapping registers."""
     height = (sounds.pitch - sounds.pitch.mean()) / (sounds.pitch.std() + 1)
-    length = np.minimum((sounds.end - sounds.onset) / steps.unit, 4)
+    length = np.minimum((sounds.end - sounds.onset) / steps.unit, _LONGEST_NOTE)
     return {
         f"{name} register": _count(sounds.pitch, length * np.exp(-1.5 * (height - centre) ** 2))
         for name, centre in _REGISTERS.items()
@@ -90,8 +111,9 @@ def _sounding_together(sounding: Floats) -> Floats:
     return together
 
 
-def _leading_line(sounds: Sounds, steps: Steps) -> tuple[Ints, Floats]:
-    """The highest note of each onset, unless a held one covers it; and the steps to the next."""
+def _leading_line(sounds: Sounds, steps: Steps) -> tuple[Ints, Floats, Floats]:
+    """The highest note of each onset, unless a held one covers it; the steps to the next such
+    note; and how many of those are silent."""
     margin = LEGATO * steps.unit
     firsts = np.flatnonzero(np.diff(sounds.onset, prepend=-np.inf) > margin)
     onset, pitch = sounds.onset[firsts], np.maximum.reduceat(sounds.pitch, firsts)
@@ -101,4 +123,5 @@ def _leading_line(sounds: Sounds, steps: Steps) -> tuple[Ints, Floats]:
     for back in range(1, _COVERING + 1):
         leads[back:] &= (pitch[:-back] <= pitch[back:] + 4) | (end[:-back] < onset[back:] + margin)
     lengths = np.diff(onset[leads], append=end[leads][-1]) / steps.unit
-    return pitch[leads], np.minimum(lengths, 4)
+    rests = (np.append(onset[leads][1:], np.inf) - end[leads]) / steps.unit
+    return pitch[leads], np.minimum(lengths, _LONGEST_NOTE), rests
