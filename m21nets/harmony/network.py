@@ -34,8 +34,8 @@ def predict_chords(layers: Layers, keys: Prediction) -> ChordPrediction:
     step_of_frame = steps.of_note[frames.first_notes]
     outputs = []
     for rows, kept in sections(len(scalars), _SECTION, sum(FRAME_REACHES)):
-        state = layers.by_interval("composites", composites[rows])
-        state += layers.dense("scalars", scalars[rows, None])
+        state = layers.dense("scalars", scalars[rows, None]).repeat(12, axis=1)
+        layers.add("composites", composites[rows], state)
         np.maximum(state, 0, out=state)
         first, last = step_of_frame[rows][[0, -1]]
         state += layers.dense("key_state", key_state[first : last + 1])[step_of_frame[rows] - first]

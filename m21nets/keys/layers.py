@@ -13,6 +13,7 @@ from m21nets.numeric.arrays import Floats
 from m21nets.numeric.probability import softmax
 
 ABOVE = (np.arange(12)[:, None] + np.arange(12)) % 12  # [tonic, interval]: the pitch class
+_ROWS_AT_ONCE = 64  # larger temporary arrays cost more in fresh memory than in arithmetic
 
 
 def from_each_tonic(composites: Floats) -> Floats:
@@ -31,17 +32,21 @@ class Layers:
         }
 
     def dense(self, name: str, inputs: Floats) -> Floats:
-        """A linear layer on the last axis."""
+        """A linear layer on the last axis, or on each tonic's view of 12 pitch classes."""
         weights = self._weights[f"{name}.weight"]
-        weights = weights.reshape(-1, weights.shape[-1])
+        if weights.ndim == 3:  # a matrix for each interval above the tonic
+            inputs, weights = from_each_tonic(inputs), weights.reshape(-1, weights.shape[-1])
         outputs: Floats = inputs.reshape(-1, len(weights)) @ weights
         if (bias := self._weights.get(f"{name}.bias")) is not None:
             outputs += bias
         return outputs.reshape(*inputs.shape[:-1], -1)
 
-    def by_interval(self, name: str, inputs: Floats) -> Floats:
-        """From values for each pitch class to values for each tonic."""
-        return self.dense(name, from_each_tonic(inputs))
+    def add(self, name: str, inputs: Floats, total: Floats) -> Floats:
+        """Add the outputs of a linear layer to `total`, in place."""
+        for start in range(0, len(inputs), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            total[rows] += self.dense(name, inputs[rows])
+        return total
 
     def block(self, name: str, state: Floats, reach: int = 1) -> Floats:
         """A residual layer, which changes `state` in place.
@@ -49,12 +54,11 @@ class Layers:
         Each tonic sees itself now, `reach` rows before and after, and a message from the others.
         """
         hidden = self.dense(f"{name}.now", state)
-        hidden += self.by_interval(f"{name}.others", self.dense(f"{name}.message", state))
+        self.add(f"{name}.others", self.dense(f"{name}.message", state), hidden)
         if 0 < reach < len(state):
-            hidden[reach:] += self.dense(f"{name}.before", state[:-reach])
-            hidden[:-reach] += self.dense(f"{name}.after", state[reach:])
-        state += self.dense(f"{name}.out", np.maximum(hidden, 0, out=hidden))
-        return state
+            self.add(f"{name}.before", state[:-reach], hidden[reach:])
+            self.add(f"{name}.after", state[reach:], hidden[:-reach])
+        return self.add(f"{name}.out", np.maximum(hidden, 0, out=hidden), state)
 
     def choice(self, name: str, state: Floats) -> Floats:
         """Probabilities of each class on each tonic, ``(rows, classes, 12)``; a row sums to 1."""

@@ -35,11 +35,11 @@ class KeyPrediction(NamedTuple):
 def predict_keys(layers: Layers, features: KeyFeatures, keep_state: bool = False) -> KeyPrediction:
     """The key of the whole, and of each step."""
     composites, scalars = stacked(features.steps.composites), stacked(features.steps.scalars)
-    of_piece = layers.by_interval("piece_composites", stacked(features.piece)[None])
+    of_piece = layers.dense("piece_composites", stacked(features.piece)[None])
     local, tonicized, change, pooled, states = [], [], [], [], []
     for rows, kept in sections(len(scalars), _SECTION, _OVERLAP):
-        state = layers.by_interval("composites", composites[rows])
-        state += of_piece + layers.dense("scalars", scalars[rows, None])
+        state: Floats = of_piece + layers.dense("scalars", scalars[rows, None])
+        layers.add("composites", composites[rows], state)
         state = _through_time(layers, np.maximum(state, 0, out=state))[kept]
         local.append(layers.choice("local", state))
         tonicized.append(layers.choice("tonicized", state))

@@ -242,7 +242,7 @@ class _SymbolTimes:
     def at(self, positions: Ints) -> tuple[Ints, Floats, Floats]:
         """For each position: a number that puts the pieces in order, its start and its end."""
         sequences = self._index.sequence_of(positions)
-        for sequence in np.unique(sequences[self._opening[sequences] < 0]).tolist():
+        for sequence in set(sequences[self._opening[sequences] < 0].tolist()):
             self._fill(sequence)
         return self._opening[sequences], self._starts[positions], self._ends[positions]
 
