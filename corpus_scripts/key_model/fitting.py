@@ -42,7 +42,6 @@ def fit(
     """
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
     network = Network(WIDTH)
     average, optimizer = copy.deepcopy(network), Optimizer(network, _WEIGHT_DECAY)
     midway = copy.deepcopy(network)

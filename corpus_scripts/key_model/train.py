@@ -9,6 +9,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+
 from corpus_scripts.key_model import dataset
 from corpus_scripts.key_model.fitting import ROWS, fit
 from corpus_scripts.key_model.labelled import FOLDS
@@ -46,4 +48,5 @@ def main(words: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
+    torch.set_flush_denormal(True)  # much faster, but it holds for all of a process's arithmetic
     main()
