@@ -12,7 +12,9 @@ STRAINS = {
     "A": "c e g e f a g g c e g e d B c c",
     "B": "gg ee cc ee dd b g g ff dd b dd ee dd cc cc",
 }
-MEASURES = "duration_qb\trepeats\n" + "4\t\n" * 7 + "4\tend\n" + "4\t\n" * 8
+MEASURES = "mc\tkeysig\trepeats\n" + "".join(
+    f"{bar}\t0\t{'end' * (bar == 8)}\n" for bar in range(1, 17)
+)
 
 
 def kern(fermatas=False, labels=False):

@@ -99,8 +99,8 @@ def compare(
     Examples
     --------
     >>> from m21nets import Piece
-    >>> up, down = ([Piece.from_notes(range(9), [1] * 9, range(n, n + 9 * step, step))
-    ...              for n in range(60, 70)] for step in (2, -1))
+    >>> up = [Piece.from_notes(range(9), [1] * 9, range(n, n + 18, 2)) for n in range(60, 70)]
+    >>> down = [Piece.from_notes(range(9), [1] * 9, range(n, n - 9, -1)) for n in range(60, 70)]
     >>> compare({"up": up, "down": down}, max_length=3).patterns[0].label
     '+2 +2 +2'
     """
