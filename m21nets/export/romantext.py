@@ -81,10 +81,17 @@ def _beat(bar: _Bar, time: float) -> str:
 
 
 def _bars(piece: Piece) -> list[_Bar]:
-    """Whole bars: the halves around a repeat sign are one, and an odd bar has its own metre."""
+    """Whole bars, where an odd one has its own metre.
+
+    The halves around a repeat sign are one bar, unless the second has a number of its own: a
+    reader would fill in a whole bar for a number that is left out.
+    """
     table = piece.bars[piece.bars["start"] < max(piece.end, piece.bars["start"][0] + 1e-6)]
-    table = table[np.append(True, table["missing"][1:] == 0)]
-    starts = table["start"] - table["missing"]
+    numbers = table["number"]
+    own_number = (numbers != np.roll(numbers, 1)) & (numbers != np.roll(numbers, -1))
+    table = table[(table["missing"] == 0) | own_number | (np.arange(len(table)) == 0)]
+    starts = table["start"].copy()
+    starts[0] -= table["missing"][0]
     lengths = np.append(np.diff(starts), max(piece.end - starts[-1], bar_lengths(table)[-1]))
     irregular = np.abs(lengths - bar_lengths(table)) > 1e-3
     bars = []

@@ -47,6 +47,16 @@ def test_compound_changing_and_irregular_bars(music, tmp_path):
     assert_read_back(read(tmp_path / "tune.abc"), tmp_path / "analysis.rntxt")
 
 
+def test_half_a_bar_with_a_number_of_its_own(tmp_path):
+    bars = ["2C 2e 2g\n2F 2f 2a", "2G 2d 2b\n4C 4e 4cc", "4F 4f 4a", "2G 2d 2b\n2C 2e 2cc"]
+    signs = ["=1", "=2", "=3:|!", "=4"]
+    lines = [line for pair in zip(signs, bars, strict=True) for line in pair]
+    (tmp_path / "a.krn").write_text("\n".join(["**kern", "*M4/4", *lines, "==", "*-"]))
+    piece = read(tmp_path / "a.krn")
+    assert piece.bars[["number", "missing"]].tolist() == [(1, 0), (2, 0), (3, 3), (4, 0)]
+    assert_read_back(piece, tmp_path / "analysis.rntxt")
+
+
 @settings(max_examples=20)
 @given(any_notes())
 def test_any_notes(tmp_path_factory, piece):
