@@ -90,8 +90,12 @@ def _bars(piece: Piece) -> list[_Bar]:
     numbers = table["number"]
     own_number = (numbers != np.roll(numbers, 1)) & (numbers != np.roll(numbers, -1))
     table = table[(table["missing"] == 0) | own_number | (np.arange(len(table)) == 0)]
+    # So it would for one mistyped number, as in 10, 14, 12.
+    before, between, after = table["number"][:-2], table["number"][1:-1], table["number"][2:]
+    between[after - before == 2] = before[after - before == 2] + 1
     starts = table["start"].copy()
-    starts[0] -= table["missing"][0]
+    if numbers[0] == 0:  # the format knows no pickup by another number
+        starts[0] -= table["missing"][0]
     lengths = np.append(np.diff(starts), max(piece.end - starts[-1], bar_lengths(table)[-1]))
     irregular = np.abs(lengths - bar_lengths(table)) > 1e-3
     bars = []

@@ -28,7 +28,10 @@ def assert_read_back(piece, path):
     assert [row[0] for row in theirs] == pytest.approx([row[0] for row in ours], abs=0.02)
 
 
-@pytest.mark.parametrize("name", ["bach/bwv66.6", "bach/bwv269", "leadSheet/fosterBrownHair"])
+@pytest.mark.parametrize(
+    "name",
+    ["bach/bwv66.6", "bach/bwv269", "bach/bwv113.8", "bach/bwv261", "leadSheet/fosterBrownHair"],
+)
 def test_music21_reads_the_analysis_back(name, tmp_path):
     assert_read_back(read(f"corpus:{name}"), tmp_path / "analysis.rntxt")
 
