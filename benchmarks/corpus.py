@@ -27,6 +27,7 @@ def collections(data: Path) -> dict[str, list[Path]]:
         "MusicXML": sorted((data / "keys/When-in-Rome").rglob("score.mxl"))
         + sorted((corpus_folder() / "bach").glob("*.mxl")),
         "MIDI": sorted((data / "keys/POP909-Dataset").rglob("*.mid")),
+        "MuseScore": sorted((data / "formats/musescore").glob("*.mscz")),
         "MEI": sorted((data / "formats/mei").rglob("*.mei")),
         "ABC": sorted((corpus_folder() / "ryansMammoth").glob("*.abc")),
     }
@@ -43,7 +44,9 @@ def format_rows(data: Path, scratch: Path) -> Iterator[list[object]]:
             shutil.rmtree(out, ignore_errors=True)
             process(*M21NETS, "corpus", folder, "-o", out, *options)()
 
-        theirs = music21_seconds(paths)
+        # music21 reads no MuseScore files, so it is given their exports.
+        exports = [path.with_suffix(".mxl") for path in paths]
+        theirs = music21_seconds(exports if name == "MuseScore" else paths)
         one, two, again = best_seconds(
             lambda: fresh("--jobs", "1"),
             lambda: fresh("--jobs", "2"),

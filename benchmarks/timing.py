@@ -9,13 +9,14 @@ from pathlib import Path
 
 M21NETS = [sys.executable, "-m", "m21nets"]
 _PEER = """
-import sys, music21
+import contextlib, sys, music21
 for path in sys.argv[2:]:
-    score = music21.converter.parse(path, forceSource=True, storePickle=False)
-    key = score.analyze("key")
-    if sys.argv[1] == "chords":
-        for chord in score.chordify().recurse().getElementsByClass("Chord"):
-            music21.roman.romanNumeralFromChord(chord, key)
+    with contextlib.suppress(Exception):  # a file that it cannot read costs it only that much time
+        score = music21.converter.parse(path, forceSource=True, storePickle=False)
+        key = score.analyze("key")
+        if sys.argv[1] == "chords":
+            for chord in score.chordify().recurse().getElementsByClass("Chord"):
+                music21.roman.romanNumeralFromChord(chord, key)
 """
 
 
