@@ -1,5 +1,6 @@
 """Going through the sources named on the command line."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -26,6 +27,7 @@ class Batch:
         self.quantize = quantize
         self.several = len(self.sources) > 1  # also set once a file turns out to hold several
         self.failed = False
+        self._started = False
 
     def run(self, job: Callable[[Piece], object]) -> None:
         """Call `job` on each piece, reporting refusals as they come."""
@@ -34,6 +36,9 @@ class Batch:
                 readers = all_readers(source)
                 self.several |= is_collection(source) or len(readers := list(readers)) > 1
                 for read in readers:
+                    if self._started:  # a command seldom collects, and a graph holds its piece
+                        gc.collect(0)
+                    self._started = True
                     with self._reporting():
                         job(read().select(self.part, self.bars).quantized(self.quantize))
 

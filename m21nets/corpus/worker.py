@@ -124,6 +124,7 @@ def serve() -> None:
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(result, answers)
         answers.flush()
+        gc.collect(0)  # a few objects in a cycle may hold all the arrays of a piece
 
 
 if __name__ == "__main__":

@@ -127,15 +127,18 @@ def _finish(
     first, last = np.where(exact, [start, end - _JUST_BEFORE], downbeats)
     bars = piece.bars["number"][bar_indexes(piece.bars, [first, np.maximum(first, last)])].T
     seconds = piece.tempo_map.seconds([start, end]).round(3).T
-    details = zip(bars.tolist(), seconds.tolist(), _main_keys(keys, start, end), strict=True)
-    known = dict(zip(drafts, details, strict=True))
-
-    def segment(draft: _Draft, within_repeat: bool) -> Segment:
-        (bar, last_bar), (start_seconds, end_seconds), key = known[draft]
-        repeated = any(
-            low <= draft.part.first and draft.stop <= high for low, high in outline.strains
-        )
-        return Segment(
+    main_keys = _main_keys(keys, start, end)
+    rows = list(zip(drafts, bars.tolist(), seconds.tolist(), main_keys, strict=True))
+    in_strain = {
+        draft
+        for draft in drafts
+        for low, high in outline.strains
+        if low <= draft.part.first and draft.stop <= high
+    }
+    segments: dict[_Draft, Segment] = {}
+    # Backwards, so that the inner segments are ready before the one that holds them.
+    for draft, (bar, last_bar), (start_seconds, end_seconds), key in reversed(rows):
+        segments[draft] = Segment(
             label=draft.label,
             start=draft.start,
             end=draft.end,
@@ -143,14 +146,13 @@ def _finish(
             last_bar=last_bar,
             role=draft.part.role,
             key=key,
-            repeated=repeated and not within_repeat,
-            segments=tuple(segment(inner, repeated) for inner in draft.inner),
+            repeated=draft in in_strain and draft.parent not in in_strain,
+            segments=tuple(segments[inner] for inner in draft.inner),
             seconds=start_seconds,
             end_seconds=end_seconds,
             metred=piece.metred,
         )
-
-    return tuple(segment(draft, False) for draft in outer)
+    return tuple(segments[draft] for draft in outer)
 
 
 def _main_keys(keys: Sequence[KeySpan], start: Floats, end: Floats) -> list[Key]:
