@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from m21nets.composites.tonal import Weight, decay_rate, gathered, note_strengths
-from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints, sorted_distinct
 from m21nets.score.notes import checked_column
 from m21nets.score.piece import Piece
 from m21nets.score.timing import snap, snap_spans
@@ -49,12 +49,12 @@ def temporal_composites(
     strength = note_strengths(piece, weight, metrical_bias)
     notes, strength = piece.notes[strength > 0], strength[strength > 0]
     onset, end = snap_spans(notes["onset"], notes["onset"] + notes["duration"])
-    events = np.unique(onset if weight == "onset" else np.append(onset, end))
+    events = sorted_distinct(onset if weight == "onset" else np.append(onset, end))
     if times is not None:
         asked = checked_column("times", times)
     else:  # by duration, nothing has built up yet at the first onset
         asked = events if weight == "onset" else events[1:]
-    moments = np.union1d(events, snap(asked))
+    moments = sorted_distinct(np.append(events, snap(asked)))
 
     def arriving(at: Floats, amount: Floats | None) -> Floats | Ints:
         cells = 12 * np.searchsorted(moments, at) + notes["pitch"] % 12

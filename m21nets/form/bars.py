@@ -10,7 +10,7 @@ from m21nets.form.sampling import EPSILON, STEPS, Samples, sample
 from m21nets.form.similarity import profile_bars, profile_harmony
 from m21nets.harmony.results import Cadence
 from m21nets.keys.local import KeySpan
-from m21nets.numeric.arrays import Bools, Floats, Ints
+from m21nets.numeric.arrays import Bools, Floats, Ints, sorted_distinct
 from m21nets.score.metre import bar_lengths, beat_lengths
 from m21nets.score.piece import Piece
 
@@ -257,7 +257,7 @@ def _place_signs(piece: Piece, downbeats: Floats, start: Floats) -> dict[str, Bo
 
 def after_fermatas(piece: Piece) -> Floats:
     """When the music goes on after each fermata."""
-    times = np.unique([fermata.time for fermata in piece.notation.fermatas])
+    times = sorted_distinct([fermata.time for fermata in piece.notation.fermatas])
     onset, end = piece.timing
     times = times[times >= onset[0]]
     latest = np.searchsorted(onset, times + EPSILON) - 1  # its highest note

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def fugue(piece: Piece, outline: Outline, motifs: Sequence[Motif]) -> Plan | Non
     first_bar = int(np.searchsorted(downbeats[1:], begin + EPSILON))
     if any(stop > first_bar + 1 for _, stop in outline.strains):  # a gigue, or a sonata's fugato
         return None
-    episode = _SHORTEST_EPISODE * float(np.median(np.diff(downbeats, append=piece.end)))
+    episode = _SHORTEST_EPISODE * median(np.diff(downbeats, append=piece.end).tolist())
     exposition = _exposition(entries, _voice_count(piece, begin))
     groups = _groups(entries[len(exposition) :], episode)
     share = sum(_end(group) - group[0].start for group in [exposition, *groups]) / length

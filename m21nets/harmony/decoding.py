@@ -12,7 +12,7 @@ from m21nets.keys.methods.network import prediction_of
 from m21nets.keys.model import Prediction, shipped_model
 from m21nets.keys.network import TINY
 from m21nets.keys.steps import Steps, sounding_time
-from m21nets.numeric.arrays import Floats, Ints
+from m21nets.numeric.arrays import Floats, Ints, sorted_distinct
 from m21nets.numeric.paths import best_path, run_means
 from m21nets.score.piece import Piece
 
@@ -121,7 +121,7 @@ def _joining_six_fours(chord: Ints, position: Ints) -> tuple[Ints, Ints]:
 def _arrivals(frames: Steps, cadence: Floats, fermatas: Sequence[float]) -> Iterator[Arrival]:
     """Each peak takes the evidence around it, and is a cadence if that is enough."""
     times, evidence = frames.edges[:-1], cadence.astype(np.float64)
-    held = np.unique(np.searchsorted(times[1:], fermatas, "right"))
+    held = sorted_distinct(np.searchsorted(times[1:], fermatas, "right"))
     no_cadence = 1 - evidence[held].sum(axis=1, keepdims=True)
     evidence[held] /= 1 - no_cadence + no_cadence / _FERMATA_ODDS
     totals, reach = evidence.sum(axis=1), _REACH * frames.unit

@@ -13,7 +13,7 @@ from m21nets.harmony.results import Harmony
 from m21nets.keys.chords import CHORD_QUALITIES, SIX_FOUR
 from m21nets.keys.lead_sheets import written_chords
 from m21nets.keys.local import KeySpan
-from m21nets.numeric.arrays import Floats
+from m21nets.numeric.arrays import Floats, sorted_distinct
 from m21nets.score.bars import bar_and_beat
 from m21nets.score.chord_symbols import ChordSymbol
 from m21nets.score.key import SCALES, Key
@@ -88,7 +88,7 @@ def _entries(piece: Piece, keys: Sequence[KeySpan] | Key, found: Decoded) -> Ite
     since_change = arrivals - found.starts[np.searchsorted(found.starts[1:], arrivals, "right")]
     restated = arrivals[since_change > found.unit]
     changes = key_starts, found.starts[1:], written_starts, written_ends, restated
-    times = np.unique(np.concatenate(changes))
+    times = sorted_distinct(np.concatenate(changes))
     times = times[times < piece.end - 1e-6] if len(times) > 1 else times
     if written and written[0].start <= found.starts[0]:  # no chord is implied by opening rests
         written[0] = written[0]._replace(start=opening)

@@ -6,12 +6,11 @@ from functools import partial
 from typing import Any
 
 import networkx as nx
-import numpy as np
 
 from m21nets.errors import OptionError, check_count
 from m21nets.form.results import Form
 from m21nets.motifs.results import KINDS, Motif, Occurrence
-from m21nets.numeric.arrays import Ints
+from m21nets.numeric.arrays import Ints, sorted_distinct
 from m21nets.score.piece import Piece
 from m21nets.transitions.labels import PLACES_LISTED, distinct, listing, short_title
 from m21nets.transitions.selection import STRUCTURE_NODES
@@ -202,7 +201,7 @@ def _first_place(piece: Piece, time: float) -> dict[str, Any]:
 def _where(lines: Lines, places: Ints) -> str:
     """The first few places: "bars 1, 3, 7", or with several pieces, those of each by name."""
     listed, by_piece = lines.in_order(places)[:PLACES_LISTED], []
-    for number in np.unique(lines.piece[listed]).tolist():
+    for number in sorted_distinct(lines.piece[listed]).tolist():
         piece, own = lines.pieces[number], listed[lines.piece[listed] == number]
         if piece.metred:
             texts = [f"bar {bar}" for bar in piece.notes["bar"][lines.row[own]].tolist()]

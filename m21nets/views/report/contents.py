@@ -14,6 +14,7 @@ from m21nets.composites.expectation import surprise
 from m21nets.export import palette
 from m21nets.form.results import Form
 from m21nets.motifs.results import UNCHANGED, Motif
+from m21nets.numeric.arrays import sorted_distinct
 from m21nets.score.key import SCALES, Key
 from m21nets.score.metre import beat_lengths
 from m21nets.score.piece import Piece
@@ -98,7 +99,7 @@ def _bars(piece: Piece) -> dict[str, Any]:
 def _clock(piece: Piece) -> dict[str, Any]:
     """The times between which the tempo is steady, and the seconds at each."""
     changes = [tempo.time for tempo in piece.notation.tempos if tempo.quarters_per_minute]
-    times = np.unique(np.clip([-np.inf, *changes, np.inf], start_of(piece), piece.end))
+    times = sorted_distinct(np.clip([-np.inf, *changes, np.inf], start_of(piece), piece.end))
     seconds = piece.tempo_map.seconds(times)
     return {"times": times.tolist(), "seconds": seconds.tolist(), "isStated": bool(changes)}
 
