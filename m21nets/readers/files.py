@@ -129,11 +129,12 @@ def split(data: bytes, origin: str, *, movements: bool = True) -> list[Portion]:
         found = next(filter(isfile, module.companions(Path(origin))), None)
         return [Portion(data, origin, companion=load(found) if found else b"")]
     if movements and len(portions) == 1 and hasattr(module, "count_movements"):
-        count = min(
-            module.count_movements(portions[0]) or len(_movements(data, origin)), MAX_PIECES
-        )
+        evident = module.count_movements(portions[0])
+        count = min(evident or len(_movements(data, origin)), MAX_PIECES)
         if count > 1:
             return [Portion(data, f"{origin}#{n}", movement=n) for n in range(1, count + 1)]
+        if not evident:  # it has just been parsed, and as a movement it will not be parsed again
+            return [Portion(data, origin, movement=1)]
     return portions
 
 

@@ -7,6 +7,7 @@ import m21nets
 from m21nets.errors import InputError
 from m21nets.readers import files
 from m21nets.readers.formats import musicxml as reader
+from m21nets.readers.music21_corpus import corpus_path
 from tests.readers.musescore_samples import bar, frame, mscx
 from tests.readers.samples import (
     ADAGIO,
@@ -172,6 +173,16 @@ def test_what_follows_a_section_break(second, expected):
 def test_a_file_with_no_sign_of_movements_is_split_without_parsing(monkeypatch):
     monkeypatch.delattr(reader, "read")
     assert len(files.split(mxl(work((1, 2, 3, 4), closing=REPEAT)), "b.mxl")) == 1
+
+
+def test_a_file_that_only_might_hold_movements_is_parsed_once(monkeypatch):
+    parsed, read = [], reader.read
+    monkeypatch.setattr(reader, "read", lambda content: parsed.append(content) or read(content))
+    monkeypatch.setattr(reader, "count_movements", lambda content: None)
+    path = corpus_path("bach/bwv66.6")
+    (portion,) = files.split(path.read_bytes(), "doubtful.mxl")
+    piece = portion.read()
+    assert (len(piece), piece.origin, len(parsed)) == (163, "doubtful.mxl", 1)
 
 
 def test_commands_take_each_movement(cli, tmp_path):
