@@ -1,7 +1,7 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: run test lint test-lowest
+.PHONY: run test lint
 
 run: .venv/has-base
 	$(BIN)/m21nets analyze
@@ -14,21 +14,6 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-
-test-lowest:
-	$(PYTHON) -m venv .venv/lowest
-	$(PYTHON) -c "$$LOWEST" > .venv/lowest/pins.txt
-	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest/pins.txt -e ".[test]"
-	.venv/lowest/bin/python -m pytest -q -n auto --maxprocesses 4
-
-define LOWEST
-import re, tomllib
-project = tomllib.load(open("pyproject.toml", "rb"))["project"]
-extras = project["optional-dependencies"]
-for wanted in project["dependencies"] + extras["dask"] + extras["pandas"] + extras["verovio"]:
-    print(re.sub(r"(\[.*\])?>=", "==", wanted))
-endef
-export LOWEST
 
 EXTRAS_test := [test]
 EXTRAS_lint := [test,lint]

@@ -8,7 +8,7 @@ and ``to_rows()`` if one of them fills several rows of a table. It then appears 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from m21nets.composites.tonal import tonal_composite, turn_to_tonic
 from m21nets.display import Displayable, Results, rows_of
@@ -36,8 +36,7 @@ if TYPE_CHECKING:
     from m21nets.transitions.graph import TransitionMap
     from m21nets.transitions.structure.graph import StructureMap
 
-Result = TypeVar("Result")
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,19 +49,19 @@ class Entry:
     rank_column: str | None = None  # the column that numbers its results from 1
     summary: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)  # for pieces.csv
 
-    def to_json(self, analysis: "Analysis") -> Any:
+    def to_json(self, analysis: Analysis) -> Any:
         """Its field of ``analysis.json``."""
         result = getattr(analysis, self.name)
         return [item.to_dict() for item in result] if isinstance(result, list) else result.to_dict()
 
-    def rows(self, analysis: "Analysis") -> Iterator[list[Any]]:
+    def rows(self, analysis: Analysis) -> Iterator[list[Any]]:
         """Its table, with a value for each of `columns`."""
         result = getattr(analysis, self.name)
         for rank, item in enumerate(result if isinstance(result, list) else [result], 1):
             for row in rows_of(item):
                 yield [rank if name == self.rank_column else row[name] for name in self.columns]
 
-    def summarize(self, analysis: "Analysis") -> Row:
+    def summarize(self, analysis: Analysis) -> Row:
         """Its columns of ``pieces.csv``."""
         result = getattr(analysis, self.name)
         return {name: measure(result) for name, measure in self.summary.items()}
@@ -71,12 +70,12 @@ class Entry:
 ANALYSES: list[Entry] = []
 
 
-def entry(
+def entry[Result](
     option: str | None, columns: str, rank_column: str | None = None, **summary: Callable[..., Any]
-) -> Callable[[Callable[["Analysis"], Result]], "cached_property[Result]"]:
+) -> Callable[[Callable[[Analysis], Result]], cached_property[Result]]:
     """Make a method a cached property, and enter it in `ANALYSES`; see `Entry` for the options."""
 
-    def enter(method: Callable[["Analysis"], Result]) -> "cached_property[Result]":
+    def enter(method: Callable[[Analysis], Result]) -> cached_property[Result]:
         names = tuple(columns.split())
         ANALYSES.append(Entry(method.__name__, option, names, rank_column, summary))
         return cached_property(method)

@@ -1,8 +1,6 @@
 """How results show themselves: in Jupyter, and as rows of a table."""
 
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 
 class Displayable:
@@ -16,7 +14,7 @@ class Displayable:
         return html_of(self)
 
 
-class Results(list[Item], Displayable):
+class Results[Item](list[Item], Displayable):
     """An ordinary list, which a notebook shows as a table."""
 
 

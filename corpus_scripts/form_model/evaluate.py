@@ -53,7 +53,7 @@ def named_forms(data):
         pieces = [m21nets.read(movement.score) for movement in chosen]
         for signs, strip in (("with", without_endings), ("without", without_repeat_signs)):
             forms = (m21nets.find_form(strip(piece)) for piece in pieces)
-            total = sum(map(start_counts, chosen, forms), Counter())
+            total = sum(map(start_counts, chosen, forms, strict=True), Counter())
             pairs = ("named", "movements"), ("found", "due"), ("right", "claimed")
             yield side, signs, *(share(total[part], total[of]) for part, of in pairs)
 

@@ -63,7 +63,9 @@ def main_key_row(method: str, groups: Groups) -> list[str]:
 def local_key_row(method: str, groups: Groups) -> list[str]:
     """Accuracy for each group; then, for the first, the changes of key beside the analysts'."""
     spans = {name: [local_keys(p.piece(), method=method) for p in g] for name, g in groups.items()}
-    scores = [list(map(measures.time_in_right_key, groups[n], spans[n])) for n in groups]
+    scores = [
+        list(map(measures.time_in_right_key, groups[n], spans[n], strict=True)) for n in groups
+    ]
     first = next(iter(groups))
     ours = [len(each) - 1 for each in spans[first]]
     theirs = [np.count_nonzero(np.diff(piece.labels["key"])) for piece in groups[first]]

@@ -88,7 +88,7 @@ class Labelled:
     performed: bool = False
 
     @classmethod
-    def of(cls, piece: Piece, source: str, key: Key, labels: Table, **details: str) -> "Labelled":
+    def of(cls, piece: Piece, source: str, key: Key, labels: Table, **details: str) -> Labelled:
         """The notes of a piece that has been read."""
         notes = piece.notes[piece.notes["duration"] > 0]
         return cls(
@@ -147,19 +147,19 @@ class Labelled:
         """The label in force at each time; the first also covers what comes before it."""
         return self.labels[np.maximum(np.searchsorted(self.labels["time"], times, "right") - 1, 0)]
 
-    def forgetting(self, *fields: str) -> "Labelled":
+    def forgetting(self, *fields: str) -> Labelled:
         """The same piece without some of its labels."""
         labels = self.labels.copy()
         for field in fields:
             labels[field] = UNKNOWN
         return replace(self, labels=labels)
 
-    def keeping(self, rows: Bools | Ints | slice) -> "Labelled":
+    def keeping(self, rows: Bools | Ints | slice) -> Labelled:
         """Some of the notes, or the notes in another order."""
         columns = ("onset", "end", "pitch", "part", *(() if self.tpc is None else ("tpc",)))
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
-    def between(self, start: float, stop: float) -> "Labelled":
+    def between(self, start: float, stop: float) -> Labelled:
         """An excerpt, with its notes cut to fit."""
         cut = self.keeping((self.onset < stop - 1e-6) & (self.end > start + 1e-6))
         return replace(

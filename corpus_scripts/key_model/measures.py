@@ -20,7 +20,7 @@ class Agreement(NamedTuple):
     answer: Ints  # the index of the answer in force
 
     @classmethod
-    def of(cls, piece: Labelled, starts: Sequence[float]) -> "Agreement":
+    def of(cls, piece: Labelled, starts: Sequence[float]) -> Agreement:
         """From the first note to the end of the last."""
         first, last = piece.onset[0], piece.end.max()
         edges = np.unique(np.clip([first, last, *starts, *piece.labels["time"]], first, last))

@@ -26,7 +26,7 @@ def main(output: str, *paths: str) -> None:
 
     spans = pd.read_csv(run.folder / "local_keys.csv")
     spans = spans.join(pieces[["key", "mode"]].add_prefix("home_"), on="id")
-    spans["degree"] = list(map(degree, spans["key"], spans["home_key"]))
+    spans["degree"] = list(map(degree, spans["key"], spans["home_key"], strict=True))
     spans["quarters"] = spans["end"] - spans["start"]
     shares = pd.crosstab(
         spans["degree"], spans["home_mode"], spans["quarters"], aggfunc="sum", normalize="columns"

@@ -70,9 +70,7 @@ def analyze(
     return Analysis(piece, view, max_nodes, method, view.key, modes, sensitivity)
 
 
-def write_report(
-    source: "Source | Analysis", path: FilePath, *, engrave: bool | None = None
-) -> None:
+def write_report(source: Source | Analysis, path: FilePath, *, engrave: bool | None = None) -> None:
     """Write one HTML file that shows an analysis and works offline.
 
     Parameters
@@ -94,7 +92,7 @@ def write_report(
 
 
 def write_analysis(
-    analysis: "Analysis | Source",
+    analysis: Analysis | Source,
     folder: FilePath,
     *,
     engrave: bool | None = None,
@@ -144,7 +142,7 @@ def write_analysis(
     return [Path(folder, name) for name in sorted(names)]
 
 
-def _analyzed(source: "Source | Analysis") -> Analysis:
+def _analyzed(source: Source | Analysis) -> Analysis:
     return source if isinstance(source, Analysis) else analyze(source)
 
 

@@ -218,7 +218,7 @@ def plot_motifs(
 
 
 def plot_map(
-    source: "Sources | TRNetwork | Graph",
+    source: Sources | TRNetwork | Graph,
     ax: Axes | None = None,
     *,
     structure: bool = False,

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from m21nets.errors import InputError, ReadError
 from m21nets.readers.files import NUMBERED, Portion, load, split
@@ -16,7 +16,7 @@ from m21nets.score.piece import Piece
 if TYPE_CHECKING:
     import music21
 
-Source: TypeAlias = "str | os.PathLike[str] | Piece | music21.stream.Stream[Any]"
+type Source = str | os.PathLike[str] | Piece | music21.stream.Stream[Any]
 _NO_PATH = re.compile(r"(?i)tinynotation:|https?://|.*\n")  # what music21 would parse or fetch
 
 

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, MappingView
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 from m21nets.api.reading import Source, piece_readers
 from m21nets.errors import InputError, ReadError
@@ -15,7 +15,7 @@ from m21nets.readers.music21_corpus import corpus_folder
 from m21nets.score.excerpt import BarRange, PartChoice
 from m21nets.score.piece import Piece
 
-Sources: TypeAlias = "Source | Iterable[Source]"
+type Sources = Source | Iterable[Source]
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tbz2", ".txz")
 
 

@@ -132,7 +132,7 @@ def tr_network(
 
 
 def transition_map(
-    source: "Sources | TRNetwork",
+    source: Sources | TRNetwork,
     viewpoint: ViewpointChoice | None = None,
     *,
     max_nodes: int = DEFAULT_NODES,
@@ -191,7 +191,7 @@ def transition_map(
 
 
 def succession_graph(
-    source: "Sources | TRNetwork",
+    source: Sources | TRNetwork,
     viewpoint: ViewpointChoice | None = None,
     *,
     max_nodes: int | None = None,
@@ -290,7 +290,7 @@ def _motifs(pieces: "list[Piece]", top: int | None) -> "list[Motif]":
 
 
 def _network(
-    source: "Sources | TRNetwork",
+    source: Sources | TRNetwork,
     viewpoint: ViewpointChoice | None,
     default: str,
     key: Key | str | None,

@@ -2,14 +2,13 @@
 
 import re
 import sys
-from typing import TypeAlias
 
 import click
 
 from m21nets.keys.methods import DEFAULT_METHOD, method_names
 
-Parts: TypeAlias = tuple[str, ...] | None
-Bars: TypeAlias = tuple[int, int] | None
+type Parts = tuple[str, ...] | None
+type Bars = tuple[int, int] | None
 
 
 def _bar_range(_: click.Context, __: click.Parameter, text: str | None) -> Bars:

@@ -51,4 +51,4 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print results in aligned columns."""
     lines = [list(header), *([str(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+    say("\n".join("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines))

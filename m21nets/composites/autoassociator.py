@@ -86,7 +86,7 @@ class Autoassociator(Trainable):
         list of Autoassociator
         """
         seeds = checked_seeds(seeds)
-        return list(map(self._trained_copy, self._train(patterns, seeds), seeds))
+        return list(map(self._trained_copy, self._train(patterns, seeds), seeds, strict=True))
 
     def expect(self, pattern: Patterns) -> Floats:
         """The expectation at each unit, for a pattern or a row of each, scaled to peak at 1.
@@ -100,9 +100,9 @@ class Autoassociator(Trainable):
         -------
         numpy.ndarray
         """
-        return (
-            peaking_at_one(checked_patterns("pattern", pattern, len(self.weights))) @ self.weights
-        )
+        inputs = peaking_at_one(checked_patterns("pattern", pattern, len(self.weights)))
+        expected: Floats = inputs @ self.weights
+        return expected
 
     def averaged_over_keys(self) -> Self:
         """A copy whose weights depend on the interval alone, so that all keys are treated alike."""

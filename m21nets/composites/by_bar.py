@@ -53,7 +53,8 @@ def _at_barlines(piece: Piece, half_life: float | None, weight: Weight) -> Float
 def last_onsets_before(piece: Piece, times: Floats) -> Floats:
     """When to ask for a composite of onsets that leaves out the notes struck at `times`."""
     onsets = np.append(piece.notes["onset"][0] - 1, piece.notes["onset"])
-    return onsets[np.searchsorted(piece.timing.onset, snap(times))]
+    latest: Floats = onsets[np.searchsorted(piece.timing.onset, snap(times))]
+    return latest
 
 
 def without_long_silences(piece: Piece) -> Piece:

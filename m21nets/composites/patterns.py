@@ -1,7 +1,6 @@
 """Patterns as the networks take them, and ready-made sets to train on."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +11,7 @@ from m21nets.numeric.arrays import Floats
 from m21nets.score.key import CHURCH_MODES, NORTH_INDIAN_SCALES
 from m21nets.score.pitch import PITCH_CLASS_NAMES, parse_tpc
 
-Patterns: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
+type Patterns = ArrayLike | Mapping[str, ArrayLike]
 TRAINING_SETS = ("major-keys", "keys", "church-modes", "north-indian")
 
 

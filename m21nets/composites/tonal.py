@@ -2,7 +2,7 @@
 
 import math
 from numbers import Real
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from m21nets.numeric.arrays import Floats
 from m21nets.score.bars import metrical_strength
 from m21nets.score.piece import Piece
 
-Weight: TypeAlias = Literal["duration", "onset"]
+type Weight = Literal["duration", "onset"]
 
 
 def decay_rate(half_life: float | None) -> float:

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from numbers import Real
-from typing import ClassVar, Self, TypeAlias
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from m21nets.storage import FilePath, load_arrays, save_arrays
 
 # Takes weight arrays with a leading axis of seeds, and the pattern that each seed meets at each
 # step, (steps, seeds). Changes the weights in place and returns each seed's worst error.
-Epoch: TypeAlias = Callable[[list[Floats], Ints], Floats]
+type Epoch = Callable[[list[Floats], Ints], Floats]
 
 _SHUFFLES_AT_ONCE = 1024  # steps drawn per call of a seed's generator, which is slow to call
 _FORMAT_VERSION = 1
@@ -71,7 +71,9 @@ def train_side_by_side(
 ) -> list[Training]:
     """Train from weights within ±`spread`, until a seed's worst error is under `criterion`."""
     streams = [np.random.default_rng(seed) for seed in seeds]
-    weights = [np.array([s.uniform(-spread, spread, shape) for s in streams]) for shape in shapes]
+    weights: list[Floats] = [
+        np.array([s.uniform(-spread, spread, shape) for s in streams]) for shape in shapes
+    ]
     final = [np.empty_like(layer) for layer in weights]
     history: list[Floats] = []
     lengths = np.zeros(len(seeds), int)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
+from threading import RLock
 
 from m21nets.api.inputs import Inputs
 from m21nets.corpus.job import Recipe, Result
@@ -64,6 +65,11 @@ def analyze_missing(
 
     from m21nets.corpus.dispatch import dispatch
 
+    class Bar(tqdm):  # type: ignore[type-arg]
+        """For threads alone: tqdm's own lock starts a process to watch over it."""
+
+    Bar.set_lock(RLock())
+
     def work() -> Iterator[tuple[bytes, Portion]]:
         for _, _, content in inputs:
             if not isinstance(content, str) and (key := recipe.key(content)) in waiting:
@@ -74,9 +80,7 @@ def analyze_missing(
     interval = 0.1 if sys.stderr.isatty() else 30
     with (
         dispatch(work(), recipe, workers.timeout, workers.jobs, workers.scheduler) as results,
-        tqdm(
-            total=total, unit=" pieces", mininterval=interval, disable=not workers.progress
-        ) as bar,
+        Bar(total=total, unit=" pieces", mininterval=interval, disable=not workers.progress) as bar,
     ):
         for key, result in results:
             store.put(key, result)

@@ -92,7 +92,7 @@ def _relate(pieces: KeptPieces, private: Path, path: Path) -> tuple[Ints, Ints, 
     nearest = nearest_pieces(melodies)
     family = find_families(melodies, nearest)
     _write_pieces(pieces, melodies, nearest, family, path)
-    ids = np.append(pieces.ids, 0).astype(np.int32)
+    ids = np.append(pieces.ids, np.int32(0))
     return family, ids[nearest.pieces[:, :LISTED]], nearest.scores[:, :LISTED].copy()
 
 

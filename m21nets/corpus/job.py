@@ -49,7 +49,7 @@ class Recipe:
         method: str = DEFAULT_METHOD,
         modes: Sequence[str] | None = None,
         sensitivity: float = 1.0,
-    ) -> "Recipe":
+    ) -> Recipe:
         """Check a user's choices."""
         modes = check_key_options(method, modes, sensitivity)
         given = CHOICES if only is None else only if isinstance(only, Collection) else str(only)
@@ -62,7 +62,7 @@ class Recipe:
         return Recipe(analyses, method, modes, float(sensitivity))
 
     @staticmethod
-    def for_viewpoint(viewpoint: Viewpoint) -> "Recipe":
+    def for_viewpoint(viewpoint: Viewpoint) -> Recipe:
         """The least that must be kept to see pieces from a viewpoint."""
         options = {entry.name: entry.option for entry in ANALYSES} | {"key": "keys"}
         return Recipe.of(["patterns", *(str(options[need]) for need in viewpoint.needs)])
@@ -91,7 +91,7 @@ class Result(NamedTuple):
     permanent: bool = True  # False for a failure that another try might not meet
 
     @staticmethod
-    def transient_failure(cause: str) -> "Result":
+    def transient_failure(cause: str) -> Result:
         """A failure that is not kept, so that the next run tries the piece again."""
         return Result({"error": f"{ORIGIN}: {cause}"}, permanent=False)
 

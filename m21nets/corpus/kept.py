@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 from m21nets.analysis import ANALYSES, Row
 from m21nets.corpus.job import ORIGIN
@@ -16,7 +16,7 @@ from m21nets.score.packing import piece_from_bytes
 from m21nets.score.piece import Piece
 from m21nets.transitions.viewpoints.context import DefaultTonality, Tonality
 
-Tables: TypeAlias = dict[str, list[list[Any]]]
+type Tables = dict[str, list[list[Any]]]
 
 
 def _named_rows(tables: Tables, name: str) -> list[Row]:

@@ -99,7 +99,7 @@ class Store:
         saved = ((Entry(*json.loads(text)), key) for text, key in rows)
         try:
             return [entry._replace(key=key or entry.key) for entry, key in saved]
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return []
 
     def _get(self, column: str, key: bytes) -> Any:

@@ -21,7 +21,7 @@ from m21nets.readers.files import Portion
 
 _WATCHDOG_STATUS = 1
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_pools: dict[str, "_Pool"] = {}  # by run, since several may share a process
+_pools: dict[str, _Pool] = {}  # by run, since several may share a process
 
 
 class _Worker:
@@ -42,7 +42,7 @@ class _Worker:
             pickle.dump((portion, recipe, timeout), self.requests)
             self.requests.flush()
             result: Result = pickle.load(self.answers)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(1)  # for its own exit status
             self.close()

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
 from m21nets.numeric.arrays import Floats, Ints
 
-_Packer: TypeAlias = Callable[[Ints, Floats], Floats]  # a row and its targets, to its places
+type _Packer = Callable[[Ints, Floats], Floats]  # a row and its targets, to its places
 
 _SWEEPS = 6
 _PLACES = np.linspace(-0.5, 0.5, 16)  # across the page, at which sifting tries each node

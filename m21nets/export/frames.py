@@ -27,7 +27,7 @@ def flat_rows(result: object) -> list[Row]:
     return [dict(_cells(row)) for row in _rows(result)]
 
 
-def edge_rows(graph: "nx.Graph[Any]") -> list[Row]:
+def edge_rows(graph: nx.Graph[Any]) -> list[Row]:
     """A row for each edge of a graph."""
     return flat_rows([{"source": a, "target": b, **data} for a, b, data in graph.edges(data=True)])
 

@@ -1,7 +1,6 @@
 """GEXF 1.3, in which a map plays on Gephi's timeline."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from m21nets.numeric.arrays import Floats
 from m21nets.storage import FilePath, atomic_write
 from m21nets.transitions.graph import Map
 
-Spells: TypeAlias = tuple[Floats, Floats]  # starts and ends, in order, never overlapping
+type Spells = tuple[Floats, Floats]  # starts and ends, in order, never overlapping
 _ALWAYS: Spells = (np.zeros(0), np.zeros(0))  # an element without spells is always shown
 
 

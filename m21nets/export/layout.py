@@ -37,7 +37,8 @@ def in_levels(boxes: Floats, levels: Floats, edges: Ints, canvas: float) -> Floa
     for below, row in pairwise(rows):
         y[row] = y[below[0]] + (heights[below].max() + heights[row].max()) / 2
     y *= np.clip(width / _ASPECT / (y.max() or 1), 1, _MOST_STRETCH)  # steep edges read better
-    return np.column_stack([reduce_crossings(rows, widths, width, y, edges), y])[rank]
+    places: Floats = np.column_stack([reduce_crossings(rows, widths, width, y, edges), y])[rank]
+    return places
 
 
 def _page_of_rows(
@@ -45,7 +46,7 @@ def _page_of_rows(
 ) -> tuple[list[Ints], float]:
     """The rows, and the width that they may fill, that fit a page at the largest scale."""
     by_level: list[Ints] = np.split(np.arange(len(levels)), np.flatnonzero(np.diff(levels)) + 1)
-    widest = max(widths[level].sum() for level in by_level)
+    widest = max(float(widths[level].sum()) for level in by_level)
     height = sum(heights[level].max() for level in by_level)
     fitting = len(levels) <= _FEW_NODES or _SLACK * max(widest, height) <= canvas
     if fitting and widest <= _WIDEST_ASPECT * height:
@@ -55,7 +56,7 @@ def _page_of_rows(
     width = math.sqrt(_ASPECT * (widths @ heights))
     while True:
         rows = _rows(by_level, widths, highest_parent, width)
-        too_tall = _ASPECT * sum(heights[row].max() for row in rows) / (_SLACK * width)
+        too_tall = _ASPECT * sum(float(heights[row].max()) for row in rows) / (_SLACK * width)
         if too_tall <= 1:
             return rows, _SLACK * width
         width *= max(too_tall**0.4, 1.05)  # wider rows are fewer, so a full step would overshoot

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from numbers import Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -17,7 +17,7 @@ from m21nets.export.labels import FONT_SIZE, LABEL_HEIGHT, labels_with_room, tex
 from m21nets.export.layout import in_a_ring, in_clusters, in_levels
 from m21nets.numeric.arrays import Floats, Ints
 
-Graph: TypeAlias = "nx.Graph[Any]"
+type Graph = nx.Graph[Any]
 
 # Gephi centres a layout on its mean, and rescales it unless the radii span exactly this range or
 # a node touches the edge of the canvas.
@@ -155,7 +155,9 @@ def _styles(
     places: Floats, sizes: Floats, colors: Sequence[str], labels: Sequence[str]
 ) -> Iterator[NodeStyle]:
     xs, ys = places.T
-    return map(NodeStyle, map(float, xs), map(float, ys), map(float, sizes), colors, labels)
+    return map(
+        NodeStyle, map(float, xs), map(float, ys), map(float, sizes), colors, labels, strict=True
+    )
 
 
 def _layout(graph: Graph, canvas: float, boxes: Floats) -> Floats:

@@ -4,12 +4,12 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO, TypeAlias
+from typing import TextIO
 
 from m21nets.storage import FilePath, atomic_write
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-RowWriter: TypeAlias = Callable[[Iterable[object]], object]
+type RowWriter = Callable[[Iterable[object]], object]
 
 
 def csv_writer(file: TextIO, header: Sequence[str]) -> RowWriter:

@@ -60,7 +60,7 @@ class Bars(NamedTuple):
     ending: Bools  # whether the bar is in a second ending
     movement: Bools
 
-    def take(self, rows: Ints | slice) -> "Bars":
+    def take(self, rows: Ints | slice) -> Bars:
         """Some of the bars, as if there were no others."""
         columns: list[Any] = [column[rows] for column in self]
         return Bars(*columns)

@@ -30,7 +30,7 @@ class Part(NamedTuple):
     role: str | None = None
     family: str | None = None  # those of one family share a letter; None leaves it to likeness
     start: float | None = None  # its time, if it does not begin with its first bar's phrase
-    parts: tuple["Part", ...] = ()  # its divisions, if the plan prescribes them
+    parts: tuple[Part, ...] = ()  # its divisions, if the plan prescribes them
 
 
 class Plan(NamedTuple):
@@ -158,7 +158,7 @@ class Outline:
     def _run(self, early: int, late: int, limit: int) -> tuple[float, int]:
         """How well and for how many bars the music from one bar repeats that from an earlier."""
         agreement = self.similarity[0, early:limit, late:].diagonal()
-        totals = np.append(0, (agreement - _STILL_RETURNING).cumsum())
+        totals = np.concatenate([[0.0], (agreement - _STILL_RETURNING).cumsum()])
         lapses = np.flatnonzero(totals < np.maximum.accumulate(totals) - _LONGEST_LAPSE)
         length = int(totals[: lapses[0] if len(lapses) else None].argmax())
         return float(totals[length]), length

@@ -46,7 +46,7 @@ class Segment:
     role: str | None
     key: Key
     repeated: bool = False
-    segments: tuple["Segment", ...] = ()
+    segments: tuple[Segment, ...] = ()
     seconds: float = 0.0
     end_seconds: float = 0.0
     metred: bool = True

@@ -29,8 +29,8 @@ class _Draft:
     stop: int  # the bar after its last
     start: float
     end: float
-    parent: "_Draft | None" = None
-    inner: list["_Draft"] = field(default_factory=list)
+    parent: _Draft | None = None
+    inner: list[_Draft] = field(default_factory=list)
     label: str = ""
 
     @property
@@ -38,7 +38,7 @@ class _Draft:
         """Whether its plan placed it by time, not by bars."""
         return self.part.start is not None
 
-    def descendants(self) -> Iterator["_Draft"]:
+    def descendants(self) -> Iterator[_Draft]:
         for draft in self.inner:
             yield draft
             yield from draft.descendants()

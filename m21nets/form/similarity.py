@@ -139,7 +139,7 @@ def find_matches(similarity: Floats) -> list[Match]:
     best = best[weight[best] > _LEAST_WEIGHT]
     first, last = first[best], last[best]
     columns = early[first], early[last] + 1, late[first], late[last] + 1, shift[first], mean[best]
-    return list(map(Match, *(column.tolist() for column in columns)))
+    return list(map(Match, *(column.tolist() for column in columns), strict=True))
 
 
 def diagonals(matrix: Floats, rows: Ints, columns: Ints, length: int) -> Floats:

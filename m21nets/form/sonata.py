@@ -167,7 +167,7 @@ def _varied_lead_in(outline: Outline, early: int, late: int, reach: int) -> int:
     before = outline.similarity[:, early - reach : early, late - reach : late].diagonal(0, 1, 2)
     gains = (before[:, ::-1] - _FAINT).cumsum(axis=1)
     gains[1:] -= 1  # in another key, chance plays a greater part
-    bars = int(np.append(0, gains.max(axis=0)).argmax())
+    bars = int(np.concatenate([[0.0], gains.max(axis=0)]).argmax())
     return reach if bars == reach - 1 else bars
 
 

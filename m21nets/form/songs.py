@@ -59,8 +59,8 @@ def verse_and_chorus(outline: Outline) -> Plan | None:
         sung = bars.attacks[own].mean() >= _LEAST_ATTACKS
         if sung and times > 1 and len(own) >= _LEAST_FAMILY * count:
             cues = {
-                "height in octaves": bars.top[own][bars.top[own] > 0].mean() / _OCTAVE,
-                "lateness": own.mean() / count,
+                "height in octaves": float(bars.top[own][bars.top[own] > 0].mean()) / _OCTAVE,
+                "lateness": float(own.mean()) / count,
                 "share": len(own) / count,
                 "times": times,
             }

@@ -104,7 +104,7 @@ def _is_convincing(outline: Outline, reading: Reading) -> bool:
 def _read(outline: Outline, agreement: Floats, length: int) -> Reading | None:
     """Lay a theme over the rest of the movement, if at least its first variation is close."""
     openings = (agreement[:length, length + late :].diagonal() for late in range(_SLACK + 1))
-    first_variation = max(own[: length // 2].mean() for own in openings)
+    first_variation = max(float(own[: length // 2].mean()) for own in openings)
     if first_variation < (_CHANCE + _CLOSE) / 2 or _is_ground(agreement, length, first_variation):
         return None
     inner = np.arange(length // 4 + 1, length // 2 + _SLACK)

@@ -93,10 +93,12 @@ def decode(keys: Prediction, predicted: ChordPrediction, fermatas: Sequence[floa
     firsts = np.flatnonzero(np.diff(chord, prepend=-1) | np.diff(position, prepend=-1))
     root_pcs = (root[firsts] + keys.shift) % 12
     names = [QUALITY_NAMES[each] for each in quality[firsts].tolist()]
-    chords = list(map(Chord, root_pcs.tolist(), names, position[firsts].tolist()))
+    chords = list(map(Chord, root_pcs.tolist(), names, position[firsts].tolist(), strict=True))
     if "augmented sixth" in names:
         sounding = np.add.reduceat(sounding_time(keys.sounds, frames), firsts)
-        chords = list(map(_with_variant, chords, np.roll(sounding, keys.shift, axis=1)))
+        chords = list(
+            map(_with_variant, chords, np.roll(sounding, keys.shift, axis=1), strict=True)
+        )
     step = keys.steps.of_note[frames.first_notes[firsts]]
     return Decoded(
         frames.edges[firsts],

@@ -6,7 +6,7 @@ signatures or a declared key.
 """
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from m21nets.keys.steps import LEGATO, Sounds, Steps, last_chord, sounding_time
 from m21nets.numeric.arrays import Bools, Floats, Ints
 from m21nets.numeric.probability import shares
 
-Named: TypeAlias = dict[str, NDArray[Any]]  # numbers, or truth values that count as 0 and 1
+type Named = dict[str, NDArray[Any]]  # numbers, or truth values that count as 0 and 1
 
 POOLS = ("whole piece", "opening", "close", "last step")
 _HALF_LIVES = {"brief": 3, "long": 16}  # steps
@@ -41,7 +41,7 @@ class KeyFeatures(NamedTuple):
     piece: Named  # composites, each (12,)
     pools: Floats  # (POOLS, steps): weights that sum to 1
 
-    def at_both_ends(self, count: int) -> "KeyFeatures":
+    def at_both_ends(self, count: int) -> KeyFeatures:
         """Only so many of the first steps, and as many of the last."""
         rows = np.append(np.arange(count), np.arange(-count, 0))
         named = ({name: values[rows] for name, values in group.items()} for group in self.steps)
@@ -100,7 +100,7 @@ def local_features(sounds: Sounds, steps: Steps) -> Features:
     cell = 12 * steps.of_note + sounds.pitch % 12
     struck = np.bincount(cell, minlength=12 * count).reshape(count, 12)
 
-    def mean_of_struck(values: Floats | Bools) -> Floats:
+    def mean_of_struck(values: Floats | Ints | Bools) -> Floats:
         totals = np.bincount(cell, values, struck.size).reshape(count, 12)
         means: Floats = totals / np.maximum(struck, 1)
         return means
@@ -161,7 +161,7 @@ class _Roll(NamedTuple):
     at_start: Bools
 
     @classmethod
-    def of(cls, sounds: Sounds, steps: Steps) -> "_Roll":
+    def of(cls, sounds: Sounds, steps: Steps) -> _Roll:
         count, margin = len(steps.edges) - 1, LEGATO * steps.unit
         pitch = sounds.pitch - (sounds.pitch.min() - 2) // 12 * 12  # room for a step either way
         width = ((pitch.max() + 2) // 12 + 1) * 12

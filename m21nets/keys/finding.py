@@ -43,7 +43,7 @@ class FoundKey(Key, Displayable):
     """
 
     probability: float = 1.0
-    alternatives: tuple["FoundKey", ...] = ()
+    alternatives: tuple[FoundKey, ...] = ()
     correlation: float | None = None
 
     def to_dict(self) -> dict[str, Any]:

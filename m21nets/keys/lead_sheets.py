@@ -41,5 +41,5 @@ def written_chords(piece: Piece) -> list[WrittenChord]:
     gaps = np.diff(times[:-1])
     usual = max(bar_lengths(piece.bars).max(), np.median(gaps) if len(gaps) > _LONGEST else 0)
     ends = np.minimum(times[1:], times[:-1] + _LONGEST * usual)
-    chords = map(WrittenChord, times[:-1].tolist(), ends.tolist(), symbols)
+    chords = map(WrittenChord, times[:-1].tolist(), ends.tolist(), symbols, strict=True)
     return [chord for chord in chords if chord.end > chord.start and chord.symbol.quality != "none"]

@@ -50,7 +50,7 @@ class Model:
         self.weights = weights
 
     @classmethod
-    def load(cls, path: FilePath) -> "Model":
+    def load(cls, path: FilePath) -> Model:
         """Read a file that `save` wrote, if it was trained on the features that we compute."""
         _, details, arrays = load_arrays(path, _KIND, _VERSION)
         for group, names in feature_names().items():

@@ -69,7 +69,7 @@ class Candidates:
         faithful: Bools = as_many_notes & close
         return faithful
 
-    def only(self, seed: int) -> "Candidates":
+    def only(self, seed: int) -> Candidates:
         """One of these candidates."""
         own = np.arange(self.edges[seed], self.edges[seed + 1])
         return Candidates(
@@ -81,7 +81,7 @@ class Candidates:
         )
 
     @staticmethod
-    def join(groups: Sequence["Candidates"]) -> "Candidates":
+    def join(groups: Sequence[Candidates]) -> Candidates:
         """Several groups as one."""
         if len(groups) == 1:
             return groups[0]

@@ -43,7 +43,7 @@ class Similarity(NamedTuple):
     other_bits: Floats
     time_ratio: Floats  # of their lengths at one speed, in doublings
 
-    def take(self, which: Ints) -> "Similarity":
+    def take(self, which: Ints) -> Similarity:
         """That of some of the matches."""
         return Similarity(*(column[which] for column in self))
 

@@ -54,7 +54,7 @@ class _Entry(NamedTuple):
     place: int  # of any note nearby
 
     @classmethod
-    def of(cls, melodies: Melodies, statement: Ints, places: Ints) -> "_Entry":
+    def of(cls, melodies: Melodies, statement: Ints, places: Ints) -> _Entry:
         model, time = melodies.time[statement] - melodies.time[statement[0]], melodies.time[places]
         shared = min(len(places), len(statement))
         contours = (np.sign(np.diff(melodies.pitch[own[:shared]])) for own in (statement, places))
@@ -64,7 +64,7 @@ class _Entry(NamedTuple):
         # The first note may be shortened and the last delayed, so all the notes vote.
         votes = np.concatenate([time[:shared] - model[:shared], time[-shared:] - model[-shared:]])
         origins, counts = np.unique(tidy(votes), return_counts=True)
-        return cls(origins[counts.argmax()], 1.0, sign, places[0])
+        return cls(float(origins[counts.argmax()]), 1.0, sign, places[0])
 
     def subject_time(self, time: Floats) -> Floats:
         """Times of the piece as times of the subject."""
@@ -78,7 +78,7 @@ class _Line(NamedTuple):
     places: Ints
     time: Floats  # of the subject
 
-    def take(self, which: slice) -> "_Line":
+    def take(self, which: slice) -> _Line:
         return _Line(self.entry, self.places[which], self.time[which])
 
 

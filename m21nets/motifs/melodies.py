@@ -35,7 +35,7 @@ class Melodies:
 
     def __init__(self, chords: Chords) -> None:
         self.pieces: Sequence[Piece] = chords.pieces
-        tables = list(map(_note_columns, self.pieces, chords.copies()))
+        tables = list(map(_note_columns, self.pieces, chords.copies(), strict=True))
         column = tables[0]
         if len(tables) > 1:
             column = {name: np.concatenate([table[name] for table in tables]) for name in column}

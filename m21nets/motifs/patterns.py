@@ -26,7 +26,7 @@ class Pattern(NamedTuple):
         faithful: Sequence[bool],
         score: float,
         role: str | None = None,
-    ) -> "Pattern":
+    ) -> Pattern:
         """Gather copies of a figure, of which at least one is faithful.
 
         Of those that sound together in octaves, the highest faithful one stands for them all.
@@ -57,7 +57,7 @@ class Pattern(NamedTuple):
         """The places of all its notes, doublings included."""
         return np.concatenate(self.occurrences + self.doublings)
 
-    def with_copies(self, melodies: Melodies, copies: Sequence[Ints]) -> "Pattern":
+    def with_copies(self, melodies: Melodies, copies: Sequence[Ints]) -> Pattern:
         """The same pattern, with the same statement, and some more copies."""
         every = [*self.occurrences, *self.doublings, *copies]
         is_statement = [places is self.statement for places in every]

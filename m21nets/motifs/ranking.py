@@ -53,7 +53,8 @@ class _Averager:
 
     def over_seed(self, values: Floats | Ints | Bools) -> Floats:
         intervals = self._seeds.length - 1
-        return window_sums(values, self._seeds.first, intervals) / intervals
+        means: Floats = window_sums(values, self._seeds.first, intervals) / intervals
+        return means
 
 
 def candidate_features(melodies: Melodies, salience: Salience, candidates: Candidates) -> Features:

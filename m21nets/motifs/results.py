@@ -132,7 +132,7 @@ class Occurrence:
         first_bar = bar_indexes(piece.bars, onset[:1])[0]
         bars = piece.bars[first_bar : piece.bars["start"].searchsorted(end.max())]
         parts = {number: piece.parts[number] for number in np.unique(notes["part"]).tolist()}
-        signs = piece.notation.of_parts(parts).between(bars["start"][0], end.max())
+        signs = piece.notation.of_parts(parts).between(bars["start"][0], float(end.max()))
         notation = Notation(signs.clefs, signs.signatures, signs.keys)
         return replace(piece, notes=notes, bars=bars, parts=parts, notation=notation)
 
@@ -188,8 +188,8 @@ class Motif(Displayable):
     score: float
     occurrences: tuple[Occurrence, ...]
     statement: Occurrence
-    fragments: tuple["Motif", ...] = ()
-    near_copies: tuple["Motif", ...] = ()
+    fragments: tuple[Motif, ...] = ()
+    near_copies: tuple[Motif, ...] = ()
     role: str | None = None
 
     def to_music21(self) -> "music21.stream.Score":

@@ -100,7 +100,7 @@ def note_features(melodies: Melodies) -> Features:
         "notes above": above,
         "doubling": melodies.doubled,
         "pitch recurrence": pitch_recurrence,
-        "change of rhythm": np.minimum(np.abs(ioi - ioi[near[-1]]), 1),
+        "change of rhythm": np.abs(ioi - ioi[near[-1]]).clip(max=1),
         "leap": leap,
         "inter-onset interval": ioi,
         "repeated note": melodies.semitones == 0,

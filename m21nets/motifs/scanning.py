@@ -56,7 +56,7 @@ class Matches(NamedTuple):
         """The notes in each."""
         return self.last - self.first + 1
 
-    def take(self, which: Ints | Bools) -> "Matches":
+    def take(self, which: Ints | Bools) -> Matches:
         """Some of these matches."""
         return Matches(*(column[which] for column in self))
 
@@ -97,9 +97,8 @@ class Scanner:
         seed, first = seed[within_line], first[within_line]
 
         # From here on, there is one value for each hit.
-        forwards, rhythm, most_pitches, all_pitches = (
-            table[seed, first] for table in (forwards, rhythm, most_pitches, all_pitches)
-        )
+        forwards, rhythm = forwards[seed, first], rhythm[seed, first]
+        most_pitches, all_pitches = most_pitches[seed, first], all_pitches[seed, first]
         intervals, by_form = intervals[seed, 0], pitch[seed, :, first]
         inverted = by_form[:, INVERTED] > by_form[:, UPRIGHT] + 1
         form = np.where(all_pitches, by_form.argmax(axis=1), inverted)

@@ -38,7 +38,7 @@ class Seeds(NamedTuple):
         """The place of each one's last note."""
         return self.first + self.length - 1
 
-    def take(self, which: Ints | slice) -> "Seeds":
+    def take(self, which: Ints | slice) -> Seeds:
         """Some of these seeds."""
         return Seeds(self.first[which], self.length[which])
 

@@ -1,14 +1,14 @@
 """Names for the array types that pass between modules, and their distinct values."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-Table: TypeAlias = NDArray[Any]  # a structured array
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Table = NDArray[Any]  # a structured array
 
 
 def sorted_distinct(values: ArrayLike) -> NDArray[Any]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from m21nets.errors import ReadError
 from m21nets.numeric.arrays import Floats
 from m21nets.storage import load_arrays, save_arrays
 
-Features: TypeAlias = dict[str, NDArray[Any]]  # named columns, with one value for each example
+type Features = dict[str, NDArray[Any]]  # named columns, with one value for each example
 _KIND, _VERSION = "set of perceptrons", 2
 
 
@@ -45,7 +45,7 @@ class Perceptron:
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
 
-Networks: TypeAlias = Mapping[str, Perceptron]
+type Networks = Mapping[str, Perceptron]
 
 
 def logistic(log_odds: Floats) -> Floats:

@@ -1,13 +1,11 @@
 """Sums over many short runs of an array at once."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from m21nets.numeric.arrays import Bools, Floats, Ints
-
-Values = TypeVar("Values", bound=NDArray[Any])
 
 
 def ragged_range(lengths: Ints) -> Ints:
@@ -55,7 +53,7 @@ class Runs:
         self.first: Ints = self.last - lengths + 1
         self.offsets: Ints = np.arange(lengths.sum()) - self.first.repeat(lengths)  # within its run
 
-    def expand(self, values: Values) -> Values:
+    def expand[Values: NDArray[Any]](self, values: Values) -> Values:
         """One value of each run, repeated for all its elements."""
         return cast(Values, values.repeat(self.lengths))
 

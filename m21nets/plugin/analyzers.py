@@ -27,7 +27,7 @@ class Analyzer(discrete.DiscreteAnalysis, ABC):
     _function: ClassVar[Any]
     defaults: ClassVar[dict[str, Any]] = {}  # for subclasses that music21 itself instantiates
 
-    def __init__(self, referenceStream: "Stream | None" = None, **options: Any) -> None:
+    def __init__(self, referenceStream: Stream | None = None, **options: Any) -> None:
         super().__init__(referenceStream)  # type: ignore[no-untyped-call]
         self.options = self.defaults | options
 

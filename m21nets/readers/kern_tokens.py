@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TypeAlias
 
 from m21nets.readers.signatures import SHORT_MODES
 from m21nets.readers.ties import TIE_START, TIE_STOP
@@ -13,7 +12,7 @@ from m21nets.score.metre import Metre, checked_metre
 from m21nets.score.pitch import midi_of, parse_tpc, tpc_of
 from m21nets.score.signs import Barline, Clef, DeclaredKey, KeySignature, Sign, Tempo
 
-Head: TypeAlias = tuple[float, int, int, int]  # duration, pitch, tpc, tie
+type Head = tuple[float, int, int, int]  # duration, pitch, tpc, tie
 
 _RHYTHM = re.compile(r"[0-9]+(?:%[0-9]+)?")
 _LEADING_RHYTHM = re.compile(rf"[\[({{]?({_RHYTHM.pattern}\.*)")

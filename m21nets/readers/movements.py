@@ -75,7 +75,9 @@ def _titles(work: str, movements: Sequence[Movement], notations: Sequence[Notati
     if work and names_the_first and not titles[0] and _are_songs(movements[1:]):
         work, titles[0] = "", work  # a book of songs, with no title of its own
     if len(set(titles) - {""}) < len(titles) or is_numbered(titles[0]):
-        titles = list(map(_numbered_title, range(1, len(titles) + 1), titles, notations))
+        titles = list(
+            map(_numbered_title, range(1, len(titles) + 1), titles, notations, strict=True)
+        )
     return [joined_title(work, title) for title in titles]
 
 

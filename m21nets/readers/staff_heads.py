@@ -77,7 +77,8 @@ def octave_shifts(lines: Sequence[OctaveLine], staff: Floats, time: Floats) -> F
     # Complex numbers sort by one part and then the other.
     latest = np.searchsorted(staves + 1j * starts, staff + 1j * (time + SAME_TIME)) - 1
     under = (latest >= 0) & (staves[latest] == staff) & (time < stops[latest] - SAME_TIME)
-    return np.where(under, octaves[latest], 0.0)
+    shifts: Floats = np.where(under, octaves[latest], 0.0)
+    return shifts
 
 
 def heads_for_draft(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import pairwise
 from math import inf, remainder
-from typing import Any, TypeAlias
+from typing import Any
 
 from music21 import (
     chord,
@@ -47,7 +47,7 @@ from m21nets.score.piece import Piece
 from m21nets.score.pitch import midi_of, tpc_of
 from m21nets.score.signs import Clef, Ending, Fermata, Sign
 
-Stream: TypeAlias = "stream.Stream[Any]"
+type Stream = stream.Stream[Any]
 _TIES = {"start": TIE_START, "stop": TIE_STOP, "continue": TIE_START + TIE_STOP}
 _SILENT_STAVES = ("ossia", "cue", "alternate")
 _PITCHED = (note.Note, chord.Chord)

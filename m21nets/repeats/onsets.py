@@ -28,7 +28,7 @@ class Chords:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.pieces = pieces
         self.rows = [np.flatnonzero(piece.notes["duration"]) for piece in pieces]
-        first, time, bass, symbol = zip(*map(_chords, pieces, self.rows), strict=True)
+        first, time, bass, symbol = zip(*map(_chords, pieces, self.rows, strict=True), strict=True)
         self.sizes = [
             np.diff(own, append=len(rows)) for own, rows in zip(first, self.rows, strict=True)
         ]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from m21nets.numeric.arrays import Ints
 from m21nets.repeats.onsets import Chords
 from m21nets.sequences.suffixes import gram_groups
 
-Span: TypeAlias = tuple[int, int]  # the first and the last chord
+type Span = tuple[int, int]  # the first and the last chord
 
 # Steps that must agree literally. In a long piece, short runs are too common to be paired rightly.
 _RUN_LENGTHS = (3, 12)

@@ -31,7 +31,7 @@ class Section(NamedTuple):
 
     spans: list[Span]
     share: float
-    inner: list["Section"]  # the shorter passages that occur only within longer sections
+    inner: list[Section]  # the shorter passages that occur only within longer sections
 
 
 class Repeats(NamedTuple):

@@ -72,7 +72,7 @@ def _from_first_release(path: Path) -> bool:
             )
             for each in records
         ]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return False
     if path.suffix == ".png":
         return b"Matplotlib version" in path.read_bytes()[:200]

@@ -25,7 +25,7 @@ class Reproduction(NamedTuple):
     mode_networks: list[ValueUnitNetwork]
 
 
-def reproduce(*, seeds: int = 200, scores: "Sources | None" = None) -> Reproduction:
+def reproduce(*, seeds: int = 200, scores: Sources | None = None) -> Reproduction:
     """Train every network from scratch, and measure each published claim.
 
     Parameters

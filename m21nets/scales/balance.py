@@ -68,7 +68,9 @@ def balance_by_bar(piece: Piece) -> list[BarBalance]:
     """The balance of each bar; in a silent one, all six tritones are absent."""
     balances = (_balance(tuple(row)) for row in sounding_by_bar(piece).tolist())
     bars = piece.bars
-    return list(map(BarBalance, bars["number"].tolist(), bars["start"].tolist(), balances))
+    return list(
+        map(BarBalance, bars["number"].tolist(), bars["start"].tolist(), balances, strict=True)
+    )
 
 
 @cache

@@ -145,7 +145,9 @@ class ValueUnitNetwork(Trainable):
         list of ValueUnitNetwork
         """
         seeds = checked_seeds(seeds)
-        return list(map(self._trained_copy, self._train(inputs, targets, seeds), seeds))
+        return list(
+            map(self._trained_copy, self._train(inputs, targets, seeds), seeds, strict=True)
+        )
 
     def predict(self, pattern: Patterns) -> Floats:
         """The outputs for a pattern, or for a row of each. A lone output unit has no axis.

@@ -1,7 +1,7 @@
 """Tasks for the networks: Dawson's two, and others like them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from m21nets.numeric.arrays import Floats
 from m21nets.scales.network import ValueUnitNetwork
 from m21nets.score.key import SCALES
 
-Kinds: TypeAlias = Mapping[str, str | Iterable[int]]  # each kind of scale or chord, built on C
+type Kinds = Mapping[str, str | Iterable[int]]  # each kind of scale or chord, built on C
 
 MAJOR_AND_MINOR = {"major": SCALES["major"], "minor": SCALES["harmonic minor"]}
 TRIADS = {"major": (0, 4, 7), "minor": (0, 3, 7), "diminished": (0, 3, 6), "augmented": (0, 4, 8)}

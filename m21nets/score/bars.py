@@ -89,7 +89,8 @@ def guessed_bars(onset: Floats, end: Floats) -> Table:
 
 def bar_indexes(bars: Table, times: ArrayLike) -> Ints:
     """The row of `bars` in which each time falls."""
-    return bars["start"][1:].searchsorted(np.add(times, _SAME_TIME), "right")
+    indexes: Ints = bars["start"][1:].searchsorted(np.add(times, _SAME_TIME), "right")
+    return indexes
 
 
 def bar_and_beat(bars: Table, times: ArrayLike) -> tuple[Ints, Floats]:

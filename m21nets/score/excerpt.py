@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from m21nets.score.timing import tidy
 if TYPE_CHECKING:
     from m21nets.score.piece import Piece
 
-PartChoice: TypeAlias = int | str | Sequence[int | str]
-BarRange: TypeAlias = int | tuple[int, int]
+type PartChoice = int | str | Sequence[int | str]
+type BarRange = int | tuple[int, int]
 
 
 def notes_in_parts(piece: "Piece", choice: PartChoice) -> tuple[Table, dict[int, str]]:

@@ -90,7 +90,7 @@ class Key:
             object.__setattr__(self, "mode", mode_named(self.mode))
 
     @staticmethod
-    def parse(text: "str | Key | music21.key.Key") -> "Key":
+    def parse(text: "str | Key | music21.key.Key") -> Key:
         """The key that a text names.
 
         Parameters

@@ -1,13 +1,12 @@
 """Metre: how long bars and beats are, and what pulse the notes suggest where none is written."""
 
 from math import ceil
-from typing import TypeAlias
 
 import numpy as np
 
 from m21nets.numeric.arrays import Floats, Table
 
-Metre: TypeAlias = tuple[int, int]
+type Metre = tuple[int, int]
 _ACCENT_GRID = 2  # accents are counted on eighth notes
 _LONGEST_ACCENT = 4  # quarter notes; a longer note is no more of an accent
 _DOWNBEAT_AT_ZERO = 1.3  # most sources put a downbeat at time 0

@@ -53,11 +53,11 @@ def pack_pieces(pieces: Sequence[Piece]) -> tuple[list[dict[str, Any]], dict[str
 
 def unpack_pieces(records: Sequence[dict[str, Any]], arrays: Mapping[str, Table]) -> list[Piece]:
     """The pieces that `pack_pieces` was given."""
-    notes, bars = (
+    (*notes, _), (*bars, _) = (
         np.split(arrays[table], np.cumsum([record[table] for record in records], dtype=np.intp))
         for table in ("notes", "bars")
     )
-    return list(map(_piece, records, notes, bars))
+    return list(map(_piece, records, notes, bars, strict=True))
 
 
 def piece_to_bytes(piece: Piece) -> bytes:

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import isfinite
 from numbers import Real
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,7 +27,6 @@ from m21nets.score.timing import off_the_grid, snap_spans, written_ends
 if TYPE_CHECKING:
     import music21
 
-Value = TypeVar("Value")
 
 ROW_COLUMNS = (
     *("onset", "duration", "pitch", "tpc", "part", "voice", "bar", "beat", "link"),
@@ -112,7 +111,7 @@ class Piece(Displayable):
         bars: ArrayLike | None = None,
         *,
         title: str = "",
-    ) -> "Piece":
+    ) -> Piece:
         """Make a piece from arrays with one value per note, kept as given.
 
         Parameters
@@ -287,10 +286,10 @@ class Piece(Displayable):
         return f"{count:,} {unit}{'s' * (count != 1)}"
 
     @cached_property
-    def _cache(self) -> dict[Callable[["Piece"], Any], Any]:
+    def _cache(self) -> dict[Callable[[Piece], Any], Any]:
         return {}
 
-    def cached(self, compute: Callable[["Piece"], Value]) -> Value:
+    def cached[Value](self, compute: Callable[[Piece], Value]) -> Value:
         """What a function makes of this piece, computed once and kept as long as the piece is.
 
         Parameters
@@ -315,7 +314,7 @@ class Piece(Displayable):
 
         return find_voices(self)
 
-    def select(self, part: PartChoice | None = None, bars: BarRange | None = None) -> "Piece":
+    def select(self, part: PartChoice | None = None, bars: BarRange | None = None) -> Piece:
         """An excerpt, with its times and bar numbers unchanged.
 
         Parameters
@@ -343,7 +342,7 @@ class Piece(Displayable):
             excerpt = replace(excerpt, notes=notes, bars=bar_table, notation=notation)
         return excerpt
 
-    def quantized(self, grid: float | None) -> "Piece":
+    def quantized(self, grid: float | None) -> Piece:
         """This piece with `timing` on a grid of so many quarter notes; `notes` is unchanged.
 
         Parameters
@@ -382,7 +381,7 @@ class Piece(Displayable):
         """
         try:
             pitch, tpc = self.notes["pitch"][rows], self.notes["tpc"][rows]
-            return list(map(pitch_name, pitch.tolist(), tpc.tolist()))
+            return list(map(pitch_name, pitch.tolist(), tpc.tolist(), strict=True))
         except (IndexError, TypeError) as error:
             raise OptionError(
                 f"rows={rows!r}: give a slice, or a list of row numbers below {len(self)}"

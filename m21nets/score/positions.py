@@ -49,7 +49,7 @@ class TempoMap:
     def seconds(self, quarters: ArrayLike) -> Floats:
         """The seconds from time 0 to each time."""
         index = np.searchsorted(self._quarters[1:], quarters, "right")
-        elapsed = np.subtract(quarters, self._quarters[index]) * self._pace[index]
+        elapsed = (np.asarray(quarters) - self._quarters[index]) * self._pace[index]
         seconds: Floats = self._seconds[index] + elapsed
         return seconds
 

@@ -8,14 +8,14 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from math import inf, nextafter
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from m21nets.numeric.arrays import Table
 from m21nets.score.chord_symbols import ChordSymbol
 from m21nets.score.key import Key
 from m21nets.score.timing import tidy_time
 
-BarlineKind: TypeAlias = Literal["repeat end", "double", "final", "repeat start"]
+type BarlineKind = Literal["repeat end", "double", "final", "repeat start"]
 USUAL_CLEF_LINES = {"G": 2, "F": 4, "C": 3, "TAB": 5}
 
 
@@ -96,7 +96,7 @@ class Movement(NamedTuple):
     time: float = 0.0
 
 
-Sign: TypeAlias = (
+type Sign = (
     Clef
     | KeySignature
     | DeclaredKey
@@ -163,7 +163,7 @@ class Notation(NamedTuple):
             latest = max(latest, bars["start"][1])
         return self.keys[0].key if self.keys[0].time <= latest else None
 
-    def of_parts(self, parts: Collection[int]) -> "Notation":
+    def of_parts(self, parts: Collection[int]) -> Notation:
         """Without the clefs, signatures and fermatas of other parts."""
         return self._replace(
             clefs=tuple(sign for sign in self.clefs if sign.part in parts),
@@ -171,7 +171,7 @@ class Notation(NamedTuple):
             fermatas=tuple(sign for sign in self.fermatas if sign.part in parts),
         )
 
-    def between(self, start: float, stop: float) -> "Notation":
+    def between(self, start: float, stop: float) -> Notation:
         """The signs of an excerpt, and the earlier clefs, keys and tempos that it depends on."""
         earlier, own = self._within(-inf, start), self._within(start, stop)
         return own._replace(
@@ -181,7 +181,7 @@ class Notation(NamedTuple):
             tempos=earlier.tempos + own.tempos,
         )
 
-    def of_movements(self) -> Iterator["Notation"]:
+    def of_movements(self) -> Iterator[Notation]:
         """The signs of each movement, from its time 0. Clefs and signatures carry over."""
         clefs: dict[tuple[int, int], Clef] = {}
         signatures: dict[int, KeySignature] = {}
@@ -204,12 +204,12 @@ class Notation(NamedTuple):
         return {name: list(map(list, signs)) for name, signs in self._asdict().items() if signs}
 
     @classmethod
-    def from_dict(cls, values: Mapping[str, list[Any]]) -> "Notation":
+    def from_dict(cls, values: Mapping[str, list[Any]]) -> Notation:
         """The notation whose `to_dict` gave these values."""
         kinds = zip(KINDS, cls._fields, strict=True)
         return cls._make(tuple(map(kind._make, values.get(name, ()))) for kind, name in kinds)
 
-    def _within(self, start: float, stop: float) -> "Notation":
+    def _within(self, start: float, stop: float) -> Notation:
         """The signs of a passage. A barline at its edge belongs to the side that it faces."""
 
         def cut(signs: tuple[Any, ...], until: float = stop) -> tuple[Any, ...]:

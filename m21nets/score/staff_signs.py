@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from m21nets.score.signs import Clef, KeySignature
 if TYPE_CHECKING:
     from m21nets.score.piece import Piece
 
-Lasting = TypeVar("Lasting", Clef, KeySignature)
 
 MIDDLE_C = 60
 TREBLE, BASS = Clef("G", 2), Clef("F", 4)
@@ -97,7 +96,9 @@ def _writable(sharps: int) -> int:
     return max(-_MOST_SHARPS, min(sharps, _MOST_SHARPS))
 
 
-def _from_start(signs: Sequence[Lasting], piece: "Piece") -> list[Lasting]:
+def _from_start[Lasting: (Clef, KeySignature)](
+    signs: Sequence[Lasting], piece: "Piece"
+) -> list[Lasting]:
     """Without those that were replaced before an excerpt begins."""
     earlier = sum(sign.time <= piece.bars["start"][0] for sign in signs)
     return list(signs[max(earlier - 1, 0) :])

@@ -6,7 +6,7 @@ from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import accumulate
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -39,8 +39,8 @@ class Staff(NamedTuple):
     guessed: bool  # the source gives it no clef
 
 
-_Line: TypeAlias = list[Event]
-_Voices: TypeAlias = dict[int, _Line]
+type _Line = list[Event]
+type _Voices = dict[int, _Line]
 
 
 def lay_out(piece: "Piece", *, crossing: bool = False) -> tuple[list[Bar], list[Staff]]:

@@ -16,12 +16,12 @@ _NOTE_VALUES = (1 / 16, 1 / 12, 1 / 8, 1 / 6, 1 / 4, 1 / 3, 1 / 2, 1)  # the las
 
 def ticks(times: ArrayLike) -> Ints:
     """Times as whole numbers, fine enough to hold any notated rhythm exactly."""
-    return np.rint(np.multiply(times, TICKS_PER_QUARTER, dtype=np.float64)).astype(np.int64)
+    return np.rint(np.asarray(times, np.float64) * TICKS_PER_QUARTER).astype(np.int64)
 
 
 def tidy(times: ArrayLike) -> Floats:
     """Remove the noise of float arithmetic, moving no time by more than 1e-7."""
-    exact: Floats = np.rint(np.multiply(times, TICKS_PER_QUARTER, dtype=np.float64))
+    exact: Floats = np.rint(np.asarray(times, np.float64) * TICKS_PER_QUARTER)
     return exact / TICKS_PER_QUARTER + 0.0  # adding 0 turns -0.0 into 0.0
 
 

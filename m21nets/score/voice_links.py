@@ -34,7 +34,7 @@ class Texture(NamedTuple):
     performed: bool  # a note may still sound when the next of its line begins
 
     @classmethod
-    def of(cls, onset: Floats, end: Floats, pitch: Ints, performed: bool) -> "Texture":
+    def of(cls, onset: Floats, end: Floats, pitch: Ints, performed: bool) -> Texture:
         """Notes with times in any unit."""
         unit = pulse(onset, quantile=2 / 3)
         return cls(onset / unit, end / unit, pitch.astype(np.int64), performed)

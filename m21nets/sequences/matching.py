@@ -69,7 +69,7 @@ class _Candidates(NamedTuple):
     anchor_symbol: Ints
     scale: Floats | None = None  # None: durations are not compared
 
-    def take(self, which: Ints | slice) -> "_Candidates":
+    def take(self, which: Ints | slice) -> _Candidates:
         scale = None if self.scale is None else self.scale[which]
         return _Candidates(self.anchor[which], self.anchor_symbol[which], scale)
 
@@ -161,7 +161,7 @@ def _verify(
     """The matches around some candidates: for each its candidate, start, stop and cost."""
     slack, length = _slack(pattern, errors), len(pattern.symbols)
     step = max(_CHUNK_CELLS // (length + 2 * slack), _CHUNK_CELLS >> 8)
-    found = [(np.zeros(0, np.intp),) * 4]
+    found: list[tuple[Ints, ...]] = [(np.zeros(0, np.intp),) * 4]
     for first in range(0, len(candidates.anchor), step):
         chunk = candidates.take(slice(first, first + step))
         earliest = chunk.anchor - chunk.anchor_symbol - slack

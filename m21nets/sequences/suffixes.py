@@ -32,12 +32,12 @@ class Cells(NamedTuple):
     occurrences: Ints
     length: Ints
 
-    def take(self, which: Ints) -> "Cells":
+    def take(self, which: Ints) -> Cells:
         """Some of these cells."""
         return Cells(*(column[which] for column in self))
 
     @staticmethod
-    def join(groups: Sequence["Cells"]) -> "Cells":
+    def join(groups: Sequence[Cells]) -> Cells:
         """Several groups as one."""
         return Cells(*(np.concatenate(columns) for columns in zip(*groups, strict=True)))
 

@@ -38,7 +38,7 @@ def full_graph(
         inputs = index.cells_at(position[above] + shift, length[above] - 1)
         links[above] = node_base[inputs.row] + inputs.length
     graph = TransitionMap.of(network, index.cells_at(position, length), a, b)
-    texts = map(Labeller(network).pattern, position.tolist(), length.tolist())
+    texts = map(Labeller(network).pattern, position.tolist(), length.tolist(), strict=True)
     for (_, attributes), text in zip(graph.nodes(data=True), texts, strict=True):
         attributes["pattern"] = text
     return graph

@@ -115,7 +115,7 @@ class TransitionMap(Map):
     _CARRIED = ("network", "cells")
 
     @classmethod
-    def of(cls, network: TRNetwork, cells: Cells, a: Ints, b: Ints) -> "TransitionMap":
+    def of(cls, network: TRNetwork, cells: Cells, a: Ints, b: Ints) -> TransitionMap:
         """Make a map of some cells.
 
         Parameters
@@ -222,7 +222,7 @@ class TransitionMap(Map):
         return line.piece if line else None
 
     @cached_property
-    def _times(self) -> "_SymbolTimes":
+    def _times(self) -> _SymbolTimes:
         return _SymbolTimes(self.network)
 
     @cached_property

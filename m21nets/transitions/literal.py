@@ -18,8 +18,8 @@ class Cell:
     """Stores one pattern and detects it. An input cell has no inputs `a` and `b`."""
 
     pattern: tuple[Hashable, ...]
-    a: "Cell | None" = None
-    b: "Cell | None" = None
+    a: Cell | None = None
+    b: Cell | None = None
     state: bool = False
     out: bool = False
 

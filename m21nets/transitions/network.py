@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from copy import copy
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from m21nets.transitions.graph import TransitionMap
     from m21nets.transitions.sharing import SharedPattern
 
-Pattern: TypeAlias = tuple[Hashable, ...]
+type Pattern = tuple[Hashable, ...]
 MAX_SYMBOLS = 200_000_000
 MAX_CELLS = 200_000
 
@@ -57,7 +57,7 @@ class TRNetwork:
         self._size = 0
 
     @classmethod
-    def from_sequences(cls, sequences: Iterable[Iterable[Hashable]]) -> "TRNetwork":
+    def from_sequences(cls, sequences: Iterable[Iterable[Hashable]]) -> TRNetwork:
         """Learn sequences of any hashable symbols. No pattern spans two sequences.
 
         Parameters
@@ -74,7 +74,7 @@ class TRNetwork:
             raise InputError("from_sequences takes a list of sequences; put this one in a list")
         return cls().add(*sequences)
 
-    def add(self, *sequences: Iterable[Hashable] | Piece) -> "TRNetwork":
+    def add(self, *sequences: Iterable[Hashable] | Piece) -> TRNetwork:
         """Learn more. The next question rebuilds the suffix array, so add in batches.
 
         Parameters
@@ -89,7 +89,7 @@ class TRNetwork:
         """
         return self.add_views(view for item in sequences for view in self._view(item))
 
-    def add_views(self, views: Iterable[tuple[Iterable[Hashable], Line | None]]) -> "TRNetwork":
+    def add_views(self, views: Iterable[tuple[Iterable[Hashable], Line | None]]) -> TRNetwork:
         """Learn sequences whose places in a score are known.
 
         Parameters
@@ -104,7 +104,7 @@ class TRNetwork:
         """
         return self.extend([(self.alphabet.learn(symbols), line) for symbols, line in views])
 
-    def extend(self, learned: list[tuple[Ints, Line | None]]) -> "TRNetwork":
+    def extend(self, learned: list[tuple[Ints, Line | None]]) -> TRNetwork:
         """Add sequences that are already numbered by this network's alphabet.
 
         Parameters
@@ -127,7 +127,7 @@ class TRNetwork:
             self.__dict__.pop(stale, None)
         return self
 
-    def snapshot(self) -> "TRNetwork":
+    def snapshot(self) -> TRNetwork:
         """A network that shares this one's index, and is not changed by what this one learns."""
         frozen = copy(self)
         frozen.numbers, frozen.lines = list(self.numbers), list(self.lines)
@@ -376,7 +376,7 @@ class TRNetwork:
         save_network(self, path)
 
     @staticmethod
-    def load(path: FilePath, *, viewpoint: ViewpointChoice | None = None) -> "TRNetwork":
+    def load(path: FilePath, *, viewpoint: ViewpointChoice | None = None) -> TRNetwork:
         """Open a file that `save` wrote.
 
         Parameters

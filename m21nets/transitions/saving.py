@@ -121,7 +121,7 @@ def _restore(saved: Saved) -> TRNetwork:
 
 def _within(values: Ints, stop: int) -> bool:
     whole_numbers = values.ndim == 1 and values.dtype.kind in "iu"
-    return whole_numbers and 0 <= values.min(initial=0) <= values.max(initial=0) < stop
+    return whole_numbers and bool(0 <= values.min(initial=0) <= values.max(initial=0) < stop)
 
 
 def _require(fitting: object) -> None:

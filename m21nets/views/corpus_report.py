@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Any, TextIO, TypeAlias
+from typing import Any, TextIO
 
 from m21nets.export.palette import key_color, text_color
 from m21nets.motifs.results import UNCHANGED
@@ -14,7 +14,7 @@ from m21nets.score.key import SCALES, Key
 from m21nets.views.page import page_in_chunks
 from m21nets.views.text import short_key, with_signs
 
-Row: TypeAlias = Mapping[str, Any]
+type Row = Mapping[str, Any]
 
 _FIELDS = (
     *("id", "path", "piece", "title", "composer", "notes", "bars", "seconds", "parts"),

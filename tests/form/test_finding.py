@@ -234,7 +234,9 @@ def test_segments_tile_any_piece(seed, notes, turns, bar, signs):
     bars = bar and np.arange(0, onset[-1] + 5, bar)
     piece = Piece.from_notes(onset, np.tile(duration, turns), np.tile(pitch, turns), bars=bars)
     kinds = random.choice(["repeat start", "repeat end", "double"], signs).tolist()
-    barlines = tuple(map(Barline, kinds, np.sort(random.choice(onset, signs)).tolist()))
+    barlines = tuple(
+        map(Barline, kinds, np.sort(random.choice(onset, signs)).tolist(), strict=True)
+    )
     form = find_form(with_signs(piece, barlines=barlines))
     assert form.segments[0].start <= onset[0]
     assert_tiles(form.segments, form.segments[0].start, piece.end)

@@ -183,7 +183,7 @@ def test_the_scripts_run_and_a_fold_learns_nothing_from_its_pieces(work, monkeyp
     before = fitted()
     misleading = [replace(mass, key=7) if mass.fold == fold else mass for mass in masses]
     (work / "palestrina.pickle").write_bytes(pickle.dumps(misleading))
-    assert list(map(np.array_equal, before, fitted())) == [True, False]
+    assert list(map(np.array_equal, before, fitted(), strict=True)) == [True, False]
 
     evaluate.main(places)
     assert "| palestrina, major (6) |" in capsys.readouterr().out

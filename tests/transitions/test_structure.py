@@ -126,7 +126,7 @@ def test_figures_explain_the_most_first_and_an_inversion_is_a_variant():
     up, down, rare = "C4 D4 E4 G4 F4 A4 ", "C5 B4 A4 F4 G4 E4 ", "G3 G4 B3 D4 B4 C4 "
     gaps = ["C6 ", "D6 ", "E6 ", "F6 ", "G6 ", "A6 ", "B6 ", "C7 ", "D7 "]
     order = [up, rare, down, up, down, up, rare, up, down]
-    lines = Lines([melody("".join(map(str.__add__, order, gaps)))])
+    lines = Lines([melody("".join(map(str.__add__, order, gaps, strict=True)))])
     none = np.zeros(len(lines), bool)
     figures = with_variants_marked(lines, [], choose_figures(lines, none, none, 9, 2, 1))
     assert [sorted(figure.first // 7) for figure in figures] == [[0, 3, 5, 7], [2, 4, 8], [1, 6]]

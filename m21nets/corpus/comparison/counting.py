@@ -1,6 +1,6 @@
 """Counting the patterns of a TR network by piece, and testing them between groups."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from m21nets.numeric.significance import fisher_greater, q_values, testable
 from m21nets.sequences.suffixes import Cells, SuffixIndex
 from m21nets.transitions.network import Pattern, TRNetwork
 
-Codes: TypeAlias = tuple[int, ...]  # a pattern as the index has it, without spelling
+type Codes = tuple[int, ...]  # a pattern as the index has it, without spelling
 _RATES_TRIED = 200
 _SATURATED = 20  # expected occurrences at which a piece is sure to have a pattern
 _EXACT_SUM = 2**52  # whole numbers up to this are exact as floats
@@ -70,14 +70,12 @@ def count_by_piece(sample: Sample, max_length: int, min_count: int) -> Counts:
         pairs, occurrences = np.unique(pairs, return_counts=True)
         which, piece = np.divmod(pairs, piece_count)
         cell, rate = which * groups + sample.group_of[piece], occurrences / symbols[piece]
-        pieces, rates = (
-            np.bincount(cell, weights, patterns * groups).reshape(-1, groups)
-            for weights in (None, rate)
-        )
+        pieces = np.bincount(cell, minlength=patterns * groups).reshape(-1, groups)
+        rates = np.bincount(cell, rate, patterns * groups).reshape(-1, groups)
         common = pieces.sum(axis=1) >= min_count
         cells = Cells(rows[opens], np.bincount(pattern), np.full(patterns, length))
         piece_set = np.bincount(which, piece_codes[piece], patterns).astype(np.int64)
-        columns = (each[common] for each in (pieces, rates, piece_set))
+        columns = pieces[common], rates[common], piece_set[common]
         found.append(Counts(cells.take(np.flatnonzero(common)), *columns))
         rows = rows[common[pattern]]  # no extension of a rare pattern is common
         if not len(rows):

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -33,13 +32,13 @@ from m21nets.transitions.succession import succession_graph
 from m21nets.transitions.viewpoints.lines import Line
 from m21nets.transitions.viewpoints.viewpoint import Viewpoint, ViewpointChoice
 
-View: TypeAlias = list[tuple[Sequence[Hashable], Line]]  # the sequences of one piece
+type View = list[tuple[Sequence[Hashable], Line]]  # the sequences of one piece
 _EXAMPLES = 3
 _MAX_GROUPS = 100
 
 
 def compare(
-    groups: "Mapping[str, Sources] | Sources",
+    groups: Mapping[str, Sources] | Sources,
     viewpoint: ViewpointChoice = "interval",
     *,
     output: FilePath | None = None,

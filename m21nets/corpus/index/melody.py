@@ -35,7 +35,7 @@ class Melodies(NamedTuple):
     edges: Ints
 
     @staticmethod
-    def of(melodies: Iterable[Table]) -> "Melodies":
+    def of(melodies: Iterable[Table]) -> Melodies:
         """Join single melodies."""
         data, edges = bytearray(), [0]
         for melody in melodies:
@@ -44,7 +44,7 @@ class Melodies(NamedTuple):
         return Melodies(np.frombuffer(data, MELODY_DTYPE), np.array(edges))
 
     @staticmethod
-    def join(groups: Iterable["Melodies"]) -> "Melodies":
+    def join(groups: Iterable[Melodies]) -> Melodies:
         """Join groups of melodies."""
         parts = ((group.notes, group.lengths) for group in [Melodies.of([]), *groups])
         notes, lengths = zip(*parts, strict=True)

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from m21nets.score.key import Key
 from m21nets.score.piece import Piece
 from m21nets.score.pitch import pitch_name
 
-Row: TypeAlias = Mapping[str, Any]
+type Row = Mapping[str, Any]
 
 SHARD_NOTES = 250_000
 _PLACE = np.dtype([("onset", "<f8"), ("beat", "<f4"), ("bar", "<i4"), ("seconds", "<f4")])
@@ -66,7 +66,7 @@ class Shard(NamedTuple):
     def note_names(self, notes: Ints) -> list[str]:
         """Names such as ``"Ab4"``."""
         pitch, step = (self.column(name)[notes].astype(int) for name in ("pitch", "step"))
-        return list(map(pitch_name, pitch.tolist(), (7 * pitch - 12 * step).tolist()))
+        return list(map(pitch_name, pitch.tolist(), (7 * pitch - 12 * step).tolist(), strict=True))
 
 
 def staff_positions(pitch: Ints, tpc: Ints) -> Ints:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from m21nets.corpus.folder import PRIVATE, results_folder
 from m21nets.corpus.index.files import open_shards
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from m21nets.api.reading import Source
     from m21nets.corpus.run import CorpusRun
 
-Where: TypeAlias = "Source | CorpusRun | Iterable[Source | CorpusRun]"
+type Where = Source | CorpusRun | Iterable[Source | CorpusRun]
 
 _ANALYSIS_OF = {"degree": "keys", "numeral": "harmony"}  # that a column needs besides patterns
 _OF_ALL_PARTS = ("numeral", "melody")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from m21nets.harmony.numerals import Numeral
     from m21nets.motifs.results import Motif, Occurrence
 
-QueryChoice: TypeAlias = "Source | Sequence[Any] | Motif | Occurrence"
-Kind: TypeAlias = Literal["pitch", "step", "degree", "contour", "numeral"]
+type QueryChoice = Source | Sequence[Any] | Motif | Occurrence
+type Kind = Literal["pitch", "step", "degree", "contour", "numeral"]
 
 ANY_ONE, ANY_RUN = "?", "*"
 LONGEST_RUN = 8  # the notes or chords for which * can stand

@@ -103,7 +103,7 @@ def _in_stated_charset(content: Content) -> Content:
         return content
     try:
         return content._replace(data=content.data.decode(stated[1].decode()).encode())
-    except (LookupError, ValueError):  # it is unknown, or not that of these bytes
+    except LookupError, ValueError:  # it is unknown, or not that of these bytes
         return content
 
 

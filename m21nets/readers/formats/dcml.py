@@ -8,12 +8,11 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from m21nets.errors import ReadError
-from m21nets.numeric.arrays import Floats
+from m21nets.numeric.arrays import Floats, Ints
 from m21nets.readers.barring import Barlines
 from m21nets.readers.builder import build
 from m21nets.readers.content import Content, as_ascii
@@ -31,7 +30,6 @@ _BARLINES: dict[str, BarlineKind] = {"double": "double", "end": "final"}
 _JUMPS = {"start": "D.C.", "segno": "D.S."}
 _TITLE_ROWS = 30
 _TIES = {1: TIE_START, 0: TIE_START | TIE_STOP, -1: TIE_STOP}
-_Value = TypeVar("_Value")
 
 
 def recognises(suffix: str, opening: bytes) -> bool:
@@ -56,7 +54,7 @@ def read(content: Content) -> Piece:
     offset, duration = (4 * np.array(table.column(n, _time)) for n in ("mc_onset", "duration"))
     pitch, tpc = (table.column(name, _integer) for name in ("midi", "tpc"))
     tie = table.column("tied", _tie) if "tied" in table.columns else [0] * len(mc)
-    check_size(content.origin, len(mc), bars=mc.max(), parts=staff.max())
+    check_size(content.origin, len(mc), bars=int(mc.max()), parts=int(staff.max()))
     barlines = _barlines(table, mc, offset, offset + duration)
     onset = np.array(barlines.edges)[mc - 1] + offset
     heads = np.array([0 * mc, onset, duration, pitch, tpc, staff, voice, tie, table.lines], float)
@@ -69,7 +67,7 @@ def read(content: Content) -> Piece:
     return build(Draft(content.origin, heads.T, parts, barlines))
 
 
-def _mark_measures(parts: list[DraftPart], measures: "_Table", barlines: Barlines) -> None:
+def _mark_measures(parts: list[DraftPart], measures: _Table, barlines: Barlines) -> None:
     """The signatures, repeat signs, special barlines and jumps in a table of measures."""
     if not measures.lines:
         return
@@ -97,7 +95,7 @@ def _mark_measures(parts: list[DraftPart], measures: "_Table", barlines: Barline
             top.mark(0, end, Words(_JUMPS[jump]))
 
 
-def _mark_endings(part: DraftPart, table: "_Table", barlines: Barlines) -> None:
+def _mark_endings(part: DraftPart, table: _Table, barlines: Barlines) -> None:
     """The endings, by the bars that they hold, and the repeat signs that they imply."""
     if not any(table.columns.get("volta", ())):
         return
@@ -112,9 +110,10 @@ def _mark_endings(part: DraftPart, table: "_Table", barlines: Barlines) -> None:
         before = volta
 
 
-def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barlines:
+def _barlines(table: _Table, mc: Ints, offset: Floats, end: Floats) -> Barlines:
     """Every bar from the first, though the table shows only those in which a note starts."""
-    counts, rows = (each.tolist() for each in np.unique(mc, return_index=True))
+    distinct, first_rows = np.unique(mc, return_index=True)
+    counts, rows = distinct.tolist(), first_rows.tolist()
     numbers, metres = table.column("mn", _integer, rows), table.column("timesig", _metre, rows)
     late = [0.0] * len(rows)  # how far into its printed bar each encoded bar starts
     if "mn_onset" in table.columns:
@@ -128,8 +127,8 @@ def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barli
         for bar, (count, following) in enumerate(pairwise(counts)):
             bars = following - count - (late[bar + 1] > 0)
             starts.append(starts[-1] + bars * quarters_in(metres[bar]) + late[bar + 1] - late[bar])
-    for (start, following), row in zip(pairwise(starts), rows[1:], strict=True):
-        if following < start - 1e-6:
+    for (start, next_start), row in zip(pairwise(starts), rows[1:], strict=True):
+        if next_start < start - 1e-6:
             raise table.content.damaged("a bar starts before the last", f"line {table.lines[row]}")
 
     edges: list[float] = []
@@ -151,7 +150,8 @@ def _barlines(table: "_Table", mc: Floats, offset: Floats, end: Floats) -> Barli
         full = quarters_in(metre)
         before, next_barline = start, start + full - into
     edges[0] = 0.0
-    return Barlines([*edges, edges[-1] + end[mc == counts[-1]].max()], all_numbers, all_metres)
+    last_length = float(end[mc == counts[-1]].max())
+    return Barlines([*edges, edges[-1] + last_length], all_numbers, all_metres)
 
 
 class _Table:
@@ -191,9 +191,9 @@ class _Table:
         """The cells of a column, which are all empty if the table lacks it."""
         return self.column(name, str) if name in self.columns else [""] * len(self.lines)
 
-    def column(
-        self, name: str, parse: Callable[[str], _Value], rows: list[int] | None = None
-    ) -> list[_Value]:
+    def column[Value](
+        self, name: str, parse: Callable[[str], Value], rows: list[int] | None = None
+    ) -> list[Value]:
         """The values of a column, or of some of its rows; each distinct text is parsed once."""
         cells = self.columns[name] if rows is None else [self.columns[name][row] for row in rows]
         values = {}

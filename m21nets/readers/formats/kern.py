@@ -76,7 +76,7 @@ class _Spine:
     ossia: bool = False
     drums: bool = False
     kind: str = ""  # such as "**harm", for a spine without notes
-    joined: list["_Spine"] = field(default_factory=list)  # other parts, until they split off again
+    joined: list[_Spine] = field(default_factory=list)  # other parts, until they split off again
 
 
 class _Parser:

@@ -202,7 +202,7 @@ class Layer:
         if "fermata" in symbol.attributes:
             self.events.fermatas.append(row)
 
-    def _fields(self, symbol: Symbol) -> "array[int]":
+    def _fields(self, symbol: Symbol) -> array[int]:
         if not symbol.needs_staff:
             return symbol.fields
         shown = self.events.staves.by_label.get(symbol.attributes.get("staff", ""))

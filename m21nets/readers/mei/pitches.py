@@ -123,4 +123,5 @@ def _accidental_in_bar(printed: Ints, line_in_bar: Ints, time: Floats) -> Ints:
     decides = (np.diff(line_in_bar[order], prepend=np.inf) != 0) | (printed[order] != UNSTATED)
     latest = np.empty_like(order)
     latest[order] = order[np.maximum.accumulate(np.arange(len(order)) * decides)]
-    return printed[latest]
+    in_force: Ints = printed[latest]
+    return in_force

@@ -38,7 +38,7 @@ class Symbol(NamedTuple):
 
     is_simple: bool
     length: float | None
-    fields: "array[int]"
+    fields: array[int]
     attributes: Attributes
     needs_staff: bool
 
@@ -67,7 +67,7 @@ def symbol_of(name: str, items: tuple[tuple[str, str], ...]) -> Symbol:
     return Symbol(is_simple and not needs_staff, length, fields, attributes, needs_staff)
 
 
-def fields_on_staff(symbol: Symbol, staff: Staff, shown: Staff | None, before: int) -> "array[int]":
+def fields_on_staff(symbol: Symbol, staff: Staff, shown: Staff | None, before: int) -> array[int]:
     """The fields of a note whose pitch or place depends on its staff, or on the step `before`."""
     fields, get = symbol.fields[:], symbol.attributes.get
     if shown and shown.part == staff.part:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TypeAlias
 
 from m21nets.readers.xml import number
 from m21nets.score.metre import Metre, checked_metre
 
-Attributes: TypeAlias = Mapping[str, str]
+type Attributes = Mapping[str, str]
 
 STEPS = {letter: step for step, letter in enumerate("cdefgab")}
 # A microtone goes to the nearest semitone, and to the even one of two, as in MusicXML.
@@ -105,5 +104,5 @@ def tempo(attributes: Attributes) -> float:
         if "midi.mspb" in attributes:
             return 60e6 / float(attributes["midi.mspb"])
         return float(attributes.get("midi.bpm", "0"))
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         return 0.0

@@ -47,7 +47,7 @@ def spokes_figure() -> Figure:
     for axes, name in zip(figure.subplots(1, 3), ("C major", "A minor", "Eb minor"), strict=True):
         present, absent, unbalanced = balance_of(np.flatnonzero(scales[name]))
         diameters = [[(clock[low], -clock[low]) for low in lows] for lows in (present, absent)]
-        spokes = [(0, clock[note]) for note in unbalanced]
+        spokes = [(np.complex128(0), clock[note]) for note in unbalanced]
         for style, segments in zip(lines.values(), [*diameters, spokes], strict=True):
             for ends in segments:
                 axes.plot(np.real(ends), np.imag(ends), **style)

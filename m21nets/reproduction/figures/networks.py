@@ -76,7 +76,7 @@ def hidden_space_figure(network: ValueUnitNetwork) -> Figure:
     axes.scatter(
         minors[:, 0], minors[:, 1], s=70, color=COOL, edgecolors="white", label="harmonic minor"
     )
-    x, y = 0.7 * majors.max(axis=0)
+    x, y = (0.7 * majors.max(axis=0)).tolist()
     axes.text(x, y, "all 12 majors", color=WARM)
     names = np.array([key_label(name) for name in space][12:])
     leaders = (np.linalg.norm(minors[:, None] - minors, axis=-1) < _SHARED_LABEL).argmax(axis=1)

@@ -34,7 +34,7 @@ class StructureMap(Map):
     @classmethod
     def of(
         cls, pieces: Sequence[Piece], listers: Sequence[Callable[[], list[Occurrence]]]
-    ) -> "StructureMap":
+    ) -> StructureMap:
         """Start a map that has no nodes yet.
 
         Parameters

@@ -29,7 +29,7 @@ class Pattern:
     first: Ints  # the place at which each occurrence begins
     length: int  # notes in the statement
     motif: int = 0  # the rank of the motif that it belongs to, from 1
-    source: "Pattern | None" = None  # what it is the variant or the head of
+    source: Pattern | None = None  # what it is the variant or the head of
     change: str = ""  # how a variant differs from its source
     given: list[Occurrence] = field(default_factory=list)  # as the search for motifs found them
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from m21nets.transitions.structure.figures import SHORTENED, SHORTEST
 from m21nets.transitions.structure.lines import Lines, Pattern
 
 # For each pattern: its parts, each with the notes of the statement on which it begins, from 0.
-Parts: TypeAlias = dict[Pattern, list[tuple[Pattern, list[int]]]]
+type Parts = dict[Pattern, list[tuple[Pattern, list[int]]]]
 
 _PARTS_OF_A_MOTIF, _PARTS_OF_A_FIGURE = 3, 2
 # Of its occurrences: a pattern is joined to each passage that has so many, and a motif to more.

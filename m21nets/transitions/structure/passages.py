@@ -25,7 +25,7 @@ class Passage:
     role: str
     pieces: Sequence[Piece]
     segments: Sequence[Segment] = ()
-    within: "Passage | None" = None
+    within: Passage | None = None
 
     def occurrences(self) -> list[Occurrence]:
         """All the notes of each piece or segment."""

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TypeAlias
 
 import numpy as np
 
@@ -21,8 +20,8 @@ from m21nets.transitions.viewpoints.symbols import identity, text
 from m21nets.transitions.viewpoints.vertical import VERTICAL, Track
 
 # Gets the notes of one voice, and gives a symbol for each; fewer, if it needs earlier notes.
-OwnViewpoint: TypeAlias = Callable[[Table], Iterable[Hashable]]
-ViewpointChoice: TypeAlias = str | OwnViewpoint | Sequence[str | OwnViewpoint]
+type OwnViewpoint = Callable[[Table], Iterable[Hashable]]
+type ViewpointChoice = str | OwnViewpoint | Sequence[str | OwnViewpoint]
 
 _ACROSS_PARTS = VERTICAL | {name: each.track for name, each in HARMONIC.items()}
 NAMES = (*MELODIC, *_ACROSS_PARTS)
@@ -40,7 +39,7 @@ class Viewpoint:
     @staticmethod
     def parse(
         choice: ViewpointChoice, key: Key | str | None = None, tick: float | None = None
-    ) -> "Viewpoint":
+    ) -> Viewpoint:
         """Take a name, names joined by ``+``, a function, or a list of these."""
         aspects: list[str | OwnViewpoint] = []
         for item in choice if isinstance(choice, list | tuple) else [choice]:
@@ -136,7 +135,7 @@ class Viewpoint:
             return convert(self.names[0], symbol)
         if not isinstance(symbol, tuple) or len(symbol) != len(self.aspects):
             raise InputError(f"{symbol!r} is no symbol here: give ({', '.join(self.names)})")
-        return join(map(convert, self.names, symbol))
+        return join(map(convert, self.names, symbol, strict=True))
 
 
 INTERVALS = Viewpoint(("interval",))

@@ -55,7 +55,8 @@ class Timeline:
         self.stretches = [(s[0], stop, s[3]) for s, stop in zip(stretches, stops, strict=False)]
 
     def _shares(self, spans: tuple[Floats, Floats]) -> Floats:
-        return (np.array(spans) - self._start) / self._length
+        shares: Floats = (np.array(spans) - self._start) / self._length
+        return shares
 
     def strip(self, spans: tuple[Floats, Floats], color: str, width: float) -> Iterator[Path]:
         """A pale picture of the whole, with a mark for each span."""

@@ -61,7 +61,7 @@ def _bars(piece: Piece) -> tuple[list[int], list[_Metre]]:
     edges = ticks(np.append(table["start"], piece.timing.end.max()))
     lengths, missing = np.diff(edges), ticks(table["missing"])
     columns = lengths, table["numerator"], table["denominator"], missing, beat_lengths(table)
-    return edges.tolist(), list(map(_Metre, *(column.tolist() for column in columns)))
+    return edges.tolist(), list(map(_Metre, *(column.tolist() for column in columns), strict=True))
 
 
 def _values(piece: Piece, rows: Ints) -> Iterator[Value]:

@@ -1,7 +1,7 @@
 """What a drawing is made of. Sizes are in pixels, and y grows downward."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from m21nets.export.labels import text_width
 from m21nets.export.palette import INK
@@ -49,7 +49,7 @@ class Glyph(NamedTuple):
 class Group(NamedTuple):
     """Shapes that belong together, placed with their origin at `x` and `y`."""
 
-    shapes: Sequence["Shape"]
+    shapes: Sequence[Shape]
     x: float = 0.0
     y: float = 0.0
     nodes: tuple[int, ...] = ()  # by their order in the graph: one node, or the ends of an edge
@@ -57,7 +57,7 @@ class Group(NamedTuple):
     scale: float = 1.0
 
 
-Shape: TypeAlias = Path | Text | Glyph | Group
+type Shape = Path | Text | Glyph | Group
 
 
 class Drawing(NamedTuple):

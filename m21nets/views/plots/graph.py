@@ -51,13 +51,13 @@ def _picture(graph: Graph) -> tuple[tuple[float, float], Callable[[Axes], Axes]]
     """The best size in inches, and what draws the picture."""
     if has_cards(graph):
         drawing = draw_map(graph)
-        size = np.array([drawing.width, drawing.height]) / _PIXELS_PER_INCH
+        size: Floats = np.array([drawing.width, drawing.height]) / _PIXELS_PER_INCH
         draw = partial(paint, drawing)
     else:
         styles = node_styles(graph)
         low, high = _bounds(styles)
         size, draw = (high - low) * _LABEL_POINTS / FONT_SIZE / 72, partial(_draw, graph, styles)
-    width, height = np.maximum(size * min(1, _LARGEST_INCHES / size.max()), 1).tolist()
+    width, height = np.maximum(size * min(1, _LARGEST_INCHES / float(size.max())), 1).tolist()
     return (width, height), draw
 
 
