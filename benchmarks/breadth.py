@@ -5,6 +5,7 @@ of the movement, in time and in memory.
 """
 
 import compileall
+import gc
 import sys
 import tempfile
 import time
@@ -139,6 +140,7 @@ COMMANDS: dict[str, list[str | Path]] = {
 def cost(job: Job, fresh: Callable[[], Any]) -> tuple[float, int]:
     """Each call gets a fresh input, so that no cached property answers for it."""
     times: list[float] = []
+    gc.collect()  # or one job would pay for the garbage of those before it
     while len(times) < 5 and sum(times) < 1:
         given, start = fresh(), time.process_time()
         job(given)

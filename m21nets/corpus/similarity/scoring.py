@@ -26,7 +26,7 @@ _RUNNER_UP = 0.95  # a second transposition is tried if its pitches agree this n
 _WIDEST = 2 * MAX_SEMITONES + _SHIFTS
 _KINDS = LEVELS * LEVELS  # of notes: by accent and length
 _PADDING = 1 << 24  # a code past the end of the table, whatever is added to it
-_BATCH_NOTES = 24_000  # in one row of the alignments of a batch, which then stays in the cache
+_BATCH_NOTES = 60_000  # in one row of the alignments of a batch, which then stays in the cache
 _BATCH_SPREAD = 1.25  # between the longest and shortest first melodies of a batch
 
 
