@@ -1,10 +1,8 @@
 """Listing the pieces of a corpus, and analysing those that have no kept result."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from threading import RLock
 
 from m21nets.api.inputs import Inputs
 from m21nets.corpus.job import Recipe, Result
@@ -61,14 +59,8 @@ def analyze_missing(
     if not (total := len(waiting)):
         return 0
 
-    from tqdm import tqdm
-
     from m21nets.corpus.dispatch import dispatch
-
-    class Bar(tqdm):  # type: ignore[type-arg]
-        """For threads alone: tqdm's own lock starts a process to watch over it."""
-
-    Bar.set_lock(RLock())
+    from m21nets.corpus.progress import ProgressBar
 
     def work() -> Iterator[tuple[bytes, Portion]]:
         for _, _, content in inputs:
@@ -76,11 +68,9 @@ def analyze_missing(
                 waiting.remove(key)
                 yield key, content
 
-    # A log file gets a line now and then, not ten a second.
-    interval = 0.1 if sys.stderr.isatty() else 30
     with (
         dispatch(work(), recipe, workers.timeout, workers.jobs, workers.scheduler) as results,
-        Bar(total=total, unit=" pieces", mininterval=interval, disable=not workers.progress) as bar,
+        ProgressBar(total, workers.progress) as bar,
     ):
         for key, result in results:
             store.put(key, result)

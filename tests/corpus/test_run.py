@@ -3,6 +3,7 @@ import os
 import shutil
 import sqlite3
 import tarfile
+import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -277,6 +278,13 @@ def test_modes_and_sensitivity_reach_the_workers(tmp_path):
     assert pieces(modes=["major"])["mode"] == "major"
     with pytest.raises(M21NetsError, match="unknown mode"):
         pieces(modes=["majr"])
+
+
+def test_a_further_run_leaves_no_further_thread(scores, tmp_path):
+    run(scores(1), tmp_path / "first", only=["keys"])
+    before = set(threading.enumerate())
+    assert run(scores(1), tmp_path / "second", only=["keys"]).analyzed == 1
+    assert set(threading.enumerate()) <= before
 
 
 def test_runs_in_two_threads_leave_each_others_workers_alone(scores, tmp_path):
