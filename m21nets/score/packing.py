@@ -53,10 +53,12 @@ def pack_pieces(pieces: Sequence[Piece]) -> tuple[list[dict[str, Any]], dict[str
 
 def unpack_pieces(records: Sequence[dict[str, Any]], arrays: Mapping[str, Table]) -> list[Piece]:
     """The pieces that `pack_pieces` was given."""
-    (*notes, _), (*bars, _) = (
-        np.split(arrays[table], np.cumsum([record[table] for record in records], dtype=np.intp))
-        for table in ("notes", "bars")
-    )
+
+    def of_each_piece(table: str) -> list[Table]:
+        stops = np.cumsum([record[table] for record in records], dtype=np.intp)
+        return np.split(arrays[table], stops)[:-1]  # the last part is what is left over
+
+    notes, bars = of_each_piece("notes"), of_each_piece("bars")
     return list(map(_piece, records, notes, bars, strict=True))
 
 

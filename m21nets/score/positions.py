@@ -56,6 +56,6 @@ class TempoMap:
     def quarters(self, seconds: ArrayLike) -> Floats:
         """The time in quarter notes that is reached after so many seconds."""
         index = np.searchsorted(self._seconds[1:], seconds, "right")
-        elapsed = np.subtract(seconds, self._seconds[index]) / self._pace[index]
+        elapsed = (np.asarray(seconds) - self._seconds[index]) / self._pace[index]
         quarters: Floats = self._quarters[index] + elapsed
         return quarters
